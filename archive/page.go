@@ -25,9 +25,11 @@ type Page struct {
 	Seconds  float64   `json:"seconds"`
 	Seed     bool      `json:"seed,omitempty"`
 	Term     string    `json:"term,omitempty"` // that was searched for
-	Title    string    `json:"title,omitempty"`
-	Status   int       `json:"status,omitempty"`
-	MIME     string    `json:"mime,omitempty"`
+	// Anonymous is true of a page that was asked for without the crawl's login, since its link was doubtful.
+	Anonymous bool   `json:"anonymous,omitempty"`
+	Title     string `json:"title,omitempty"`
+	Status    int    `json:"status,omitempty"`
+	MIME      string `json:"mime,omitempty"`
 
 	Outcome Outcome  `json:"outcome"`
 	Reason  string   `json:"reason,omitempty"` // why the outcome is not Complete
@@ -71,6 +73,7 @@ const (
 	Cut        Cause = "cut"        // Copal ended the body on purpose
 	Broken     Cause = "broken"     // the body broke off, or cannot be read
 	HTTPError  Cause = "http-error" // the server answered with an error
+	Anonymous  Cause = "anonymous"  // Copal sent the request without the login
 	Missing    Cause = "missing"    // in replay: the archive does not have it
 )
 
@@ -83,6 +86,8 @@ type Problem struct {
 	Reason string `json:"reason"`
 	Gap    bool   `json:"gap,omitempty"`   // a reader would miss it
 	Guess  bool   `json:"guess,omitempty"` // the URL was only guessed, from a string in a movie
+	// Pattern names similar requests, if this one was doubtful under a login. The operator can allow them by it.
+	Pattern string `json:"pattern,omitempty"`
 }
 
 // An Action is something that a behavior did on a page, or declined to do.

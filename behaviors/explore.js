@@ -31,6 +31,7 @@ function harmOf(element) {
   if (form && (type === "submit" || type === "image") && form.querySelector("textarea, input:not([type=hidden], [type=submit], [type=image], [type=checkbox], [type=radio])")) {
     return "it would send a form";
   }
+  if (asksForChange(element)) return "its markup asks for confirmation, or for a method that changes something";
   if (element.matches("summary, [aria-expanded], [role=tab]")) return; // "How do I delete my account?"
   const label = labelOf(element);
   if (label.split(" ").length <= 5 && saysHarm(label)) return "its label says that it changes something";
@@ -38,6 +39,14 @@ function harmOf(element) {
   if (hintsHarm(hintsOf(element))) return "its markup says that it changes something";
   const outer = parentOf(element); // which an icon's click reaches too
   if (outer && !element.matches(controlSelector) && controlsOn.get(outer)?.click) return harmOf(outer);
+}
+
+/** @param {Element} element */
+function asksForChange(element) {
+  return [...element.attributes].some(
+    ({ name, value }) =>
+      /^(data-|hx-)(.+-)?confirm$|^(data-)?hx-(put|patch|delete)$/.test(name) || (/^data-(\w+-)?method$/.test(name) && /^(post|put|patch|delete)$/i.test(value)),
+  );
 }
 
 /**
@@ -176,8 +185,22 @@ function use(control) {
   if (control.uses === 1) returns.clear();
   const { scrollHeight } = document.documentElement;
   trial = { control, outcome: { gains: 0, refusals: 0, links: 0 }, links: linksGlimpsed, height: scrollHeight, path: location.pathname };
-  const reads = control.manner !== "link" && control.label.length < 40 && (saysMore(control.label) || control.element.matches("[role=tab], summary"));
-  return { ...move, reads, optional: control.manner === "link" };
+  return { ...move, ...introduce(control), optional: control.manner === "link" };
+}
+
+/**
+ * Returns what Go is to know of a control, in order to judge what it sends and stores.
+ * @param {Control} control
+ */
+function introduce(control) {
+  const { element, label, manner, verb } = control;
+  const showsMore = label.length < 40 && (saysMore(label) || element.matches("[role=tab], summary")) && !element.matches("[type=checkbox], label");
+  return {
+    reads: manner !== "link" && (showsMore || startsPlayer(element, label)),
+    worded: /\p{L}/u.test(label),
+    gate: isGate(control),
+    control: `${verb} ${shapeOf(element)} ${verb === "select" ? hintsOf(element).trim() : label || hintsOf(element).trim()}`,
+  };
 }
 
 /**
@@ -195,7 +218,7 @@ function recover(lost) {
     reopener.reopenings++;
     lastUsed = reopener;
   }
-  return move && { ...move, optional: lost.manner === "link" };
+  return move && { ...move, ...(used && introduce(reopener)), optional: lost.manner === "link" };
 }
 
 /** Returns a step through a list whose rows yield, in case it has more of them than it shows. */
@@ -219,6 +242,10 @@ function surveyIfChanged() {
 
 exposeBehavior("nextExploration", (outcome) => {
   pausePlayers();
+  if (trial && outcome.skipped) {
+    trial.control.done = true;
+    trial = null;
+  }
   if (trial && clickMissed && trial.state === undefined && trial.control.verb === "click" && !trial.control.missed) {
     trial.control.missed = true; // it moved or was drawn anew, and gets another try
     trial.control.uses--;

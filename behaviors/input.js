@@ -10,10 +10,13 @@
  * @property {Point} [by] how far a wheel turns or a drag goes
  * @property {string} [text] what is typed
  * @property {boolean} [reads] the control says that it shows more
+ * @property {boolean} [worded] the control has a label in words
+ * @property {boolean} [gate] the control answers a notice, or lets a reader into the site
+ * @property {string} [control] names it alike on every page
  * @property {boolean} [optional] the page is whole without it
  */
 
-/** @typedef {{ gains: number, refusals: number, links: number }} Outcome */
+/** @typedef {{ gains: number, refusals: number, links: number, skipped?: boolean }} Outcome */
 
 /**
  * @typedef {object} Turn

@@ -20,12 +20,24 @@ type move struct {
 	By       browser.Point  `json:"by"`
 	Text     string         `json:"text"`
 	Reads    bool           `json:"reads"`
+	Worded   bool           `json:"worded"`
+	Gate     bool           `json:"gate"`
+	Control  string         `json:"control"`
 	Optional bool           `json:"optional"`
 }
 
 // make carries out a move, and waits for the page's answer.
 func (s *Session) make(ctx context.Context, b behavior, frame *browser.Frame, m *move) (outcome, error) {
 	s.takeIncidents()
+	control := Control{Frame: frame, Name: m.Control, Reads: m.Reads, Gate: m.Gate}
+	supervisor, supervised := s.network.(Supervisor)
+	supervised = supervised && m.Control != ""
+	if supervised {
+		if refusal := supervisor.BeforeUse(ctx, control); refusal != "" {
+			s.log(Action{Behavior: b.name, Verb: "refuse", Target: m.Target, Result: refusal})
+			return outcome{Skipped: true}, nil
+		}
+	}
 	s.moved = true
 	s.restrain(b, m)
 	gains, refusals := s.network.Tally()
@@ -48,19 +60,35 @@ func (s *Session) make(ctx context.Context, b behavior, frame *browser.Frame, m 
 	if m.Verb != "scroll" {
 		action.Result = o.String()
 	}
+	if supervised && err == nil {
+		remark := supervisor.AfterUse(ctx, control, o.Gains)
+		action.Result = strings.Trim(action.Result+"; "+remark, "; ")
+	}
 	s.log(action)
 	return o, err
 }
 
-// restrain never loosens the recorder's rule once a control has been used, for that may send its request late.
+// restrain keeps a control's rule while scrolling after it, for it may send its request late.
 func (s *Session) restrain(b behavior, m *move) {
 	switch {
 	case b == explore && m.Verb != "scroll", b == flash:
 		s.pressed = true
-		s.network.Restrain(map[bool]Intent{true: Reading, false: Guessing}[m.Reads])
+		s.network.Restrain(m.intent())
+	case b == play:
+		s.network.Restrain(Reading)
 	case !s.pressed:
 		s.network.Restrain(Looking)
 	}
+}
+
+func (m *move) intent() Intent {
+	switch {
+	case m.Reads:
+		return Reading
+	case m.Worded:
+		return Trying
+	}
+	return Guessing
 }
 
 func (s *Session) input(ctx context.Context, frame *browser.Frame, m *move) error {

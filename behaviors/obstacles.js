@@ -70,3 +70,16 @@ function goBackFor({ entry }) {
   returns.set(entry, (returns.get(entry) ?? 0) + 1);
   return scriptedMove("back", view.url ?? "", () => history.go(view.index - (navigation.currentEntry?.index ?? 0)));
 }
+
+/**
+ * Reports whether a control answers a notice, or is on a page that is little but a way into the site.
+ * @param {Control} control
+ */
+function isGate({ element, born, label }) {
+  if (born > 0 || saysNotAccept(label) || /^no\b/i.test(label)) return false;
+  const overlay = overlayAround(element);
+  const covering = overlayAround(elementAt({ x: innerWidth / 2, y: innerHeight / 2 }) ?? document.documentElement);
+  if (overlay && (overlay === covering || saysAccept(label))) return true;
+  const linksIn = [...document.links].filter((link) => link.origin === origin && destinationOf(link)).length;
+  return window === top && document.body.innerText.length < 1500 && (linksIn === 0 || (linksIn < 6 && (saysAccept(label) || saysEnter(label))));
+}

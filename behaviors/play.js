@@ -43,3 +43,18 @@ exposeBehavior("nextPlay", () => {
     }
   });
 });
+
+/**
+ * Reports whether a control says that it plays, or lies over a player that has no media yet.
+ * @param {Element} element
+ * @param {string} label
+ */
+function startsPlayer(element, label) {
+  if (label ? label.length < 40 && saysPlay(label) : /\bplay\b/i.test(hintsOf(element))) return true;
+  const box = element.getBoundingClientRect();
+  const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
+  return [...document.querySelectorAll("video")].some((player) => {
+    const { left, top, width, height } = player.getBoundingClientRect();
+    return player.readyState === 0 && Math.abs(x - left - width / 2) < width / 4 && Math.abs(y - top - height / 2) < height / 4;
+  });
+}

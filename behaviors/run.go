@@ -35,9 +35,10 @@ type turn struct {
 
 // An outcome is what came of a document's last move.
 type outcome struct {
-	Gains    int `json:"gains"`
-	Refusals int `json:"refusals"`
-	Links    int `json:"links"`
+	Gains    int  `json:"gains"`
+	Refusals int  `json:"refusals"`
+	Links    int  `json:"links"`
+	Skipped  bool `json:"skipped"` // the move was not made
 }
 
 // frameShare is how many moves a frame gets before the page itself has had its own.

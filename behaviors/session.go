@@ -13,8 +13,9 @@ type Intent int
 // The intents.
 const (
 	Looking  Intent = iota + 1 // scrolling, or answering a consent notice
-	Reading                    // using a control that says that it shows more
-	Guessing                   // using any other control
+	Reading                    // using a control that says that it shows more, or starting a player
+	Guessing                   // using a control that has no words
+	Trying                     // using any other control
 )
 
 // A Network is the behaviors' view of the recorder.
@@ -23,6 +24,22 @@ type Network interface {
 	Restrain(Intent)
 	// Tally counts the answers that brought something new, and the requests held back.
 	Tally() (gains, refusals int)
+}
+
+// A Control is what exploring is about to use.
+type Control struct {
+	Frame *browser.Frame
+	Name  string // the same on every page that has it
+	Reads bool   // it says that it shows more
+	Gate  bool   // it answers a notice, or lets a reader into the site
+}
+
+// A Supervisor is a Network that is also told of each control that exploring uses.
+type Supervisor interface {
+	// BeforeUse returns why the control is not to be used, if it is not.
+	BeforeUse(context.Context, Control) (refusal string)
+	// AfterUse hears how many new resources came of it, and may return a remark for the page's record.
+	AfterUse(ctx context.Context, c Control, gains int) (remark string)
 }
 
 // A Session is the behaviors' work on one page. Its steps are for a loaded, pinned tab.

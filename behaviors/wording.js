@@ -32,6 +32,8 @@ const saysMore = wording(`more|next|older|load|show|view|expand|continue reading
   más|siguiente|ver|mais|próxim~|altri|altro|mostra|successiv~|meer|volgende|mer|flere|fler|neste|nästa|næste|lisää|więcej|další|daha|
   ещё|еще|далее|показать|もっと|次へ|更多|下一|더 ?보기|다음|المزيد`);
 
+const saysPlay = wording("play|listen|abspielen|wiedergabe|lecture|écouter|reproducir|reproduzir|riproduci|afspelen|spill|spela|再生|播放|재생|^[▶►⏵]");
+const saysEnter = wording("enter|i am|i.m|ja|oui|sí|sì|sim|да|betreten|entrer|entrar|entra");
 const saysStep = wording("next|prev|previous|forward|right|left|arrow|chevron|[›‹»«→←❯❮▶◀><]");
 
 const saysClose = wording(`^[×✕✖✗╳x]$|close|dismiss|cancel|no,? thanks|not now|schlie(ß|ss)en|abbrechen|fermer|annuler|cerrar|fechar|chiudi|sluiten|

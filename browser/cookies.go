@@ -17,9 +17,12 @@ var sameSiteNames = map[http.SameSite]network.CookieSameSite{
 	http.SameSiteNoneMode:   network.CookieSameSiteNone,
 }
 
-func (t *Tab) setCookies(ctx context.Context) {
+// SetCookies gives the tab cookies in the form of TabOptions.Cookies. One with a negative MaxAge is removed.
+func (t *Tab) SetCookies(ctx context.Context, cookies []*http.Cookie) {
+	ctx, done := t.within(ctx, housekeepingTimeout)
+	defer done()
 	var params []*network.CookieParam
-	for _, c := range t.options.Cookies {
+	for _, c := range cookies {
 		param := &network.CookieParam{
 			Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path,
 			Secure: c.Secure, HTTPOnly: c.HttpOnly, SameSite: sameSiteNames[c.SameSite],
@@ -27,7 +30,9 @@ func (t *Tab) setCookies(ctx context.Context) {
 		if strings.Contains(c.Domain, ":") {
 			param.Domain = "[" + c.Domain + "]"
 		}
-		if !c.Expires.IsZero() {
+		if c.MaxAge < 0 {
+			param.Expires = 1
+		} else if !c.Expires.IsZero() {
 			param.Expires = cdp.TimeSinceEpoch(c.Expires.Unix())
 		}
 		params = append(params, param)

@@ -46,4 +46,11 @@ const itemsOf = (storage) => Object.fromEntries(Object.keys(storage).map((key) =
 
 const state = () => ({ url: location.href, local: itemsOf(localStorage), session: itemsOf(sessionStorage) });
 
-expose({ snapshot, state });
+/** Returns the short items of localStorage, among which a reader's choices are. */
+function settingsStored() {
+  const [most, longest] = [200, 200];
+  const items = Object.keys(localStorage).slice(0, most).map((key) => [key, localStorage.getItem(key) ?? ""]);
+  return Object.fromEntries(items.filter(([, value]) => value.length <= longest));
+}
+
+expose({ snapshot, state, settingsStored });

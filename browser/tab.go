@@ -103,7 +103,7 @@ func (t *Tab) open(ctx context.Context) error {
 
 	// The proxy has a download's bytes; Chrome need not write them anywhere.
 	send(root, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "deny", BrowserContextID: t.context})
-	t.setCookies(ctx)
+	t.SetCookies(ctx, t.options.Cookies)
 	err = send(root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: t.context}).wait(ctx)
 	if err != nil {
 		return err

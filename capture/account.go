@@ -76,6 +76,9 @@ func (j *job) problemOf(x *recorder.Exchange) (archive.Problem, bool) {
 	}
 	problem.Guess = l.guess
 	problem.Gap = !l.optional && j.wouldBeMissed(x)
+	if state.Decision.HoldBack {
+		problem.Pattern, problem.Gap = state.Decision.Pattern, j.costsContent(x)
+	}
 	return problem, true
 }
 
@@ -94,7 +97,9 @@ func (j *job) wouldBeMissed(x *recorder.Exchange) bool {
 		return ownSite || state.Kind == recorder.Media || !fault.Gone
 	case state.Head.Status == http.StatusPartialContent, state.Head.Status == http.StatusTooManyRequests:
 		return true
-	case state.Head.Status == http.StatusUnauthorized && ownSite && j.profile.Covers(u): // the login has not held
+	case state.Decision.Anonymous && (state.Head.Status == http.StatusUnauthorized || state.Head.Status == http.StatusForbidden):
+		return state.Decision.Pattern != "" && !j.page.Anonymous // the login would have been let in
+	case state.Head.Status == http.StatusUnauthorized && ownSite && j.guard.isLoggedIn(u) && !j.page.Anonymous: // the login has not held
 		return true
 	case j.completion.leads[x].segment, isPlayed(x) && (state.Head.Status != http.StatusNotFound || !j.hasMedia()):
 		return true

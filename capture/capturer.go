@@ -20,21 +20,24 @@ import (
 
 // A Capturer captures pages into one collection. It is safe for concurrent use.
 type Capturer struct {
-	options    Options
-	device     browser.Device
-	behaviors  *behaviors.Set
-	collection *archive.Collection
-	client     *wire.Client
-	recorder   *recorder.Recorder
-	identity   *proxy.Identity
-	pool       *browser.Pool // nil in classic mode
-	borrowed   bool          // the pool is another Capturer's
-	profile    *profile.Profile
-	router     *routing.Router
-	robots     *robotsCache
-	novelty    novelty.Meter
-	parsed     *parseCache
-	trusted    sync.Map // the origins that may see the operator's credentials
+	options          Options
+	device           browser.Device
+	behaviors        *behaviors.Set
+	collection       *archive.Collection
+	client           *wire.Client
+	recorder         *recorder.Recorder
+	identity         *proxy.Identity
+	pool             *browser.Pool // nil in classic mode
+	borrowed         bool          // the pool is another Capturer's
+	profile          *profile.Profile
+	router           *routing.Router
+	robots           *robotsCache
+	novelty          novelty.Meter
+	parsed           *parseCache
+	facts            *factCache
+	sessions         sessionSigns
+	credentialHeader bool     // the operator has given one
+	trusted          sync.Map // the origins that may see the operator's credentials
 }
 
 // Open opens the collection in dir for writing, making it if need be, and
@@ -51,7 +54,7 @@ func (c *Capturer) Sibling(ctx context.Context, dir string, options Options) (*C
 	}
 	sibling := &Capturer{
 		options: options, pool: c.pool, identity: c.identity, borrowed: c.pool != nil,
-		parsed: newParseCache(), router: routing.New(), robots: newRobotsCache(),
+		parsed: newParseCache(), router: routing.New(), robots: newRobotsCache(), facts: newFactCache(),
 	}
 	if err := sibling.open(ctx, dir); err != nil {
 		return nil, errors.Join(err, sibling.Close())
@@ -83,6 +86,7 @@ func (c *Capturer) open(ctx context.Context, dir string) (err error) {
 	if err != nil {
 		return err
 	}
+	c.credentialHeader = visitor.HasCredentials()
 	if dir != "" {
 		o.Archive.Info, o.Archive.Log = o.warcinfo(c.device, chromeVersion), o.Log
 		if c.collection, err = archive.Open(dir, o.Archive); err != nil {
@@ -148,9 +152,21 @@ func (c *Capturer) Address(ctx context.Context, host string) string {
 	return c.client.Address(ctx, u)
 }
 
-func (c *Capturer) storage() map[string]browser.Storage {
+// hasLogin reports whether requests for u would carry the operator's credentials.
+func (c *Capturer) hasLogin(u *weburl.URL) bool {
+	if !c.credentialHeader {
+		return c.profile.Covers(u)
+	}
+	_, trusted := c.trusted.Load(u.Origin())
+	return trusted || c.profile.Covers(u)
+}
+
+func (j *job) storage() map[string]browser.Storage {
 	byOrigin := map[string]browser.Storage{}
-	for origin, stored := range c.profile.Storage() {
+	if j.page.Anonymous {
+		return byOrigin
+	}
+	for origin, stored := range j.profile.Storage() {
 		byOrigin[origin] = browser.Storage(stored)
 	}
 	return byOrigin

@@ -26,8 +26,8 @@ type completion struct {
 	main      *extract.Document   // the page's own markup
 	mainOf    *recorder.Exchange
 	pageLinks linkSet
-	logouts   []string
 	favicon   string          // its URL, if the page names none; full Chrome asks for it too
+	players   bool            // a document in the browser has sound or video
 	movies    bool            // a document embeds Flash
 	named     map[string]bool // of a sample: the URLs that stand in responses, not only in the browser
 	media     mediaState
@@ -77,12 +77,14 @@ func (c *completion) addRendered(d browser.Document) (markup *extract.Document) 
 	if err != nil {
 		return nil
 	}
+	c.players = c.players || strings.Contains(d.HTML, "<video") || strings.Contains(d.HTML, "<audio")
 	// The markup's own base element, if it is relative, must not be applied twice.
 	html := `<base href="` + strings.NewReplacer("&", "&amp;", `"`, "&quot;").Replace(base.String()) + `">` + d.HTML
 	for contentType, text := range map[string]string{"text/html": html, "text/css": d.CSS} {
-		source := extract.Source{URL: base, ContentType: contentType + "; charset=utf-8", QueryEncoding: d.Encoding}
+		source := extract.Source{URL: base, ContentType: contentType + "; charset=utf-8", QueryEncoding: d.Encoding, Controls: c.job.guard.isLoggedIn(base)}
 		document, _ := extract.From(strings.NewReader(text), source) // a string cannot fail to be read
-		c.rendered = append(c.rendered, &extract.Document{Refs: document.Refs, Unfetchable: document.Unfetchable, Logouts: document.Logouts})
+		c.rendered = append(c.rendered, &extract.Document{Refs: document.Refs, Unfetchable: document.Unfetchable})
+		c.job.guard.read(document)
 		if text == html {
 			markup = document
 		}
@@ -174,7 +176,7 @@ func (c *completion) read(x *recorder.Exchange, l lead) {
 
 // follow fetches the resources that a document names, and collects its links.
 func (c *completion) follow(document *extract.Document, from lead) {
-	c.movies, c.logouts = c.movies || document.Movies, append(c.logouts, document.Logouts...)
+	c.movies = c.movies || document.Movies
 	if document.Cut {
 		c.job.fallShort(from.referer.String() + " is too large to be read to its end")
 	}
@@ -220,6 +222,11 @@ func (c *completion) fetchAs(u *weburl.URL, kind recorder.Kind, l lead) *recorde
 
 func (c *completion) want(u *weburl.URL, kind recorder.Kind, l lead) recorder.Want {
 	want := recorder.Want{URL: u, Kind: kind, Referer: l.referer, Like: l.like}
+	if l.linked || l.kind == extract.Refresh {
+		want.Decision = c.job.guard.decideLink(u)
+	} else {
+		want.Decision = c.job.guard.decideResource(u, kind)
+	}
 	if l.linked {
 		want.MaxSize = maxLinkedFileSize
 	}

@@ -18,7 +18,10 @@ const fileNovelty = 5
 // conclude returns what the crawl is to know of a page that has been judged.
 func (j *job) conclude() *Result {
 	r := &j.result
-	r.Links, r.Cookies = j.withoutHazards(j.completion.links()), j.profile.Keep(j.jar.Changes())
+	r.Links, r.Withheld = j.sortLinks(j.completion.links())
+	r.Cookies = j.profile.Keep(j.lastingCookies())
+	r.Learned = append(r.Learned, j.guard.evidence.Learned()...)
+	j.facts.add(j.url.Site(), r.Learned)
 	for _, x := range j.visit.Exchanges(0) {
 		state := x.State()
 		if state.Entry != nil && !state.Shared {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/harm"
 	"github.com/copal-archive/copal/internal/recorder"
 	"github.com/copal-archive/copal/internal/weburl"
 )
@@ -16,9 +17,14 @@ import (
 func (j *job) fetchPage(ctx context.Context) {
 	ctx, cancel := context.WithDeadline(ctx, j.deadline)
 	defer cancel()
-	referer, _ := weburl.Parse(j.request.Referer)                                                         // nil for a seed
-	if hazard := j.hazardOf(j.url); hazard != "" && !j.request.Seed && j.main == nil && j.replay == nil { // as another site may link to it
-		j.refusal, j.result.Unasked = hazard, true
+	referer, _ := weburl.Parse(j.request.Referer) // nil for a seed
+	var decision recorder.Decision
+	if j.main == nil { // or it is the result of the operator's own search
+		decision = j.firstDecision()
+	}
+	if decision.HoldBack && j.replay == nil {
+		j.refusal, j.result.Unasked = decision.Reason, true
+		j.listDoubtful(j.url.String(), "link", decision)
 		return
 	}
 	asked := map[string]bool{} // with the cookies that were sent
@@ -28,7 +34,9 @@ func (j *job) fetchPage(ctx context.Context) {
 			return
 		}
 		asked[u.String()+j.jar.Header(u)] = post == nil
-		j.main = j.visit.Get(recorder.Want{URL: u, Kind: recorder.Document, Referer: referer, Main: true, Again: true, Known: j.request.Known, Post: post})
+		j.main = j.visit.Get(recorder.Want{
+			URL: u, Kind: recorder.Document, Referer: referer, Main: true, Again: true, Known: j.request.Known, Post: post, Decision: decision,
+		})
 		head, err := j.main.Head(ctx)
 		if other := j.otherScheme(err); hop == 0 && other != nil {
 			j.note(fmt.Sprintf("Over %s, %v, so %s was tried.", u.Scheme, err, other.Scheme))
@@ -40,13 +48,20 @@ func (j *job) fetchPage(ctx context.Context) {
 			return
 		}
 		next, err := u.Resolve(head.Location())
-		switch {
-		case err != nil:
+		if err != nil {
 			j.failure = fmt.Sprintf("it redirects to %.200q, which is no http or https URL", head.Location())
+			return
+		}
+		wasAnonymous := decision.Anonymous || j.page.Anonymous
+		decision = j.guard.decideRedirect(next)
+		switch {
+		case wasAnonymous && j.replay == nil && j.guard.wouldGetLogin(next): // a stranger's copy of it would hide the right one
+			j.refusal = "it was asked for without the login, and then redirects to " + harm.WithoutTokens(next.String())
 		case asked[next.String()+j.jar.Header(next)]: // a site may set a cookie and send its visitor back
 			j.failure = "it redirects in a loop, through " + next.String()
-		case j.hazardOf(next) != "":
-			j.refusal = "it redirects to " + next.String() + ", and " + j.hazardOf(next)
+		case decision.HoldBack && j.replay == nil:
+			j.refusal = "it redirects to " + harm.WithoutTokens(next.String()) + ", which is " + decision.Reason
+			j.listDoubtful(next.String(), "link", decision)
 		case hop == maxRedirects:
 			j.failure = fmt.Sprintf("it redirects more than %d times", maxRedirects)
 		default:

@@ -105,3 +105,6 @@ func (o Options) warcinfo(d browser.Device, chromeVersion string) map[string]str
 	maps.DeleteFunc(info, func(_, value string) bool { return value == "" })
 	return info
 }
+
+// IsCredentialHeader reports whether a field of Options.Header by this name counts as a login.
+func IsCredentialHeader(name string) bool { return recorder.IsCredential(name) }

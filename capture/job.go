@@ -23,6 +23,7 @@ type job struct {
 	url      *weburl.URL
 	jar      *cookies.Jar
 	visit    *recorder.Visit
+	guard    *guard
 	abandon  context.CancelCauseFunc
 	deadline time.Time
 
@@ -60,12 +61,16 @@ func (c *Capturer) newJob(r Request) (*job, error) {
 // run takes the page. Of visit, the caller sets only what concerns replay.
 func (j *job) run(ctx context.Context, visit recorder.Page) error {
 	began, origin := time.Now(), j.url.Origin()
-	visit.ID, visit.Cookies = j.page.ID, j.jar
 	if j.request.Seed && len(j.options.Header) > 0 {
 		j.trusted.Store(origin, true)
 	}
 	if _, ok := j.trusted.Load(origin); ok {
 		visit.Trusted = origin
+	}
+	j.chooseIdentity()
+	visit.ID, visit.Cookies, visit.Anonymous = j.page.ID, j.jar, j.page.Anonymous
+	if j.sitting == nil {
+		visit.Decide = j.guard.decide
 	}
 	ctx, j.abandon = context.WithCancelCause(ctx)
 	defer j.abandon(nil)
@@ -79,6 +84,7 @@ func (j *job) run(ctx context.Context, visit recorder.Page) error {
 		return j.visit.Finish(j.deadline, func(*recorder.Exchange) {})
 	}
 	defer j.reportSample()
+	j.readLinksAhead(ctx)
 	if j.route(ctx) == Browser {
 		show := j.render
 		if j.sitting != nil {
@@ -94,6 +100,7 @@ func (j *job) run(ctx context.Context, visit recorder.Page) error {
 		return err
 	}
 	j.account()
+	j.listAnonymous()
 	j.accountForFlash()
 	j.judge()
 	j.page.Seconds = time.Since(began).Round(time.Millisecond).Seconds()

@@ -6,14 +6,14 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/copal-archive/copal/browser"
-	"github.com/copal-archive/copal/internal/extract"
+	"github.com/copal-archive/copal/internal/cookies"
+	"github.com/copal-archive/copal/internal/http1"
 	"github.com/copal-archive/copal/internal/profile"
 	"github.com/copal-archive/copal/internal/proxy"
 	"github.com/copal-archive/copal/internal/recorder"
@@ -33,7 +33,7 @@ type Login struct {
 // A Landing is where a login has ended.
 type Landing struct {
 	URL, Text string
-	Private   bool // strangers are not let in there, which shows that the login has worked
+	Private   bool // strangers are not let in there, or are shown something else, which shows that the login has worked
 }
 
 // Login logs in, and adds the session to the profile at path. Nothing of it is recorded.
@@ -75,25 +75,13 @@ type signIn struct {
 
 func (s *signIn) byBasic(ctx context.Context) (profile.File, error) {
 	login := profile.Basic{User: s.User, Password: s.Password}
-	status, _, err := s.fetch(ctx, s.url, login.Field())
-	if err == nil && status == http.StatusUnauthorized {
+	seen, err := s.probe(ctx, s.url, func(*weburl.URL) http1.Header {
+		return http1.Header{{Name: "Authorization", Value: login.Field()}}
+	}, nil)
+	if err == nil && seen.status == http.StatusUnauthorized {
 		err = errors.New("the server refuses this user and password")
 	}
 	return profile.File{Basic: map[string]profile.Basic{s.url.Origin(): login}}, err
-}
-
-// fetch asks for u with no cookies.
-func (s *signIn) fetch(ctx context.Context, u *weburl.URL, authorization string) (status int, markup *extract.Document, err error) {
-	ctx, cancel := context.WithTimeout(ctx, s.options.ResponseTimeout)
-	defer cancel()
-	reply, err := s.passage.Get(ctx, u, authorization)
-	if err != nil {
-		return 0, nil, err
-	}
-	defer reply.Body.Close()
-	const enough = 1 << 20
-	markup, err = extract.From(io.LimitReader(reply.Body, enough), extract.Source{URL: u, ContentType: reply.Header.Get("Content-Type")})
-	return reply.Status, markup, err
 }
 
 func (s *signIn) inBrowser(ctx context.Context) (profile.File, error) {
@@ -116,7 +104,8 @@ func (s *signIn) inBrowser(ctx context.Context) (profile.File, error) {
 	if err == nil && len(s.cookies)+len(s.storage) == 0 {
 		err = errors.New("the site has set no cookie and stored nothing, so there is no session to save")
 	}
-	return profile.File{Cookies: s.cookies, Storage: s.storage, Logins: []profile.Login{s.describe(ctx)}}, err
+	login := s.describe(ctx) // which may renew the cookies
+	return profile.File{Cookies: s.cookies, Storage: s.storage, Logins: []profile.Login{login}}, err
 }
 
 // fillIn works a form of one step, or of two: the user, and then the password.
@@ -180,7 +169,7 @@ func (s *signIn) look(ctx context.Context) error {
 			s.storage[u.Origin()] = profile.Storage(state.Storage)
 		}
 		if frame.Main() && asks {
-			s.form = cmp.Or(s.form, u.Origin()+u.Path())
+			s.form = cmp.Or(s.form, u.String())
 		} else if frame.Main() {
 			shown, _ := frame.Document(ctx) // it may have closed
 			s.landing = Landing{URL: u.String(), Text: strings.Join(strings.Fields(shown.Text), " ")}
@@ -200,9 +189,17 @@ func (s *signIn) describe(ctx context.Context) profile.Login {
 		return profile.Login{Site: s.url.Site(), Form: s.form}
 	}
 	login := profile.Login{Site: landing.Site(), Form: s.form}
-	if status, markup, err := s.fetch(ctx, landing, ""); err == nil && (status != http.StatusOK || isBareForm(markup)) {
-		login.Private, s.landing.Private = landing.String(), true
+	jar := cookies.New(s.cookies)
+	member := func(u *weburl.URL) http1.Header { return http1.Header{{Name: "Cookie", Value: jar.Header(u)}} }
+	found, err := s.compareSessions(ctx, landing, member, jar)
+	if err != nil {
+		return login
 	}
+	s.cookies, login.Signs = jar.All(), found.signs
+	if found.private {
+		login.Private = landing.String()
+	}
+	s.landing.Private = found.private || found.signs != nil
 	return login
 }
 

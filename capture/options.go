@@ -58,6 +58,9 @@ type Options struct {
 	Profiles            []string // files from Login, or in the cookies.txt format
 	Unmasked            bool     // record the profiles' cookies and tokens as they are sent
 	InsecureCredentials bool     // send credentials to a server whose certificate is broken
+	// AllowDoubtful lets requests go with the credentials though they might change something.
+	// Each is found in the URL, or is the same text as the Pattern of an archive.Problem.
+	AllowDoubtful []*regexp.Regexp
 
 	Proxy        string           // upstream: http://, https:// or socks5://
 	AllowPrivate bool             // permit private, loopback and link-local addresses

@@ -32,6 +32,7 @@ func (c *completion) parse(ctx context.Context, x *recorder.Exchange) *extract.D
 	state := x.State()
 	l, own := c.leads[x]
 	source := extract.Source{URL: x.Request.URL, ContentType: state.Head.Header.Get("Content-Type"), Kind: l.kind, Encoding: l.encoding, Base: l.base}
+	source.Controls = state.Kind == recorder.Document && c.job.guard.isLoggedIn(x.Request.URL)
 	if source.Kind == "" {
 		source.Kind = extractedKinds[state.Kind]
 	}
@@ -76,5 +77,6 @@ func (c *completion) extract(ctx context.Context, x *recorder.Exchange, source e
 	if err != nil && x.State().Fault == nil {
 		c.job.note("Could not read " + source.URL.String() + " to its end: " + err.Error() + ".")
 	}
+	c.job.guard.read(document)
 	return document
 }

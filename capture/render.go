@@ -11,6 +11,7 @@ import (
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/behaviors"
 	"github.com/copal-archive/copal/browser"
+	"github.com/copal-archive/copal/internal/profile"
 	"github.com/copal-archive/copal/internal/proxy"
 	"github.com/copal-archive/copal/internal/recorder"
 	"github.com/copal-archive/copal/internal/weburl"
@@ -58,9 +59,10 @@ func (j *job) renderOnce(ctx context.Context, allowance time.Duration) error {
 	if j.original != nil {
 		date = j.original.Time
 	}
+	storage := j.storage()
 	tab, err := j.pool.Open(ctx, browser.TabOptions{
 		Proxy: listener.Address().String(), Traffic: j.visit, Device: j.device, Cookies: j.jar.All(), Scripts: j.behaviors.Scripts(),
-		Storage: j.storage(), Urgent: j.request.Urgent,
+		Storage: storage, Urgent: j.request.Urgent,
 		Date: date, Seed: crc32.ChecksumIEEE([]byte(j.page.ID)), // so that a replay draws the numbers that the capture did
 		BypassCSP: j.behaviors.RunsFlash() && j.embedsMovies(ctx),
 	})
@@ -72,19 +74,20 @@ func (j *job) renderOnce(ctx context.Context, allowance time.Duration) error {
 	defer tab.Close()
 
 	j.deadline = time.Now().Add(allowance) // waiting for a tab is not the page's doing
-	watch := newWatch(j.visit)
-	r := &rendering{job: j, tab: tab, watch: watch, explorer: j.behaviors.Begin(tab, watch)}
+	watch := newWatch(j.visit, j.guard)
+	traces := &traces{watch: watch, job: j, tab: tab}
+	r := &rendering{job: j, tab: tab, watch: watch, given: storage, explorer: j.behaviors.Begin(tab, traces)}
 	defer r.takeReport()
 	err = runSteps(ctx, j.deadline,
 		r.doing("loading the page"), r.load, r.explorer.Unveil, r.takeScreenshot,
 		r.doing("letting its scripts run"), r.wait,
-		r.doing("scrolling"), r.explorer.Scroll, r.takeDown,
+		r.doing("scrolling"), r.explorer.Scroll, r.takeDown, r.renewStorage,
 		r.doing("trying its controls"), r.explorer.Explore,
 		r.doing("fetching the rest"))
 	if err != nil && !errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	closing := []step{r.collectReferences, r.takeCookies}
+	closing := []step{r.collectReferences, traces.keepCookies}
 	if err != nil {
 		closing = append(closing, r.takeScreenshot, r.takeDown)
 	}
@@ -97,6 +100,7 @@ type rendering struct {
 	tab      *browser.Tab
 	watch    *watch
 	explorer *behaviors.Session
+	given    map[string]browser.Storage // by the profile, for each origin
 
 	pictured, takenDown bool
 	thumbnail           []byte
@@ -204,12 +208,20 @@ func (r *rendering) eachDocument(ctx context.Context, use func(*browser.Frame, b
 	return nil
 }
 
-func (r *rendering) takeCookies(ctx context.Context) error {
-	all, err := r.tab.Cookies(ctx)
-	if err == nil {
-		r.jar.Replace(all)
+// renewStorage keeps the tokens that the page has renewed while it loaded.
+func (r *rendering) renewStorage(ctx context.Context) error {
+	for _, frame := range r.tab.Frames() {
+		given, ok := r.given[frame.Origin()]
+		if !ok || !frame.Main() {
+			continue
+		}
+		state, err := frame.State(ctx)
+		if err != nil {
+			return err
+		}
+		r.profile.RenewStorage(frame.Origin(), profile.Storage(given), profile.Storage(state.Storage))
 	}
-	return err
+	return nil
 }
 
 func (r *rendering) takeReport() {

@@ -45,6 +45,7 @@ func (c *Capturer) Replay(ctx context.Context, r ReplayRequest) (*Replay, error)
 		return nil, err
 	}
 	j.original, j.replay = r.Page, new(Replay)
+	j.page.Anonymous = r.Page.Anonymous
 	j.replaySearch()
 	visit := recorder.Page{Replay: replay.New(r.Archive, r.Page), Sealed: !r.Patch, Withheld: withheld(r.Page)}
 	if err := j.run(ctx, visit); err != nil {
@@ -62,7 +63,7 @@ func (c *Capturer) Replay(ctx context.Context, r ReplayRequest) (*Replay, error)
 func withheld(page *archive.Page) map[string]bool {
 	urls := map[string]bool{}
 	for _, p := range page.Problems {
-		byRule := p.Cause == archive.Refused && !p.Gap && !strings.Contains(p.Reason, "--allow-private")
+		byRule := p.Cause == archive.Refused && !p.Gap && p.Pattern == "" && !strings.Contains(p.Reason, "--allow-private")
 		if byRule || p.Cause == archive.Cut && !p.Gap {
 			urls[replay.Likeness(p.URL)] = true
 		}

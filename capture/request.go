@@ -30,6 +30,9 @@ type Request struct {
 	// OnFetched, if set, is shown the result once the page makes no more requests, and before it is on disk.
 	OnFetched func(*Result) `json:"-"`
 
+	// Facts are what earlier Results have learned of the page's site.
+	Facts []string `json:"facts,omitempty"`
+
 	// Cookies is what the visitor carries. A Domain with a leading dot covers
 	// subdomains; one without is that host alone. Expires is zero for a session cookie.
 	Cookies []*http.Cookie `json:"cookies,omitempty"`
@@ -41,6 +44,9 @@ type Result struct {
 	Links []string     `json:"links,omitempty"` // absolute http and https URLs, each once
 
 	// The fields below are for a crawl.
+
+	Withheld []string `json:"withheld,omitempty"` // links that might change something in the login's name, and are not among Links
+	Learned  []string `json:"learned,omitempty"`  // facts about the site, for later Requests; none holds a secret
 
 	Fetches  []Fetch              `json:"fetches,omitempty"`
 	Indexes  []string             `json:"indexes,omitempty"`  // the sitemaps and feeds that it leads to

@@ -53,6 +53,8 @@ func (j *job) outcome() (archive.Outcome, string) {
 	}
 	main, status := j.main.State(), j.page.Status
 	switch wall := cmp.Or(j.challenge(), j.wall); {
+	case j.isClosedToStrangers():
+		return archive.Skipped, "its link is doubtful, so it was asked for without the login, and the site wants one"
 	case wall != "":
 		return archive.Blocked, wall
 	case main.Head == nil && main.Fault.Intended:

@@ -12,7 +12,7 @@ import (
 
 // A watch tells the behaviors which of their moves brought the page something new.
 type watch struct {
-	restraint
+	*guard
 	visit *recorder.Visit
 
 	counted, gains int
@@ -21,10 +21,9 @@ type watch struct {
 	polls          map[string]int  // how often each path was asked while the page was left alone
 }
 
-func newWatch(visit *recorder.Visit) *watch {
-	w := &watch{visit: visit, asked: map[[sha256.Size]byte]bool{}, answers: map[string]bool{}, polls: map[string]int{}}
-	visit.SetVeto(w.veto)
-	return w
+func newWatch(visit *recorder.Visit, guard *guard) *watch {
+	guard.Restrain(0) // the page may be loading for the second time
+	return &watch{guard: guard, visit: visit, asked: map[[sha256.Size]byte]bool{}, answers: map[string]bool{}, polls: map[string]int{}}
 }
 
 // learnPolls takes what the page asks for again and again, until stop is called, for no move's doing.
@@ -40,12 +39,14 @@ func (w *watch) learnPolls() (stop func()) {
 
 // Tally implements behaviors.Network.
 func (w *watch) Tally() (gains, refusals int) {
+	before := w.gains
 	for _, x := range w.visit.Exchanges(w.counted) {
-		if w.counted++; w.isGain(x) {
+		w.counted++
+		if w.isGain(x) {
 			w.gains++
 		}
 	}
-	return w.gains, int(w.refusals.Load())
+	return w.gains, w.endMove(w.gains > before)
 }
 
 // cacheBuster matches a time or a random number in a query.

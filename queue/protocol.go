@@ -6,7 +6,7 @@ import (
 )
 
 // version is in every task and result. It changes whenever they or their payloads change incompatibly.
-const version = "1"
+const version = "2"
 
 const (
 	taskType     = "copal:task"

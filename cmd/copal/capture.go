@@ -39,6 +39,10 @@ func (c *captureCommand) Run(ctx context.Context, out *output) error {
 	if err != nil {
 		return err
 	}
+	if c.IsLoggedIn() && !c.Interactive {
+		out.say(readOnlyAdvice)
+	}
+	out.doubtful.SkipLinks = true
 	take := c.takeHere
 	if c.Redis != "" && !c.Interactive {
 		take = c.takeInCluster
@@ -61,6 +65,7 @@ func (c *captureCommand) Run(ctx context.Context, out *output) error {
 		}
 	}
 	out.say("%v.", pages)
+	out.sayDoubtful()
 	if err := cmp.Or(finishCollection(ctx, c.Output, true, out), err); err != nil {
 		return err
 	}

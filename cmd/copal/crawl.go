@@ -37,6 +37,9 @@ func (c *crawlCommand) Run(ctx context.Context, line *kong.Context, out *output,
 	if err := c.settle(line); err != nil {
 		return err
 	}
+	if c.IsLoggedIn() {
+		out.say(readOnlyAdvice)
+	}
 	watcher, stop, err := c.watch(ctx, out)
 	if err != nil {
 		return err
@@ -97,6 +100,7 @@ func (c *crawlCommand) sumUp(ctx context.Context, progress crawl.Progress, stopp
 	for _, trap := range traps[:min(len(traps), shown)] {
 		out.say("Cut as a trap: %s (%s, such as %.200s). --not-trap overrules that.", trap.Pattern, count(trap.Cut, "URL"), trap.Examples[0])
 	}
+	out.sayDoubtful()
 	for _, site := range slices.Sorted(maps.Keys(progress.Paused)) {
 		out.say("%s is paused, for its session is lost (%s). Log in again, and the same command goes on.", site, progress.Paused[site])
 	}

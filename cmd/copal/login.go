@@ -28,7 +28,7 @@ type loginCommand struct {
 }
 
 func (*loginCommand) Help() string {
-	return `Without --user, opens Chrome: log in there, and close the window. Examples:
+	return `Use an account that can only read. Without --user, opens Chrome: log in there, and close the window. Examples:
 
 	copal login example.com/login --profile me.json
 	copal login example.com/login --profile me.json --user archive@example.com
@@ -70,9 +70,10 @@ func (c *loginCommand) Run(ctx context.Context, out *output) (err error) {
 		out.say("The login ended at %.200s, which reads: %.160q", landing.URL, landing.Text)
 	}
 	if landing.URL != "" && !landing.Private {
-		out.say("That page is open to strangers too, so Copal cannot tell whether the login has worked. Judge by what it reads.")
+		out.say("That page looks the same to strangers, so Copal cannot tell whether the login has worked. Judge by what it reads.")
 	}
 	out.say("Saved %s. Keep it as you would a password.", c.Profile)
+	out.say(readOnlyAdvice)
 	return nil
 }
 

@@ -22,13 +22,14 @@ type output struct {
 	logsAll bool // what is said is logged, for a program to read
 
 	badSeeds int
+	doubtful *report.Doubtful // of the pages that were shown
 
 	mu     sync.Mutex
 	status string // the last line on a terminal, which is redrawn
 }
 
 func newOutput(asJSON, verbose, logJSON bool) *output {
-	o, options := &output{json: asJSON, logsAll: logJSON}, &slog.HandlerOptions{Level: slog.LevelWarn}
+	o, options := &output{json: asJSON, logsAll: logJSON, doubtful: report.NewDoubtful()}, &slog.HandlerOptions{Level: slog.LevelWarn}
 	if verbose {
 		options.Level = slog.LevelDebug
 	} else if logJSON {
@@ -94,6 +95,7 @@ func (o *output) result(value any) {
 }
 
 func (o *output) page(p *archive.Page) {
+	o.doubtful.Add(p)
 	if o.result(p); o.logsAll {
 		o.log.Info("page", "url", p.URL, "outcome", p.Outcome, "reason", p.Reason, "route", p.Route, "seconds", p.Seconds)
 		return

@@ -34,6 +34,7 @@ type Config struct {
 	Policy   scope.Policy
 	Canon    scope.Canon
 	NotTraps []*regexp.Regexp // URLs that are never cut as part of a trap
+	Allowed  []*regexp.Regexp // doubtful links that the operator allows
 	Sitemaps bool             // take the seeds' sitemaps and feeds too
 
 	Refresh    frontier.Refresh // with a Floor, the crawl goes on until it is stopped, or reaches a Limit
@@ -107,7 +108,8 @@ func Run(ctx context.Context, collection *archive.Collection, seeds iter.Seq2[sc
 		}
 	}
 	c.frontier, err = frontier.Open(ctx, c.dir, frontier.Options{
-		Depth: cfg.Depth, Policy: cfg.Policy, Canon: cfg.Canon, NotTraps: cfg.NotTraps, Refresh: cfg.Refresh, OnQueue: c.hosts.queue,
+		Depth: cfg.Depth, Policy: cfg.Policy, Canon: cfg.Canon, NotTraps: cfg.NotTraps, Allowed: cfg.Allowed,
+		Refresh: cfg.Refresh, OnQueue: c.hosts.queue,
 	})
 	if err != nil {
 		return Progress{}, cmp.Or(ctx.Err(), err)

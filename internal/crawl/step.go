@@ -69,6 +69,9 @@ func (c *coordinator) store(ctx context.Context, tx *frontier.Tx, results []arri
 		if err := tx.ApplyCookies(ctx, lease.URL.Site(), visit.Result.Cookies); err != nil {
 			return nil, err
 		}
+		if err := tx.Learn(ctx, lease.URL.Site(), visit.Learned); err != nil {
+			return nil, err
+		}
 		if visit.SessionLost != "" && !c.cfg.Single {
 			err = c.pause(ctx, tx, lease, visit.SessionLost)
 		} else if (visit.Retry || visit.Flawed && lease.Failures == 0) && lease.Failures < c.cfg.Retries {
@@ -86,7 +89,7 @@ func (c *coordinator) store(ctx context.Context, tx *frontier.Tx, results []arri
 
 func (c *coordinator) finish(ctx context.Context, tx *frontier.Tx, lease frontier.Lease, result *cluster.Reply) error {
 	visit := frontier.Visit{
-		Page: &result.Page, Links: result.Links, Indexes: result.Indexes, Modified: result.Modified,
+		Page: &result.Page, Links: result.Links, Withheld: result.Withheld, Indexes: result.Indexes, Modified: result.Modified,
 		Known: result.Known, Content: result.Content,
 		Barren: result.Novelty < frontier.MinNovelty && lease.Attempt == 1, // another attempt finds nothing that the first did not
 	}
@@ -139,6 +142,9 @@ func (c *coordinator) lease(ctx context.Context, tx *frontier.Tx) (tasks []task,
 			return nil, err
 		}
 		t := c.newTask(lease, carried)
+		if t.request.Facts, err = tx.Facts(ctx, lease.URL.Site()); err != nil {
+			return nil, err
+		}
 		c.running[t.id], tasks = lease, append(tasks, t)
 	}
 	return tasks, nil

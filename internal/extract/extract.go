@@ -48,16 +48,16 @@ type Ref struct {
 
 // A Document is what was found in a response's body.
 type Document struct {
-	Refs        []Ref    // in document order; each URL once for each of its kinds, fragments aside
-	Title, Text string   // of HTML only; Text is what a reader sees
-	Scripted    bool     // it has something that would run
-	Movies      bool     // it embeds Flash, or is itself a movie
-	Unfetchable []string // content behind ftp:, rtmp: and the like
-	Passwords   int      // how many fields for one it has
-	Logouts     []string // the links whose text says that they log out
-	Encoding    string   // the standard's name for it, such as "shift_jis"
-	Shape       *Shape   // if the Source asked for it
-	Cut         bool     // a limit was reached, so something may be missing
+	Refs        []Ref     // in document order; each URL once for each of its kinds, fragments aside
+	Title, Text string    // of HTML only; Text is what a reader sees
+	Scripted    bool      // it has something that would run
+	Movies      bool      // it embeds Flash, or is itself a movie
+	Unfetchable []string  // content behind ftp:, rtmp: and the like
+	Passwords   int       // how many fields for one it has
+	Controls    *Controls // if the Source asked for them
+	Encoding    string    // the standard's name for it, such as "shift_jis"
+	Shape       *Shape    // if the Source asked for it
+	Cut         bool      // a limit was reached, so something may be missing
 }
 
 // A Source says where a body came from.
@@ -67,7 +67,8 @@ type Source struct {
 	Kind        Kind   // what the referrer took it for; "" if unknown
 	Encoding    string // the referrer's, on which a style sheet or an old movie falls back
 
-	Shape bool // tell the page's shape too
+	Shape    bool // tell the page's shape too
+	Controls bool // tell what its links and forms say of themselves too
 
 	// Base is that of the Ref that led here; nil means URL.
 	Base *weburl.URL
@@ -86,6 +87,9 @@ func From(r io.Reader, src Source) (*Document, error) {
 	found := newCollector()
 	if src.Shape {
 		found.doc.Shape = &Shape{Hooks: map[string]bool{}, seen: map[uint64]bool{}}
+	}
+	if src.Controls {
+		found.doc.Controls = new(Controls)
 	}
 	in := &input{source: r, left: maxBytes}
 	defer in.buffer()()

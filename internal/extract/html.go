@@ -29,7 +29,7 @@ type markup struct {
 	textOf   string // the element that the next text directly follows the start of
 	svgDepth int
 	object   *embedding // the open one, which may have more parameters
-	openLink string     // its href
+	controls controlReader
 	hasBase  bool
 	hasTitle bool
 	title    string
@@ -46,6 +46,7 @@ func (m *markup) scanPage(r io.Reader) {
 func (m *markup) scan(r io.Reader) {
 	m.tokens = html.NewTokenizer(r)
 	defer m.endObject()
+	defer m.closeAnchor()
 	for {
 		m.tokens.AllowCDATA(m.followsXMLRules())
 		switch token := m.tokens.Next(); token {
@@ -89,7 +90,7 @@ func (m *markup) startTag(selfClosing bool) {
 	}
 	m.element()
 	m.commonAttributes()
-	m.noteLoginTag()
+	m.noteControl()
 	if shape := m.refs.doc.Shape; shape != nil && m.svgDepth == 0 {
 		shape.startTag(&m.tag, m.refs)
 	}
@@ -104,9 +105,7 @@ func (m *markup) endTag(name string) {
 	if name == "svg" && m.svgDepth > 0 {
 		m.svgDepth--
 	}
-	if name == "a" {
-		m.openLink = ""
-	}
+	m.endControl(name)
 	if name == "object" || name == "applet" || name == "ruffle-object" {
 		m.endObject()
 	}
@@ -136,7 +135,7 @@ func (m *markup) characters() {
 		}
 	default:
 		text := m.tokens.Text()
-		m.noteLinkText(text)
+		m.noteAnchorText(text)
 		m.text.write(text)
 	}
 }

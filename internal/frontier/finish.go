@@ -20,6 +20,7 @@ import (
 type Visit struct {
 	Page           *archive.Page
 	Links, Indexes []string
+	Withheld       []string             // doubtful links, which are followed only if the operator allows them
 	Modified       map[string]time.Time // by link
 	Known          string
 	Content        int64
@@ -29,7 +30,11 @@ type Visit struct {
 	Awaits         string // the file that must reach the store before it is safe, if any
 }
 
-const indexMark = "!"
+// Marks on stored links.
+const (
+	indexMark    = "!"
+	withheldMark = "?"
+)
 
 // Finish ends a lease. The links are for Follow to judge.
 func (tx *Tx) Finish(ctx context.Context, lease Lease, v Visit) error {
@@ -45,6 +50,9 @@ func (tx *Tx) Finish(ctx context.Context, lease Lease, v Visit) error {
 		return fmt.Errorf("attempt %d at %s is not leased: is another crawl writing to this collection?", lease.Attempt, lease.URL)
 	}
 	if err := errors.Join(tx.keepLinks(ctx, lease, v), tx.watch(ctx, lease, v), tx.hold(ctx, lease, v.Awaits)); err != nil || lease.Role == Index {
+		return err
+	}
+	if err := tx.noteDoubtful(ctx, lease, v.Page); err != nil {
 		return err
 	}
 	if lease.outcome != "" {
@@ -89,6 +97,9 @@ func (tx *Tx) keepLinks(ctx context.Context, lease Lease, v Visit) error {
 	for _, index := range v.Indexes {
 		lines = append(lines, indexMark+index)
 	}
+	for _, link := range v.Withheld {
+		lines = append(lines, withheldMark+link)
+	}
 	barren := v.Barren && lease.Role == "" && lease.Version == 0 // a page that is taken again has been seen
 	err = tx.exec(ctx, `REPLACE INTO frontier_visits VALUES (?, ?, ?, ?)`,
 		lease.ID, nullIfEqual(final.String(), lease.URL.String()), barren, snappy.Encode(nil, []byte(strings.Join(lines, "\n"))))
@@ -96,7 +107,7 @@ func (tx *Tx) keepLinks(ctx context.Context, lease Lease, v Visit) error {
 		return err
 	}
 	// A page that failed on its way has not captured the place where it ended.
-	if tx.options.Canon.Key(final) != tx.options.Canon.Key(lease.URL) && v.Page.Outcome != archive.Failed {
+	if tx.options.Canon.Key(final) != tx.options.Canon.Key(lease.URL) && v.Page.Outcome != archive.Failed && !v.Page.Anonymous {
 		if err := tx.cover(ctx, final, lease); err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/snappy"
 
+	"github.com/copal-archive/copal/internal/harm"
 	"github.com/copal-archive/copal/internal/scope"
 	"github.com/copal-archive/copal/internal/weburl"
 )
@@ -90,8 +91,9 @@ func (tx *Tx) followLink(ctx context.Context, link string, p path) error {
 	}
 	link, changedAt, _ := strings.Cut(link, "\t")
 	link, isIndex := strings.CutPrefix(link, indexMark)
+	link, isWithheld := strings.CutPrefix(link, withheldMark)
 	u, err := weburl.Parse(link)
-	if err != nil {
+	if err != nil || isWithheld && !harm.IsAllowed(tx.options.Allowed, u) {
 		return nil
 	}
 	follows := false

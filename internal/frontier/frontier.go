@@ -28,6 +28,8 @@ type Options struct {
 	Refresh  Refresh
 	NotTraps []*regexp.Regexp // URLs that are never cut
 
+	Allowed []*regexp.Regexp // doubtful links that the operator allows
+
 	// OnQueue hears of each change in the number of URLs that Lease can give for
 	// a host, starting with those that Open finds. It must not call the frontier.
 	OnQueue func(host string, change int)
@@ -50,7 +52,7 @@ func Open(ctx context.Context, dir string, options Options) (*Frontier, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Frontier{db: db, tx: Tx{options: options, prepared: map[string]*sql.Stmt{}, outcomes: map[archive.Outcome]int{}, disproved: map[string]bool{}}}
+	f := &Frontier{db: db, tx: Tx{options: options, prepared: map[string]*sql.Stmt{}, outcomes: map[archive.Outcome]int{}, disproved: map[string]bool{}, factCounts: map[string]int{}}}
 	if err := f.load(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the frontier: %w", err), f.Close())
 	}
@@ -75,6 +77,7 @@ func (f *Frontier) load(ctx context.Context) (err error) {
 	tx := &f.tx
 	err = errors.Join(
 		tx.counts(ctx, func(outcome string, pages int) { tx.outcomes[archive.Outcome(outcome)] = pages }, `SELECT * FROM frontier_totals WHERE pages`),
+		tx.counts(ctx, func(site string, facts int) { tx.factCounts[site] = facts }, `SELECT site, count(*) FROM frontier_facts GROUP BY site`),
 		tx.counts(ctx, func(group string, _ int) { tx.disproved[group] = true }, `SELECT name, 0 FROM frontier_disproved`))
 	if err != nil {
 		return err
@@ -85,7 +88,13 @@ func (f *Frontier) load(ctx context.Context) (err error) {
 // noteRules has every link and every dropped URL judged anew, if the rules are not those of the last run.
 func (tx *Tx) noteRules(ctx context.Context) error {
 	rules, last := fmt.Sprintf("%v %q", &tx.options.Policy, tx.options.NotTraps), ""
+	if len(tx.options.Allowed) > 0 {
+		rules += fmt.Sprintf(" %q", tx.options.Allowed)
+	}
 	if err := tx.row(ctx, `SELECT rules FROM frontier_crawl`).Scan(&last); err != nil || last == rules {
+		return err
+	}
+	if err := tx.requeueAllowed(ctx); err != nil {
 		return err
 	}
 	return errors.Join(

@@ -74,4 +74,9 @@ CREATE TABLE frontier_hosts (host TEXT PRIMARY KEY, pages INTEGER NOT NULL, byte
 CREATE TABLE frontier_disproved (name TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE frontier_totals (outcome TEXT PRIMARY KEY, pages INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE frontier_jars (site TEXT PRIMARY KEY, cookies BLOB NOT NULL);
+`, `
+-- What pages have shown of a site, for its later pages.
+CREATE TABLE frontier_facts (site TEXT NOT NULL, fact TEXT NOT NULL, PRIMARY KEY (site, fact)) WITHOUT ROWID;
+-- The pages that were asked for without the login, or not at all, since their links were doubtful.
+CREATE TABLE frontier_doubtful (url INTEGER PRIMARY KEY, link TEXT NOT NULL);
 `}

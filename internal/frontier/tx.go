@@ -10,12 +10,13 @@ import (
 
 // A Tx is the frontier during an Update.
 type Tx struct {
-	options   Options
-	conn      *sql.Conn // our own, so that statements stay prepared from one transaction to the next
-	prepared  map[string]*sql.Stmt
-	outcomes  map[archive.Outcome]int
-	disproved map[string]bool
-	recent    recentLinks
+	options    Options
+	conn       *sql.Conn // our own, so that statements stay prepared from one transaction to the next
+	prepared   map[string]*sql.Stmt
+	outcomes   map[archive.Outcome]int
+	disproved  map[string]bool
+	factCounts map[string]int // by site
+	recent     recentLinks
 }
 
 func (tx *Tx) prepare(ctx context.Context, query string) (stmt *sql.Stmt, err error) {

@@ -1,10 +1,13 @@
 // Package harm tells the requests that may change something on a site from those that only read.
-// It goes by a request's method and by the words that the site's programmers chose.
+//
+// Judge goes by a request alone. Evidence also knows what the site has shown: the tokens in its
+// forms and cookies, the markup of its links, and which parameters choose among its pages.
+// docs/logins.md and docs/behaviors.md state what is done with each verdict.
 package harm
 
 import (
+	"fmt"
 	"net/http"
-	"path"
 	"slices"
 	"strings"
 
@@ -14,12 +17,23 @@ import (
 // A Verdict is what a request seems to do.
 type Verdict int
 
-// The verdicts.
+// The verdicts, from the safest.
 const (
-	Reads   Verdict = iota
-	Unclear         // a POST that says neither
+	Reads     Verdict = iota
+	Unclear           // nothing says whether it reads or changes
+	MayChange         // it has a token, or a verb such as "create", which requests that read have too
 	Changes
 )
+
+// A Judgement is a verdict and, unless that is Reads, the reason for it.
+type Judgement struct {
+	Verdict Verdict
+	Reason  string
+}
+
+func judgef(verdict Verdict, format string, args ...any) Judgement {
+	return Judgement{verdict, fmt.Sprintf(format, args...)}
+}
 
 // A Request is what is judged. Body need be no more than the first MaxBody bytes.
 type Request struct {
@@ -31,27 +45,28 @@ type Request struct {
 // MaxBody is how much of a body is looked at.
 const MaxBody = 256 << 10
 
-// Judge returns the verdict on r, and for Changes the reason.
-func Judge(r Request) (Verdict, string) {
+// Judge goes by r's method and words. A GET reads unless its URL is a command.
+func Judge(r Request) Judgement {
 	switch r.Method {
 	case http.MethodOptions:
-		return Reads, ""
+		return Judgement{}
 	case http.MethodGet, http.MethodHead:
-		if word := changingLink(r.URL); word != "" {
-			return Changes, `its URL says "` + word + `"`
+		if word := commandIn(r.URL); word != "" {
+			return judgef(Changes, "its URL says %q", word)
 		}
-		return Reads, ""
+		return Judgement{}
 	case http.MethodPost:
 		return judgePost(r)
 	}
-	return Changes, "it is a " + r.Method
+	return judgef(Changes, "it is a %s", r.Method)
 }
 
 // Endpoint names what a POST asks for, without the values that it asks with.
 func Endpoint(r Request) string {
 	var names []string
 	for _, p := range parameters(r) {
-		if names = append(names, p.name); p.isCommand() {
+		names = append(names, p.name)
+		if p.isAction() {
 			names = append(names, p.value)
 		}
 	}
@@ -59,60 +74,27 @@ func Endpoint(r Request) string {
 	return r.URL.Origin() + r.URL.Path() + " " + strings.Join(slices.Compact(names), " ")
 }
 
-// changingLink returns the word by which merely following u changes something, if there is one.
-func changingLink(u *weburl.URL) string {
-	if staticFiles[u.Ext()] {
-		return ""
-	}
-	const longestCommand = 3 // words; what is longer is a title, as in /how-to-delete-files
-	for _, phrase := range phrases(u, parameters(Request{URL: u})) {
-		if len(phrase) <= longestCommand && !phrase.has(reading) {
-			if word := phrase.first(changingByGet); word != "" {
-				return word
-			}
+// IsAboutConsent reports whether r seems to tell a site of the answer to its consent notice.
+func IsAboutConsent(r Request) bool {
+	text := strings.ToLower(r.URL.String() + " " + string(r.Body))
+	for word := range consentWords {
+		if strings.Contains(text, word) {
+			return true
 		}
 	}
-	if all := words(u.Target); slices.Contains(all, "add") && all.has(carts) {
-		return "add to cart"
-	}
-	return ""
+	return false
 }
 
-func judgePost(r Request) (Verdict, string) {
-	params := parameters(r)
-	if verdict := judgeGraphQL(params); verdict != Unclear {
-		return verdict, "it is a GraphQL mutation"
-	}
-	verdict := Unclear
-	for _, phrase := range phrases(r.URL, params) {
-		if reading[phrase[0]] { // as in getCart
-			verdict = Reads
-		} else if word := phrase.first(changingByGet, changingByPost, carts); word != "" {
-			return Changes, `it says "` + word + `"`
-		} else if phrase.has(reading) {
-			verdict = Reads
-		}
-	}
-	if slices.ContainsFunc(params, parameter.isPaging) && !slices.ContainsFunc(params, parameter.isWriting) {
-		verdict = Reads
-	}
-	return verdict, ""
+// RenewsSession reports whether r seems to be how a page keeps its reader logged in.
+func RenewsSession(r Request) bool {
+	named := words(r.URL.Path())
+	return r.Method != http.MethodDelete && named.has(sessionWords) && !named.has(logoutWords, commandWords)
 }
 
-// phrases returns the parts of a request that may name a command: path segments, names, and commands' values.
-func phrases(u *weburl.URL, params []parameter) (all []phrase) {
-	texts := strings.Split(strings.TrimSuffix(u.Path(), path.Ext(u.Path())), "/")
-	for _, p := range params {
-		if p.isCommand() {
-			texts = append(texts, p.value)
-		} else if !p.nested {
-			texts = append(texts, p.name)
-		}
-	}
-	for _, text := range texts {
-		if phrase := words(text); len(phrase) > 0 {
-			all = append(all, phrase)
-		}
-	}
-	return all
+// IsHeartbeat reports whether r only tells a site that its page is still open.
+func IsHeartbeat(r Request) bool {
+	return slices.ContainsFunc(operationNames(r, parameters(r)), func(name phrase) bool { return name.has(heartbeatWords) })
 }
+
+// AsksForMore reports whether r has a paging parameter.
+func AsksForMore(r Request) bool { return slices.ContainsFunc(parameters(r), parameter.isPaging) }

@@ -7,7 +7,7 @@ import (
 	"github.com/copal-archive/copal/internal/weburl"
 )
 
-func request(t *testing.T, line string) Request {
+func request(t testing.TB, line string) Request {
 	t.Helper()
 	parts := append(strings.SplitN(line, " ", 3), "")
 	u, err := weburl.Parse("https://shop.test" + parts[1])
@@ -22,6 +22,8 @@ func TestJudge(t *testing.T) {
 		Reads: {
 			"GET /articles/how-to-delete-old-files", "GET /api/vote-results", "GET /icons/delete.svg", "GET /api/cart",
 			"GET /search?q=delete", "GET /api/comments?page=2", "OPTIONS /delete",
+			"GET /wiki/Popular_vote", "GET /wiki/Like_water", "GET /wiki/Buy_Nothing_Day", "GET /wiki/Follow-up_study", "GET /wiki/Vote",
+			"GET /2025/09/like-water/", "GET /tags/like", "GET /archive", "GET /watch?v=abc", "GET /election/vote-2024/data.json",
 			`POST /graphql {"query":"query Cart($a: Int) { cart { id } }"}`, `POST /graphql {"query":"{ posts { id } }"}`,
 			`POST /api/comments {"page":2}`, "POST /wp-admin/admin-ajax.php action=load_more_posts&order=desc",
 			`POST /rpc {"method":"getCart"}`, `POST /api/items {"variables":{"endCursor":"x"}}`, "POST /1/indexes/queries",
@@ -32,12 +34,17 @@ func TestJudge(t *testing.T) {
 			"GET /posts/3/upvote", "DELETE /posts/3", "PUT /me", "PATCH /me", "POST /cart item=1", `POST /api/posts/3/like {"page":2}`,
 			`POST /graphql [{"query":"query { a }"},{"query":"mutation Like { like(id: 1) }"}]`,
 			`POST /graphql {"operationName":"AddItem","extensions":{}}`, "POST /ajax action=save_list",
+			"POST /order size=M", "POST /comments text=hello&page=2", "POST /ajax action=mark_read", "GET /?a=100%&action=delete", "GET /?id=1;do=logout",
 		},
-		Unclear: {`POST /api/x {"id":5}`, "POST /comments text=hello&page=2", `POST /e {"page":"/shop"}`},
+		Unclear: {
+			`POST /api/x {"id":5}`, `POST /e {"page":"/shop"}`, "POST /shirts size=M", `POST /api/posts/3/boost {"page":2}`,
+			"POST /ajax action=dim-item&_page=1&_per_page=20",
+		},
+		MayChange: {`POST /$rpc/player.v1.Waa/Create ["key"]`},
 	} {
 		for _, line := range lines {
-			if got, reason := Judge(request(t, line)); got != want || got == Changes && reason == "" {
-				t.Errorf("%s: verdict %d (%s), want %d", line, got, reason, want)
+			if got := Judge(request(t, line)); got.Verdict != want || want != Reads && got.Reason == "" {
+				t.Errorf("%s: %+v, want verdict %d", line, got, want)
 			}
 		}
 	}

@@ -36,10 +36,17 @@ func parameters(r Request) []parameter {
 	return append(params, formParameters(string(r.Body))...)
 }
 
+// strayPercent finds what would make ParseQuery drop a parameter that the server reads.
+var strayPercent = regexp.MustCompile(`%([^0-9A-Fa-f]|[0-9A-Fa-f][^0-9A-Fa-f]|[0-9A-Fa-f]?$)`)
+
 func formParameters(encoded string) (params []parameter) {
+	encoded = strings.ReplaceAll(encoded, ";", "&") // some servers part parameters so
+	encoded = strayPercent.ReplaceAllString(encoded, "%25$1")
 	values, _ := url.ParseQuery(encoded) // it returns the pairs that it could read
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		params = append(params, parameter{name: name, value: values.Get(name)})
+		for _, value := range values[name] {
+			params = append(params, parameter{name: name, value: value})
+		}
 	}
 	return params
 }
@@ -60,32 +67,47 @@ func appendJSON(params []parameter, name string, value any, depth int) []paramet
 	return params
 }
 
-func (p parameter) isCommand() bool {
-	return commandNames[strings.ToLower(strings.Trim(p.name, "_"))] && len(p.value) < 100
+func (p parameter) isAction() bool {
+	const longestAction = 100
+	return words(p.name).is(actionNames) && p.value != "" && len(p.value) < longestAction
 }
+
+func (p parameter) isUnknownAction() bool { return p.isAction() && !isReadingAction(p.value) }
+
+// isReadingAction is true of "view", "showTopic" and "export_raw", but not of "mark_read".
+func isReadingAction(action string) bool {
+	name := words(action)
+	if name.has(logoutWords, commandWords, objectCommands) {
+		return false
+	}
+	return name.startsWith(readWords) || name.endsWith(readWords) || gluedReadVerb.MatchString(action)
+}
+
+var gluedReadVerb = regexp.MustCompile(`^(view|show|get|list|display)[a-z]+$|^[a-z]+(list|details)$`)
 
 func (p parameter) isPaging() bool {
 	return words(p.name).has(pagingNames) && !strings.HasPrefix(p.value, "/") && !strings.Contains(p.value, "://")
 }
 
-func (p parameter) isWriting() bool { return writingNames[strings.ToLower(p.name)] }
+func (p parameter) isInput() bool {
+	return inputNames[strings.ToLower(p.name)] && !p.nested && p.value != ""
+}
 
-var (
-	mutation     = regexp.MustCompile(`(?m)(^|\})\s*mutation\b\s*\w*\s*[({@]`)
-	graphQLQuery = regexp.MustCompile(`(?m)(^|\})\s*query\b\s*\w*\s*[({@]|\A\s*\{\s*\w`)
-)
-
-// judgeGraphQL goes by the text of the operations, which may come in a batch.
-func judgeGraphQL(params []parameter) Verdict {
-	verdict := Unclear
-	for _, p := range params {
-		switch {
-		case p.name != "query":
-		case mutation.MatchString(p.value):
-			return Changes
-		case graphQLQuery.MatchString(p.value):
-			verdict = Reads
-		}
+// isSelector reports whether the name is a usual one for choosing what is shown.
+func (p parameter) isSelector() bool {
+	name := words(p.name)
+	if name.has(objectCommands) && !name.has(pagingNames) { // as in hide_id
+		return false
 	}
-	return verdict
+	return isIDName(p.name) || name.startsWith(selectorNames) || name.endsWith(selectorNames) || name.has(pagingNames) ||
+		gluedReadVerb.MatchString(p.name)
+}
+
+func isIDName(name string) bool {
+	return strings.HasSuffix(strings.ToLower(name), "id") && !hasTokenName(name)
+}
+
+func (p parameter) isPreference() bool {
+	name := words(p.name)
+	return name.is(preferenceNames) || name.has(preferenceNames)
 }

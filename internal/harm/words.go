@@ -1,38 +1,57 @@
 package harm
 
 import (
+	_ "embed"
 	"regexp"
 	"slices"
 	"strings"
 )
 
+//go:embed words.txt
+var wordLists string
+
 type vocabulary map[string]bool
 
+// words.txt says what each is for.
 var (
-	// changingByGet holds the commands that careless sites obey even by GET.
-	changingByGet = newVocabulary(`logout logoff signout signoff abmelden ausloggen deconnexion uitloggen loggut
-		delete remove destroy erase loeschen supprimer eliminar borrar
-		subscribe unsubscribe vote upvote downvote like unlike dislike follow unfollow buy purchase addtocart`)
-	changingByPost = newVocabulary(`add create update save submit send set edit insert write upload publish reply
-		register signup checkout pay donate book reserve bid rate react favorite favourite bookmark wishlist
-		toggle cancel confirm approve block flag mark join invite newsletter mutation`)
-	carts   = newVocabulary("cart basket bag warenkorb panier carrito")
-	reading = newVocabulary(`get fetch load loadmore more list search query queries find read view show browse
-		filter next feed results count lookup render preview detail details msearch paginate`)
-
-	commandNames = newVocabulary("action act do op cmd command method task mode operation operationname function func fn event")
-	pagingNames  = newVocabulary("page paged pagenumber offset cursor after before skip start from limit first size pagesize continuation batch")
-	writingNames = newVocabulary("text message comment body content email password quantity qty amount rating")
-
-	staticFiles = newVocabulary(".js .mjs .css .png .jpg .jpeg .webp .avif .svg .ico .woff .woff2 .ttf .mp3 .mp4 .webm .m4s .ts .m3u8 .mpd .vtt .pdf .swf .flv")
+	logoutWords     = loadVocabulary("logout")
+	commandWords    = loadVocabulary("command")
+	objectCommands  = loadVocabulary("object command")
+	titleFolders    = loadVocabulary("title folder")
+	commandIcons    = loadVocabulary("command icon")
+	writeWords      = loadVocabulary("write")
+	vagueWords      = loadVocabulary("vague")
+	readWords       = loadVocabulary("read")
+	actionNames     = loadVocabulary("action name")
+	routeNames      = loadVocabulary("route name")
+	pagingNames     = loadVocabulary("paging name")
+	selectorNames   = loadVocabulary("selector name")
+	preferenceNames = loadVocabulary("preference name")
+	tokenNames      = loadVocabulary("token name")
+	inputNames      = loadVocabulary("input name")
+	consentWords    = loadVocabulary("consent")
+	sessionWords    = loadVocabulary("session")
+	heartbeatWords  = loadVocabulary("heartbeat")
+	commandLabels   = loadVocabulary("command label")
+	staticFiles     = loadVocabulary("static file")
+	scriptFiles     = loadVocabulary("script file")
 )
 
-func newVocabulary(list string) vocabulary {
-	v := vocabulary{}
-	for word := range strings.FieldsSeq(list) {
-		v[word] = true
+func loadVocabulary(section string) vocabulary {
+	_, rest, _ := strings.Cut(wordLists, "\n["+section+"]\n")
+	words := vocabulary{}
+	for line := range strings.Lines(rest) {
+		if strings.HasPrefix(line, "[") || strings.HasPrefix(line, "#") {
+			break
+		}
+		for word := range strings.FieldsSeq(line) {
+			words[word] = true
+		}
 	}
-	return v
+	if len(words) == 0 {
+		panic("words.txt has no section " + section)
+	}
+	return words
 }
 
 // A phrase is the lower-case words of a name, such as "add", "to" and "cart".
@@ -64,4 +83,13 @@ func (p phrase) first(among ...vocabulary) string {
 	return ""
 }
 
-func (p phrase) has(v vocabulary) bool { return p.first(v) != "" }
+func (p phrase) has(among ...vocabulary) bool { return p.first(among...) != "" }
+
+// is reports whether the words, run together, are in v: per_page is "perpage".
+func (p phrase) is(v vocabulary) bool { return v[strings.Join(p, "")] }
+
+// startsWith reports whether the first word is in v.
+func (p phrase) startsWith(v vocabulary) bool { return len(p) > 0 && v[p[0]] }
+
+// endsWith reports whether the last word is in v.
+func (p phrase) endsWith(v vocabulary) bool { return len(p) > 0 && v[p[len(p)-1]] }

@@ -79,6 +79,7 @@ func (c *Crawl) Check() error {
 func (c *Crawl) config() crawl.Config {
 	cfg := crawl.Config{
 		Scope: c.Scope, Depth: *cmp.Or(c.Depth, new(-1)), Sitemaps: c.Sitemaps, NotTraps: regexps(c.NotTrap), Searches: c.Forms,
+		Allowed:   regexps(c.AllowDoubtful),
 		Policy:    scope.Policy{Include: regexps(c.Include), Exclude: regexps(c.Exclude), ExtraHops: c.ExtraHops},
 		Canon:     scope.Canon{Ignore: c.IgnoreParam, Keep: c.KeepParam},
 		Limit:     crawl.Limits{Pages: c.Limit, Bytes: int64(c.LimitSize), Time: c.LimitTime},

@@ -5,6 +5,7 @@ package job
 import (
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,8 +53,9 @@ type Page struct {
 	PageTimeout     time.Duration `group:"Requests" placeholder:"TIME" help:"For one page; downloads that make progress may outlast it (default: 2m)."`
 	ResponseTimeout time.Duration `group:"Requests" placeholder:"TIME" help:"For an answer to begin, or a body to move on (default: 30s)."`
 
-	Mask                bool `own:"" group:"Logins" default:"true" negatable:"" help:"Mask a login's cookies and tokens in the records (default: on)."`
-	InsecureCredentials bool `own:"" group:"Logins" help:"Send credentials even where the certificate is broken."`
+	Mask                bool      `own:"" group:"Logins" default:"true" negatable:"" help:"Mask a login's cookies and tokens in the records (default: on)."`
+	InsecureCredentials bool      `own:"" group:"Logins" help:"Send credentials even where the certificate is broken."`
+	AllowDoubtful       []Pattern `own:"" group:"Logins" sep:"none" placeholder:"PATTERN" help:"Send these doubtful links and requests with the login: a pattern from the summary, or a regular expression."`
 
 	MaxSize     Bytes         `group:"What to keep" placeholder:"SIZE" help:"Of one response (default: 20GB)."`
 	Media       capture.Media `group:"What to keep" enum:"best,all,none" default:"best" help:"Which renditions of video and audio: best, all or none."`
@@ -68,6 +70,14 @@ type Page struct {
 	DedupeFrom  []string      `own:"path" group:"What to keep" sep:"none" placeholder:"DIR" help:"Store no payload that this other collection has."`
 }
 
+// IsLoggedIn reports whether pages are taken in someone's name.
+func (p *Page) IsLoggedIn() bool {
+	return len(p.Profile) > 0 || slices.ContainsFunc(p.Header, func(field string) bool {
+		name, _, _ := strings.Cut(field, ":")
+		return capture.IsCredentialHeader(strings.TrimSpace(name))
+	})
+}
+
 // Options returns a Mistake for a setting that capture would refuse.
 func (p *Page) Options(mode capture.Mode, log *slog.Logger) (capture.Options, error) {
 	o := p.Machine.Options(log)
@@ -75,6 +85,7 @@ func (p *Page) Options(mode capture.Mode, log *slog.Logger) (capture.Options, er
 	o.Behaviors = behaviors.Options{Only: p.Behaviors, Timeout: p.BehaviorTimeout, Repeats: p.Repeats, Files: p.BehaviorFile}
 	o.Language, o.UserAgent, o.Header, o.Block, o.AllowPrivate = p.Language, p.UserAgent, http.Header{}, regexps(p.Block), p.AllowPrivate
 	o.PageTimeout, o.ResponseTimeout, o.Unmasked, o.InsecureCredentials = p.PageTimeout, p.ResponseTimeout, !p.Mask, p.InsecureCredentials
+	o.AllowDoubtful = regexps(p.AllowDoubtful)
 	o.MaxSize, o.NoLinkedFiles, o.FullPage, o.PDF, o.DOM = int64(p.MaxSize), !p.LinkedFiles, p.FullPage, p.PDF, p.DOM
 	o.Media, o.MaxMedia, o.LiveTime, o.MaxTiles = p.Media, int64(p.MaxMedia), p.LiveTime, p.MaxTiles
 	o.Archive = archive.Options{Info: map[string]string{"operator": p.Operator}, DedupeFrom: p.DedupeFrom}

@@ -37,6 +37,15 @@ type Login struct {
 	Site    string `json:"site"`
 	Form    string `json:"form,omitempty"`    // the page that asked for the password
 	Private string `json:"private,omitempty"` // a page that asks strangers to log in, and not the profile
+	Signs   *Signs `json:"signs,omitempty"`
+}
+
+// Signs are how one page differs for one who is logged in, by the labels of its links. With none, strangers are not let in.
+type Signs struct {
+	Page     string   `json:"page"`
+	Member   []string `json:"member,omitempty"`   // only one who is logged in sees these
+	Stranger []string `json:"stranger,omitempty"` // only a stranger sees these
+	Common   []string `json:"common,omitempty"`
 }
 
 // Storage is an origin's web storage.

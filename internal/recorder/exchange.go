@@ -21,6 +21,7 @@ type Exchange struct {
 
 	visit    *Visit
 	want     *Want // nil if Chrome asked
+	decision Decision
 	cancel   context.CancelCauseFunc
 	started  time.Time
 	answered chan struct{} // closed when the head has come, or never will
@@ -52,6 +53,7 @@ type State struct {
 	Own    bool           // Copal asked, not Chrome
 	Shared bool           // the answer was recorded for another page
 
+	Decision Decision
 	Replayed *replay.Answer // if it came from the archive under replay
 }
 
@@ -59,7 +61,10 @@ type State struct {
 func (x *Exchange) State() State {
 	x.visit.mu.Lock()
 	defer x.visit.mu.Unlock()
-	return State{Kind: x.kind, Head: x.head, Peer: x.peer, Entry: x.entry, Fault: x.fault, Own: x.want != nil, Shared: x.shared, Replayed: x.replayed}
+	return State{
+		Kind: x.kind, Head: x.head, Peer: x.peer, Entry: x.entry, Fault: x.fault,
+		Own: x.want != nil, Shared: x.shared, Decision: x.decision, Replayed: x.replayed,
+	}
 }
 
 // Head waits for the head of the answer. Its error is a *Fault, or ctx's cause.

@@ -30,6 +30,9 @@ func (x *Exchange) run(ctx context.Context) error {
 			return err
 		}
 	}
+	if x.decision.HoldBack {
+		return x.decision.fault()
+	}
 	found, publish, err := v.shared.await(ctx, x)
 	if err != nil {
 		return err
@@ -71,7 +74,7 @@ func (x *Exchange) fetch(ctx context.Context) error {
 		return err
 	}
 	if x.want != nil {
-		v.page.Cookies.Store(x.Request.URL, resp.Header.Values("Set-Cookie"))
+		v.page.Cookies.Store(x.Request.URL, x.cookiesOf(resp.Header))
 	}
 	stored := spool.New(v.collection.TempDir())
 	_, _ = stored.Write(resp.Raw) // a head fits in memory

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 	"github.com/copal-archive/copal/internal/wire"
 )
 
-// A Passage lets requests through as a Visit does, and keeps nothing. It is for logging in.
+// A Passage lets requests through as a Visit does, and keeps nothing. It is for logging in, and for asking whether a login holds.
 type Passage struct {
 	*Recorder
 
@@ -31,18 +32,31 @@ func (r *Recorder) Passage() *Passage {
 	return &Passage{Recorder: r, waiting: map[*wire.Request]time.Time{}, changed: make(chan struct{})}
 }
 
-// Get asks for a page, with this Authorization if any.
-func (p *Passage) Get(ctx context.Context, u *weburl.URL, authorization string) (*proxy.Reply, error) {
-	header := p.options.Visitor.header(u, Document, nil, "")
-	if authorization != "" {
-		header = header.With("Authorization", authorization)
+// Get asks for a page as a stranger or, with these header fields, as whoever they name.
+func (p *Passage) Get(ctx context.Context, u *weburl.URL, credentials http1.Header) (*proxy.Reply, error) {
+	header := append(p.anonymous.header(u, Document, nil, ""), credentials...)
+	return p.send(ctx, &wire.Request{Method: http.MethodGet, URL: u, Header: p.anonymous.dress(header, u, false), Secret: len(credentials) > 0})
+}
+
+// Credentials returns the header fields that name the visitor in a request for u.
+func (v *Visit) Credentials(u *weburl.URL) http1.Header {
+	r := &wire.Request{URL: u}
+	if cookie := v.page.Cookies.Header(u); cookie != "" {
+		r.Header = r.Header.With("Cookie", cookie)
 	}
-	return p.Serve(ctx, &wire.Request{Method: http.MethodGet, URL: u, Header: header})
+	r.Header = v.options.Visitor.dress(r.Header, u, u.Origin() == v.page.Trusted)
+	v.addCredentials(r)
+	return slices.DeleteFunc(r.Header, func(f http1.Field) bool { return !isCredential(f) })
 }
 
 // Serve is a proxy's handler.
 func (p *Passage) Serve(ctx context.Context, r *wire.Request) (*proxy.Reply, error) {
-	r.Header, r.Secret = p.options.Visitor.dress(r.Header, r.URL, false), !p.options.Credentials.Insecure
+	r.Header, r.Secret = p.options.Visitor.dress(r.Header, r.URL, false), true
+	return p.send(ctx, r)
+}
+
+func (p *Passage) send(ctx context.Context, r *wire.Request) (*proxy.Reply, error) {
+	r.Secret = r.Secret && !p.options.Credentials.Insecure
 	p.update(func() { p.waiting[r] = time.Now().Add(p.options.ResponseTimeout) })
 	resp, err := p.source.Fetch(ctx, r)
 	p.update(func() {

@@ -45,11 +45,14 @@ type Recorder struct {
 	source     Source
 	collection *archive.Collection
 	options    Options
+	anonymous  Visitor // options.Visitor, without credentials
 	shared     *sharing
 	ownFetches limiter
 }
 
 // New returns a Recorder that fetches from source and writes to collection.
 func New(source Source, collection *archive.Collection, options Options) *Recorder {
-	return &Recorder{source: source, collection: collection, options: options, shared: newSharing(options.ShareFor)}
+	anonymous := options.Visitor
+	anonymous.Extra = withoutCredentials(anonymous.Extra)
+	return &Recorder{source: source, collection: collection, options: options, anonymous: anonymous, shared: newSharing(options.ShareFor)}
 }

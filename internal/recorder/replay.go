@@ -34,7 +34,9 @@ func (x *Exchange) replay(ctx context.Context) (answered bool, err error) {
 	}
 	withheld := v.page.Withheld[replay.Likeness(r.URL.String())]
 	switch {
-	case answer != nil && (!answer.Broken || v.page.Sealed || withheld):
+	case answer != nil && (!answer.Broken || v.page.Sealed || withheld || x.decision.HoldBack):
+	case x.decision.HoldBack:
+		return false, x.decision.fault()
 	case v.page.Sealed || withheld:
 		return false, &Fault{Cause: archive.Missing, Reason: "it is not in the archive"}
 	default:
@@ -44,7 +46,7 @@ func (x *Exchange) replay(ctx context.Context) (answered bool, err error) {
 		return true, x.playBack(ctx, answer)
 	}
 	if x.want != nil {
-		v.page.Cookies.Store(r.URL, answer.Head.Header.Values("Set-Cookie"))
+		v.page.Cookies.Store(r.URL, x.cookiesOf(answer.Head.Header))
 	}
 	x.answerWith(answer)
 	return true, nil

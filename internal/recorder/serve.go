@@ -14,6 +14,9 @@ import (
 func (v *Visit) Serve(ctx context.Context, r *wire.Request) (*proxy.Reply, error) {
 	x := v.exchangeFor(r)
 	head, err := x.Head(ctx)
+	if err != nil && x.decision.HoldBack && x.State().Kind == Document {
+		return &proxy.Reply{Status: http.StatusNoContent, Body: http.NoBody}, nil // which leaves the present document in place
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +30,7 @@ func (v *Visit) Serve(ctx context.Context, r *wire.Request) (*proxy.Reply, error
 	}
 	// Alt-Svc would send Chrome looking for HTTP/3, and the others to report on the proxy.
 	header := head.Header.EndToEnd().Without("Content-Length", "Alt-Svc", "NEL", "Use-As-Dictionary", "Set-Cookie")
-	for _, cookie := range sent.Values("Set-Cookie") { // none, if the answer is shared
+	for _, cookie := range x.cookiesOf(sent) { // none, if the answer is shared
 		header = append(header, http1.Field{Name: "Set-Cookie", Value: cookie})
 	}
 	reply := &proxy.Reply{Status: head.Status, Reason: head.Reason, Header: header, Body: body}
@@ -45,12 +48,29 @@ func (v *Visit) Serve(ctx context.Context, r *wire.Request) (*proxy.Reply, error
 // exchangeFor starts an exchange, unless r is for the page that Copal has fetched already.
 func (v *Visit) exchangeFor(r *wire.Request) *Exchange {
 	kind := kindOf(r)
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if x := v.gets[r.URL.String()]; (kind == Document || kind == Data) && r.Method == http.MethodGet &&
-		x != nil && x.want != nil && x.want.Main && !x.handedOver && (x.head == nil || x.head.Location() == "") {
-		x.handedOver = true
+	if x := v.handOver(r, kind); x != nil {
 		return x
 	}
-	return v.start(r, kind, nil)
+	var decision Decision
+	if v.page.Decide != nil {
+		decision = v.page.Decide(r, kind)
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.start(r, kind, nil, decision)
+}
+
+// handOver returns the page's own exchange, the first time that Chrome asks for it.
+func (v *Visit) handOver(r *wire.Request, kind Kind) *Exchange {
+	if kind != Document && kind != Data || r.Method != http.MethodGet {
+		return nil
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	x := v.gets[r.URL.String()]
+	if x == nil || x.want == nil || !x.want.Main || x.handedOver || x.head != nil && x.head.Location() != "" {
+		return nil
+	}
+	x.handedOver = true
+	return x
 }

@@ -132,7 +132,7 @@ func (s *sharing) publish(url string, x *Exchange, leads bool) {
 
 func (s *sharing) shareable(x *Exchange) *sharedResource {
 	state := x.State()
-	if state.Entry == nil || state.Fault != nil {
+	if state.Entry == nil || state.Fault != nil || x.isAnonymous() {
 		return nil
 	}
 	header, request := state.Head.Header, x.Request.Header

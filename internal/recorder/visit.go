@@ -27,7 +27,11 @@ type Page struct {
 	ID        string
 	Cookies   *cookies.Jar
 	Trusted   string     // the origin that may see the operator's credentials, if any
+	Anonymous bool       // the operator's credentials are left out
 	Passwords *Passwords // set if a person is browsing, and so may log in anywhere
+
+	// Decide, if set, is shown each of Chrome's requests, concurrently.
+	Decide func(*wire.Request, Kind) Decision
 
 	// Replay, if set, answers what it can. The rest is fetched, unless the visit is sealed or its likeness is withheld.
 	Replay   *replay.Visit
@@ -56,7 +60,6 @@ type Visit struct {
 	failure     error
 	conditional bool
 	sharesSince time.Time
-	veto        func(*wire.Request, Kind) string
 }
 
 // Visit begins a page. Ending ctx abandons it.
@@ -81,6 +84,7 @@ type Want struct {
 	Known     string    // the digest of an earlier capture, about which to ask
 	Post      *string   // a form's fields, to send
 	NotBefore time.Time
+	Decision  Decision
 }
 
 // Get returns the visit's exchange for w.URL, and starts one if there is none,
@@ -100,14 +104,21 @@ func (v *Visit) Get(w Want) *Exchange {
 		r.Method, r.Body = http.MethodPost, io.NewSectionReader(strings.NewReader(*w.Post), 0, int64(len(*w.Post)))
 		r.Header = header.With("Content-Type", "application/x-www-form-urlencoded").With("Origin", cmp.Or(w.Referer, w.URL).Origin())
 	}
-	return v.start(r, w.Kind, &w)
+	return v.start(r, w.Kind, &w, w.Decision)
 }
 
 // start begins an exchange, for Chrome if want is nil. The caller holds v.mu.
-func (v *Visit) start(r *wire.Request, kind Kind, want *Want) *Exchange {
+func (v *Visit) start(r *wire.Request, kind Kind, want *Want, decision Decision) *Exchange {
 	origin := r.URL.Origin()
-	r.Header = v.options.Visitor.dress(r.Header, r.URL, origin == v.page.Trusted)
-	v.addCredentials(r)
+	switch {
+	case decision.Anonymous:
+		r.Header = withoutCredentials(v.anonymous.dress(r.Header, r.URL, false))
+	case v.page.Anonymous:
+		r.Header = v.anonymous.dress(r.Header, r.URL, false)
+	default:
+		r.Header = v.options.Visitor.dress(r.Header, r.URL, origin == v.page.Trusted)
+		v.addCredentials(r)
+	}
 	if v.lanes[origin] == nil {
 		v.lanes[origin] = make(chan struct{}, lanesPerServer)
 	}
@@ -115,7 +126,7 @@ func (v *Visit) start(r *wire.Request, kind Kind, want *Want) *Exchange {
 
 	ctx, cancel := context.WithCancelCause(v.ctx)
 	x := &Exchange{
-		Request: r, visit: v, want: want, cancel: cancel, kind: kind, started: time.Now(),
+		Request: r, visit: v, want: want, decision: decision, cancel: cancel, kind: kind, started: time.Now(),
 		answered: make(chan struct{}), done: make(chan struct{}),
 	}
 	refusal := v.refusal(x)
@@ -125,7 +136,7 @@ func (v *Visit) start(r *wire.Request, kind Kind, want *Want) *Exchange {
 			v.gets[r.URL.String()] = x
 		}
 	}
-	if refusal == nil && x.shareAtOnce() {
+	if refusal == nil && !decision.HoldBack && x.shareAtOnce() {
 		return x
 	}
 	v.open[x] = true
@@ -154,19 +165,7 @@ func (v *Visit) refusal(x *Exchange) error {
 	if v.options.NoMedia && x.kind == Media {
 		return &Fault{Cause: archive.Refused, Reason: "sound and video are left out (--media none)", Intended: true}
 	}
-	if v.veto != nil && x.want == nil {
-		if reason := v.veto(x.Request, x.kind); reason != "" {
-			return &Fault{Cause: archive.Refused, Reason: reason, Intended: true}
-		}
-	}
 	return nil
-}
-
-// SetVeto has each of Chrome's requests shown to veto, one at a time. One for which it gives a reason is not sent.
-func (v *Visit) SetVeto(veto func(*wire.Request, Kind) (reason string)) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.veto = veto
 }
 
 // DropUnanswered ends the requests that a crashed Chrome was waiting on, so that they do not hold up the next.

@@ -27,6 +27,7 @@ type Row struct {
 	URLs     int      `json:"urls,omitempty"`  // fetched or, for a trap, cut
 	Bytes    int64    `json:"bytes,omitempty"` // as stored
 	Examples []string `json:"examples,omitempty"`
+	Reason   string   `json:"reason,omitempty"` // why a pattern of links is doubtful, and what was done
 }
 
 func (r *Row) addPages(outcome archive.Outcome, pages int) {
@@ -74,10 +75,14 @@ type harvest struct {
 	Revisits                           int
 	Saved                              int64
 	hosts, statuses, formats, failures rowsByName
+	doubtful                           *Doubtful
 }
 
 func newHarvest(dir string) *harvest {
-	return &harvest{dir: dir, Total: Row{Name: "all"}, hosts: rowsByName{}, statuses: rowsByName{}, formats: rowsByName{}, failures: rowsByName{}}
+	return &harvest{
+		dir: dir, Total: Row{Name: "all"}, hosts: rowsByName{}, statuses: rowsByName{}, formats: rowsByName{}, failures: rowsByName{},
+		doubtful: NewDoubtful(),
+	}
 }
 
 // particulars are what keeps like reasons apart.
@@ -85,6 +90,7 @@ var particulars = regexp.MustCompile(`https?://\S*[^\s:,;]| \(and \d+ more\)`)
 
 func (h *harvest) addPage(p *archive.Page) {
 	h.Total.addPages(p.Outcome, 1)
+	h.doubtful.Add(p)
 	h.hosts.at(hostOf(p.URL)).addPages(p.Outcome, 1)
 	if p.Outcome == archive.Complete || p.Outcome == archive.Skipped {
 		return
@@ -150,3 +156,6 @@ func (h *harvest) traps(ctx context.Context, each func(*Row)) error {
 	}
 	return err
 }
+
+// HasDoubtful reports whether any link or request was in doubt.
+func (h *harvest) HasDoubtful() bool { return len(h.doubtful.rows) > 0 }

@@ -35,6 +35,7 @@ type table struct {
 func (h *harvest) writeTables(ctx context.Context) ([]*table, error) {
 	tables := []*table{
 		{Key: "traps", Title: "Traps that were cut", Column: "Pattern", rows: h.traps},
+		{Key: "doubtful", Title: "Doubtful links and requests", Column: "Pattern", rows: h.doubtful.rows.largestFirst},
 		{Key: "failures", Title: "Failures", Column: "Reason", HasPages: true, rows: h.failures.largestFirst},
 		{Key: "seeds", Title: "Seeds", Column: "Seed", HasPages: true, rows: h.seeds},
 		{Key: "hosts", Title: "Hosts", Column: "Host", HasPages: true, rows: h.hosts.largestFirst},

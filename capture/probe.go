@@ -1,0 +1,137 @@
+package capture
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/copal-archive/copal/internal/cookies"
+	"github.com/copal-archive/copal/internal/extract"
+	"github.com/copal-archive/copal/internal/harm"
+	"github.com/copal-archive/copal/internal/http1"
+	"github.com/copal-archive/copal/internal/profile"
+	"github.com/copal-archive/copal/internal/weburl"
+)
+
+// A probed is what a site has shown for one URL. Probes are not recorded, for a stranger's copy would hide the right one.
+type probed struct {
+	status int
+	markup *extract.Document
+}
+
+// credentialsFor returns the header fields with which to ask for a URL. A nil one asks as a stranger.
+type credentialsFor func(*weburl.URL) http1.Header
+
+// probe asks for u, and stores in jar, if there is one, the cookies that it is given.
+func (c *Capturer) probe(ctx context.Context, u *weburl.URL, credentials credentialsFor, jar *cookies.Jar) (probed, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.options.ResponseTimeout)
+	defer cancel()
+	var header http1.Header
+	if credentials != nil {
+		header = credentials(u)
+	}
+	reply, err := c.recorder.Passage().Get(ctx, u, header)
+	if err != nil {
+		return probed{}, err
+	}
+	defer reply.Body.Close()
+	if reply.Status >= http.StatusInternalServerError || reply.Status == http.StatusTooManyRequests {
+		return probed{}, fmt.Errorf("asking for %s: %s", u, describeStatus(reply.Status))
+	}
+	if jar != nil {
+		jar.Store(u, reply.Header.Values("Set-Cookie"))
+	}
+	seen := probed{status: reply.Status}
+	const enough = 4 << 20
+	source := extract.Source{URL: u, ContentType: reply.Header.Get("Content-Type"), Controls: true}
+	seen.markup, err = extract.From(io.LimitReader(reply.Body, enough), source)
+	return seen, err
+}
+
+// isOpen reports whether the page was shown, and not a login form in its place.
+func (p probed) isOpen() bool { return p.status == http.StatusOK && !isBareForm(p.markup) }
+
+// A comparison is how a page differs between one who is logged in and a stranger.
+type comparison struct {
+	private bool           // a stranger is not let in
+	signs   *profile.Signs // nil unless the member was shown something else
+	facts   []string
+}
+
+// compareSessions asks twice as each, so that what changes by itself is not taken for a sign.
+func (c *Capturer) compareSessions(ctx context.Context, u *weburl.URL, member credentialsFor, jar *cookies.Jar) (comparison, error) {
+	var members, strangers []probed
+	for range 2 {
+		asStranger, err := c.probe(ctx, u, nil, nil)
+		if err != nil {
+			return comparison{}, err
+		}
+		asMember, err := c.probe(ctx, u, member, jar)
+		switch {
+		case err != nil:
+			return comparison{}, err
+		case !asMember.isOpen():
+			return comparison{private: !asStranger.isOpen()}, nil
+		case !asStranger.isOpen():
+			return comparison{private: true, signs: &profile.Signs{Page: u.String()}}, nil
+		}
+		members, strangers = append(members, asMember), append(strangers, asStranger)
+	}
+	found := comparison{facts: harm.SessionTokens(anchorsOf(members[0].markup), anchorsOf(members[1].markup), anchorsOf(strangers[0].markup))}
+	if signs := signsOf(members, strangers); len(signs.Member)+len(signs.Stranger) > 0 {
+		signs.Page, found.signs = u.String(), signs
+	}
+	return found, nil
+}
+
+func signsOf(members, strangers []probed) *profile.Signs {
+	const most = 200 // of each sort
+	type sightings struct{ members, strangers int }
+	seen := map[string]sightings{}
+	for i := range members {
+		for label := range labelsOf(members[i].markup) {
+			seen[label] = sightings{seen[label].members + 1, seen[label].strangers}
+		}
+		for label := range labelsOf(strangers[i].markup) {
+			seen[label] = sightings{seen[label].members, seen[label].strangers + 1}
+		}
+	}
+	signs, always := new(profile.Signs), len(members)
+	sorts := map[sightings]*[]string{{always, 0}: &signs.Member, {0, always}: &signs.Stranger, {always, always}: &signs.Common}
+	for _, label := range slices.Sorted(maps.Keys(seen)) {
+		if sort := sorts[seen[label]]; sort != nil && len(*sort) < most {
+			*sort = append(*sort, label)
+		}
+	}
+	return signs
+}
+
+func anchorsOf(d *extract.Document) []extract.Anchor {
+	if d == nil || d.Controls == nil {
+		return nil
+	}
+	return d.Controls.Anchors
+}
+
+func labelsOf(d *extract.Document) map[string]bool {
+	labels := map[string]bool{}
+	for _, a := range anchorsOf(d) {
+		labels[a.Label] = true
+	}
+	delete(labels, "")
+	return labels
+}
+
+// shareOf returns how many of the wanted labels d has, from 0 to 1.
+func shareOf(wanted []string, labels map[string]bool) float64 {
+	found := 0
+	for _, label := range wanted {
+		if labels[label] {
+			found++
+		}
+	}
+	return float64(found) / float64(max(1, len(wanted)))
+}
