@@ -67,33 +67,33 @@ linters:
           deny:
             - { pkg: github.com/chromedp, desc: only browser drives Chrome }
         console:
-          files: [$all, "!${config-path}/{cmd,e2e,internal/console}/**"]
+          files: [$all, "!${config-path}/{cmd,e2e,internal/server}/**"]
           deny:
-            - { pkg: github.com/copal-archive/copal/internal/console, desc: imports run one way }
+            - { pkg: github.com/copal-archive/copal/internal/server, desc: imports run one way }
         crawl-and-qa:
-          files: [$all, "!${config-path}/{cmd,e2e,internal/console,internal/job,internal/crawl,internal/cluster,internal/qa}/**"]
+          files: [$all, "!${config-path}/{cmd,e2e,internal/server,internal/config,internal/crawl/coordinator,internal/cluster,internal/qa}/**"]
           deny:
-            - { pkg: github.com/copal-archive/copal/internal/crawl, desc: imports run one way }
+            - { pkg: github.com/copal-archive/copal/internal/crawl/coordinator, desc: imports run one way }
             - { pkg: github.com/copal-archive/copal/internal/qa, desc: imports run one way }
         queue-and-capture:
-          files: [$all, "!${config-path}/{cmd,e2e,internal/console,internal/job,internal/crawl,internal/cluster,internal/qa,queue,capture}/**", "!${config-path}/behaviors/*_test.go"] # which take whole pages
+          files: [$all, "!${config-path}/{cmd,e2e,internal/server,internal/config,internal/crawl/coordinator,internal/cluster,internal/qa,queue,capture}/**", "!${config-path}/behaviors/*_test.go"] # which take whole pages
           deny:
             - { pkg: github.com/copal-archive/copal/queue, desc: imports run one way }
             - { pkg: github.com/copal-archive/copal/capture, desc: imports run one way }
         behaviors-and-browser:
-          files: [$all, "!${config-path}/{cmd,e2e,internal/console,internal/job,internal/crawl,internal/cluster,internal/qa,capture,behaviors,browser,internal/bench}/**"]
+          files: [$all, "!${config-path}/{cmd,e2e,internal/server,internal/config,internal/crawl/coordinator,internal/cluster,internal/qa,capture,behaviors,browser,tools/bench}/**"]
           deny:
             - { pkg: github.com/copal-archive/copal/behaviors, desc: imports run one way }
             - { pkg: github.com/copal-archive/copal/browser, desc: imports run one way }
         recorder:
-          files: [$all, "!${config-path}/{cmd,e2e,internal/console,internal/job,internal/crawl,internal/cluster,internal/qa,capture,internal/recorder}/**"]
+          files: [$all, "!${config-path}/{cmd,e2e,internal/server,internal/config,internal/crawl/coordinator,internal/cluster,internal/qa,capture,internal/net/recorder}/**"]
           deny:
-            - { pkg: github.com/copal-archive/copal/internal/recorder, desc: imports run one way }
+            - { pkg: github.com/copal-archive/copal/internal/net/recorder, desc: imports run one way }
         archive:
           files: ["${config-path}/archive/**"]
           deny:
-            - { pkg: github.com/copal-archive/copal/internal/wire, desc: archive never touches the network }
-            - { pkg: github.com/copal-archive/copal/internal/replay, desc: imports run one way }
+            - { pkg: github.com/copal-archive/copal/internal/net/httpclient, desc: archive never touches the network }
+            - { pkg: github.com/copal-archive/copal/internal/replay/lookup, desc: imports run one way }
         browser:
           files: ["${config-path}/browser/**"]
           deny:

@@ -3,12 +3,15 @@ GOLANGCI_LINT_VERSION := v2.15.0
 export TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/copal-tools
 export PATH := $(PATH):$(TOOLS)/seaweedfs/bin
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+APIDIFF_VERSION := v0.0.0-20261211212107-2c960c75c82f
+APIDIFF := $(TOOLS)/apidiff-$(APIDIFF_VERSION)/apidiff
+RELEASE := 0836187
 
 # A URL reaches the shell as a variable, so that its $, & and quotes stay as typed.
 override URL := $(value URL)
 export URL
 
-.PHONY: build run test test-tools bench faults soak fuzz lint lint-go lint-js cross dist
+.PHONY: build run test test-tools bench faults soak fuzz lint lint-go lint-js api cross dist
 
 build:
 	CGO_ENABLED=0 go build -o bin/copal ./cmd/copal
@@ -18,7 +21,7 @@ run: build
 	@scripts/install.sh chrome redis npm
 	@bin/copal setup || echo "Going on without that."
 	@if [ -n "$$URL" ]; then bin/copal capture -o out "$$URL"; \
-	else go build -o bin/demo ./internal/demo && bin/demo bin/copal capture -o out; fi || [ $$? = 3 ]
+	else go build -o bin/demo ./tools/demo && bin/demo bin/copal capture -o out; fi || [ $$? = 3 ]
 	@printf '\nOpen %s in a browser.\nReplay %s in ReplayWeb.page.\n' "$$PWD/out/report.html" "$$PWD"/out/*.wacz
 
 test: test-tools
@@ -30,11 +33,11 @@ test-tools: build node_modules/.package-lock.json
 
 bench: build
 	@scripts/install.sh both-chromes redis wget
-	go run ./internal/bench $(ARGS)
+	go run ./tools/bench $(ARGS)
 
 soak: build
 	@scripts/install.sh chrome redis
-	go run ./internal/bench -soak
+	go run ./tools/bench -soak
 
 RUNS := 100
 faults: test-tools
@@ -53,10 +56,14 @@ lint: lint-go lint-js
 lint-go: $(GOLANGCI_LINT)
 	go vet ./...
 	$(GOLANGCI_LINT) run
+	go run ./tools/plaincheck ./...
 
 lint-js: node_modules/.package-lock.json
 	node_modules/.bin/eslint --max-warnings 0 .
 	node_modules/.bin/tsc
+
+api: $(APIDIFF)
+	scripts/apidiff.sh $(APIDIFF) $(RELEASE)
 
 cross:
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build ./...
@@ -71,3 +78,6 @@ node_modules/.package-lock.json: package-lock.json
 
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+$(APIDIFF):
+	GOBIN=$(@D) go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)

@@ -18,7 +18,7 @@ export default [
     // Page scripts are joined in one closure, so one file's top-level names are
     // used and assigned in others. tsc sees them all, and checks for undefined ones.
     files: ["**/*.js"],
-    ignores: ["**/testdata/**", "internal/demo/**"],
+    ignores: ["**/testdata/**"],
     languageOptions: { sourceType: "script", parserOptions: { ecmaFeatures: { impliedStrict: true } } },
     rules: {
       "no-undef": "off",

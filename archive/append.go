@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/copal-archive/copal/internal/spool"
+	"github.com/copal-archive/copal/internal/storage/spool"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"strconv"
 
 	"github.com/copal-archive/copal/archive/internal/scan"
-	"github.com/copal-archive/copal/internal/http1"
-	"github.com/copal-archive/copal/internal/store"
+	"github.com/copal-archive/copal/internal/net/http1"
+	"github.com/copal-archive/copal/internal/storage/store"
 )
 
 var errNoOriginal = errors.New("the original of this revisit is not in the archive")

@@ -8,8 +8,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/copal-archive/copal/internal/ledger"
-	"github.com/copal-archive/copal/internal/scratch"
+	"github.com/copal-archive/copal/internal/storage/sqlitedb"
+	"github.com/copal-archive/copal/internal/sys/tempdir"
 )
 
 // A Fault is something that is wrong with an archive.
@@ -73,12 +73,12 @@ func (c *checker) fault(at Fault, format string, args ...any) {
 func inFile(file string) Fault { return Fault{File: file, Offset: noOffset} }
 
 func (c *checker) run(ctx context.Context, path string) error {
-	temp, err := scratch.New()
+	temp, err := tempdir.New()
 	if err != nil {
 		return err
 	}
 	c.tempDir = temp.Path
-	db, err := ledger.Open(temp.Path)
+	db, err := sqlitedb.Open(temp.Path)
 	if err != nil {
 		return errors.Join(err, temp.Remove())
 	}

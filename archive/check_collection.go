@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/copal-archive/copal/internal/ledger"
+	"github.com/copal-archive/copal/internal/storage/sqlitedb"
 )
 
 const reindexHint = "`copal check --reindex` rebuilds the index"
@@ -16,7 +16,7 @@ func (c *checker) checkCollection(ctx context.Context, dir string) error {
 	if _, err := listFiles(dir); err != nil {
 		return err
 	}
-	ledgerPath := inFile(filepath.Join(dir, ledger.File))
+	ledgerPath := inFile(filepath.Join(dir, sqlitedb.File))
 	// The watermarks come first: whatever they cover is in the files, though a writer goes on.
 	var marks map[string]int64
 	x, err := readIndex(dir)
@@ -74,7 +74,7 @@ func (c *checker) checkRows(ctx context.Context, x *index, marks map[string]int6
 	rows := map[string]int{}
 	for r, err := range x.rows(ctx, "") {
 		if err != nil && ctx.Err() == nil {
-			c.fault(inFile(filepath.Join(x.shelf.dir, ledger.File)), "the index cannot be read: %v", err)
+			c.fault(inFile(filepath.Join(x.shelf.dir, sqlitedb.File)), "the index cannot be read: %v", err)
 			return nil
 		} else if err != nil {
 			return err

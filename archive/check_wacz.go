@@ -11,7 +11,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/copal-archive/copal/internal/spool"
+	"github.com/copal-archive/copal/internal/storage/spool"
 )
 
 const maxPackageFile = 64 << 20

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/copal-archive/copal/archive/internal/scan"
-	"github.com/copal-archive/copal/internal/http1"
+	"github.com/copal-archive/copal/internal/net/http1"
 )
 
 // checkWARC checks the records of a WARC or ARC file. One that is growing may end in mid-record.

@@ -16,8 +16,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/copal-archive/copal/internal/durable"
-	"github.com/copal-archive/copal/internal/store"
+	"github.com/copal-archive/copal/internal/storage/store"
+	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
 // Options are the settings of a writer. The zero value will do.
@@ -127,7 +127,7 @@ func open(ctx context.Context, dir string, opts Options, reindex bool) (_ *Colle
 }
 
 func (c *Collection) recover(ctx context.Context, reindex bool) error {
-	if err := errors.Join(os.RemoveAll(c.TempDir()), os.MkdirAll(c.TempDir(), 0o700), durable.SyncDir(c.dir)); err != nil {
+	if err := errors.Join(os.RemoveAll(c.TempDir()), os.MkdirAll(c.TempDir(), 0o700), atomicfile.SyncDir(c.dir)); err != nil {
 		return err
 	}
 	if err := c.repairFiles(ctx); err != nil {

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/copal-archive/copal/internal/ledger"
+	"github.com/copal-archive/copal/internal/storage/sqlitedb"
 )
 
 func pageIDs(r *Reader) (ids []string) {
@@ -116,7 +116,7 @@ func TestPagesSurviveTheIndex(t *testing.T) {
 		}
 	}
 	verify("as written")
-	db := filepath.Join(c.Dir(), ledger.File)
+	db := filepath.Join(c.Dir(), sqlitedb.File)
 	for _, path := range must(filepath.Glob(db + "*")) {
 		ok(os.Remove(path))
 	}
@@ -133,7 +133,7 @@ func TestReindexMendsTheIndexAlone(t *testing.T) {
 		must(c.WriteExchange(get("http://a.test/"+path, sized(path))))
 	}
 	ok(c.Close())
-	db := must(ledger.Open(c.Dir()))
+	db := must(sqlitedb.Open(c.Dir()))
 	defer func() { ok(db.Close()) }()
 	must(db.ExecContext(t.Context(), `CREATE TABLE frontier (url); INSERT INTO frontier VALUES ('kept');
 		DELETE FROM archive_records WHERE rowid = 1; UPDATE archive_records SET offset = offset + 1`))

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/copal-archive/copal/internal/http1"
+	"github.com/copal-archive/copal/internal/net/http1"
 )
 
 const (

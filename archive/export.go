@@ -8,7 +8,7 @@ import (
 	"io"
 	"path"
 
-	"github.com/copal-archive/copal/internal/durable"
+	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
 // ErrDamaged means that Export wrote the WACZ, but that some records in it will not replay.
@@ -60,7 +60,7 @@ func exportCollection(ctx context.Context, dir, file string) error {
 // export writes a WACZ of what a reader with one scratch index holds.
 func export(ctx context.Context, file string, read func(*exporter) (*Reader, error)) error {
 	e := &exporter{}
-	err := durable.Write(file, func(w io.Writer) (err error) {
+	err := atomicfile.Write(file, func(w io.Writer) (err error) {
 		if e.Reader, err = read(e); err != nil {
 			return err
 		}

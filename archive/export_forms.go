@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/archive/internal/scan"
-	"github.com/copal-archive/copal/internal/http1"
-	"github.com/copal-archive/copal/internal/spool"
+	"github.com/copal-archive/copal/internal/net/http1"
+	"github.com/copal-archive/copal/internal/storage/spool"
 )
 
 const formsFile = "replay-forms.warc.gz"

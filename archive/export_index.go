@@ -10,7 +10,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/copal-archive/copal/internal/spool"
+	"github.com/copal-archive/copal/internal/storage/spool"
 )
 
 const (

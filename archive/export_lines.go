@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/archive/internal/scan"
-	"github.com/copal-archive/copal/internal/surt"
+	"github.com/copal-archive/copal/internal/net/surt"
 )
 
 // In SQL, traits&4 is isChunked and traits&8 is isOdd.

@@ -10,8 +10,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/copal-archive/copal/internal/ledger"
-	"github.com/copal-archive/copal/internal/surt"
+	"github.com/copal-archive/copal/internal/net/surt"
+	"github.com/copal-archive/copal/internal/storage/sqlitedb"
 )
 
 const ledgerPart = "archive"
@@ -48,11 +48,11 @@ type index struct {
 
 // openIndex opens, for writing, the index that is kept in ledgerDir.
 func openIndex(dir, ledgerDir string) (*index, error) {
-	db, err := ledger.Open(ledgerDir)
+	db, err := sqlitedb.Open(ledgerDir)
 	if err != nil {
 		return nil, err
 	}
-	if err := ledger.Migrate(db, ledgerPart, schema); err != nil {
+	if err := sqlitedb.Migrate(db, ledgerPart, schema); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return withSources(newIndex(dir, db))
@@ -69,13 +69,13 @@ func withSources(x *index, err error) (*index, error) {
 func readIndex(dir string) (*index, error) { return withSources(readOwnIndex(dir)) }
 
 func readOwnIndex(dir string) (*index, error) {
-	db, err := ledger.OpenReadOnly(dir)
+	db, err := sqlitedb.OpenReadOnly(dir)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	if version, err := ledger.Version(db, ledgerPart, len(schema)); err != nil || version < len(schema) {
+	if version, err := sqlitedb.Version(db, ledgerPart, len(schema)); err != nil || version < len(schema) {
 		return nil, errors.Join(err, db.Close())
 	}
 	return newIndex(dir, db)
@@ -106,7 +106,7 @@ func (x *index) close() error {
 
 func indexError(err error) error {
 	if err != nil {
-		return fmt.Errorf("using the index in %s: %w", ledger.File, err)
+		return fmt.Errorf("using the index in %s: %w", sqlitedb.File, err)
 	}
 	return nil
 }

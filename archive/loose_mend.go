@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/copal-archive/copal/internal/http1"
+	"github.com/copal-archive/copal/internal/net/http1"
 )
 
 var chunkStart = regexp.MustCompile(`^\s*[0-9A-Fa-f]{1,16}[ \t]*(;.*)?\r?\n`)

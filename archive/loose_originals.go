@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/copal-archive/copal/internal/http1"
+	"github.com/copal-archive/copal/internal/net/http1"
 )
 
 // originalOf finds the record with the payload of the revisit e, whose WARC header is h.

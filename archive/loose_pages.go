@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // typeListed is the type of a row that stands for a page with no page record. Lookup never finds it.

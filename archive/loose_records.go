@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/copal-archive/copal/archive/internal/scan"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 var (

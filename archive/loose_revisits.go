@@ -10,7 +10,7 @@ import (
 	"strconv"
 
 	"github.com/copal-archive/copal/archive/internal/scan"
-	"github.com/copal-archive/copal/internal/http1"
+	"github.com/copal-archive/copal/internal/net/http1"
 )
 
 // revisitHead returns the HTTP head in a revisit's block, or nil if it has none that stands for the resource.

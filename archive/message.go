@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/copal-archive/copal/internal/http1"
-	"github.com/copal-archive/copal/internal/surt"
+	"github.com/copal-archive/copal/internal/net/http1"
+	"github.com/copal-archive/copal/internal/net/surt"
 )
 
 // maxKeyedBody is how much of a request's body is looked at for its key.

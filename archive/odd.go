@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/copal-archive/copal/internal/http1"
+	"github.com/copal-archive/copal/internal/net/http1"
 )
 
 // ReplayWeb.page is stricter than a browser. This file knows what it misreads.

@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/copal-archive/copal/internal/durable"
-	"github.com/copal-archive/copal/internal/store"
+	"github.com/copal-archive/copal/internal/storage/store"
+	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
 // ownerFile, in a store, holds its collection's ID. Two collections in one store would take each other's files.
@@ -44,7 +44,7 @@ func notePlaces(ctx context.Context, dir string, opts Options) error {
 func (s *shelf) save() error {
 	s.Version = placesVersion
 	text, _ := json.MarshalIndent(s.places, "", "  ") // strings always encode
-	return durable.WriteBytes(filepath.Join(s.dir, placesFile), append(text, '\n'), 0o666)
+	return atomicfile.WriteBytes(filepath.Join(s.dir, placesFile), append(text, '\n'), 0o666)
 }
 
 func (s *shelf) addSource(source string) error {

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/copal-archive/copal/internal/ledger"
+	"github.com/copal-archive/copal/internal/storage/sqlitedb"
 )
 
 // ReadOptions are the settings of ReadAll. The zero value will do.
@@ -104,7 +104,7 @@ func IsCollection(dir string) bool {
 		_, err := os.Stat(filepath.Join(dir, name))
 		return err == nil
 	}
-	return has(warcDir) && (has(ledger.File) || has(lockFile))
+	return has(warcDir) && (has(sqlitedb.File) || has(lockFile))
 }
 
 func (s *survey) addCollection(dir string) error {

@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 const html = "Content-Type: text/html"

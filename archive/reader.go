@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/copal-archive/copal/internal/scratch"
-	"github.com/copal-archive/copal/internal/surt"
+	"github.com/copal-archive/copal/internal/net/surt"
+	"github.com/copal-archive/copal/internal/sys/tempdir"
 )
 
 // A Reader reads archives and changes nothing in them. While a collection's writer
@@ -20,7 +20,7 @@ import (
 type Reader struct {
 	indexes []*index
 	loose   *index       // the one among them for files outside collections, if any
-	scratch *scratch.Dir // holds an index that is not a collection's own
+	scratch *tempdir.Dir // holds an index that is not a collection's own
 }
 
 // Read opens the collection in dir for reading. If it has lost its index, a temporary one is built.
@@ -56,7 +56,7 @@ func readFiles(ctx context.Context, dir string, damaged func(string, error)) (r 
 
 // addScratchIndex puts the index first, so that of two records of a page, a collection's counts.
 func (r *Reader) addScratchIndex(dir string) (x *index, err error) {
-	if r.scratch, err = scratch.New(); err != nil {
+	if r.scratch, err = tempdir.New(); err != nil {
 		return nil, err
 	}
 	if x, err = openIndex(dir, r.scratch.Path); err == nil {

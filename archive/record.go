@@ -16,7 +16,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/copal-archive/copal/internal/http1"
+	"github.com/copal-archive/copal/internal/net/http1"
 )
 
 // dateLayout stops at milliseconds, as the timestamps of a WACZ's index do.

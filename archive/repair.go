@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/copal-archive/copal/archive/internal/scan"
-	"github.com/copal-archive/copal/internal/durable"
+	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
 const cutSuffix = ".cut"
@@ -52,7 +52,7 @@ func (c *Collection) repair(ctx context.Context, f storedFile, from int64) error
 			return err
 		}
 		c.opts.Log.Warn("setting aside the records that follow a damaged one", "file", f.name+cutSuffix)
-		return durable.Write(path+cutSuffix, func(w io.Writer) error {
+		return atomicfile.Write(path+cutSuffix, func(w io.Writer) error {
 			_, err := io.Copy(w, io.NewSectionReader(content, end, f.size-end))
 			return err
 		})

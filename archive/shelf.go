@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/copal-archive/copal/internal/store"
+	"github.com/copal-archive/copal/internal/storage/store"
 )
 
 const (

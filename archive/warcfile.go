@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/copal-archive/copal/internal/durable"
+	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
 // patchField, in a warcinfo record, marks the file as a patch.
@@ -49,7 +49,7 @@ func createFile(dir string, opts Options) (*warcFile, error) {
 	}
 	f := &warcFile{name: name, file: file}
 	if err = f.append(newInfo(name, info).writeTo); err == nil {
-		err = durable.SyncDir(filepath.Join(dir, warcDir))
+		err = atomicfile.SyncDir(filepath.Join(dir, warcDir))
 	}
 	if err != nil {
 		return nil, errors.Join(err, f.discard())
@@ -87,7 +87,7 @@ func (f *warcFile) close() error {
 }
 
 func (f *warcFile) rename() error {
-	return durable.Rename(f.file.Name(), strings.TrimSuffix(f.file.Name(), openSuffix))
+	return atomicfile.Rename(f.file.Name(), strings.TrimSuffix(f.file.Name(), openSuffix))
 }
 
 func (f *warcFile) discard() error {

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/copal-archive/copal/internal/surt"
+	"github.com/copal-archive/copal/internal/net/surt"
 )
 
 // TestWarcioAgrees reads our WARC with the library under ReplayWeb.page, and compares its index with ours.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/copal-archive/copal/internal/yamlfile"
+	"github.com/copal-archive/copal/internal/format/yamlfile"
 )
 
 // A step is one line of a curator's rule: see Step in custom.js.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/browser"
-	"github.com/copal-archive/copal/internal/trackers"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/internal/classify/trackers"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // A behavior is a page function that is called for a turn until it has no move left.

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-//go:embed *.js
+//go:embed js/*.js
 var scriptFiles embed.FS
 
 // scriptOrder lists each script after those that it needs while it loads.
@@ -73,7 +73,7 @@ func New(options Options) (*Set, error) {
 	}
 	s.scripts = []string{"const settings = " + string(settings) + ";"}
 	for _, name := range scriptOrder {
-		script, err := scriptFiles.ReadFile(name + ".js")
+		script, err := scriptFiles.ReadFile("js/" + name + ".js")
 		if err != nil {
 			return nil, err
 		}

@@ -17,8 +17,8 @@ import (
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
-	"github.com/copal-archive/copal/internal/child"
-	"github.com/copal-archive/copal/internal/scratch"
+	"github.com/copal-archive/copal/internal/sys/subprocess"
+	"github.com/copal-archive/copal/internal/sys/tempdir"
 )
 
 const (
@@ -30,7 +30,7 @@ const (
 // An instance is one running Chrome.
 type instance struct {
 	root    *session
-	process *child.Process
+	process *subprocess.Process
 	version string // such as "156.0.8078.73"
 	visible bool
 	alive   context.Context
@@ -43,7 +43,7 @@ type instance struct {
 }
 
 func launch(ctx context.Context, options Options) (*instance, error) {
-	dir, err := scratch.New()
+	dir, err := tempdir.New()
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func startError(ctx context.Context, path, output string) error {
 	return fmt.Errorf("%s did not start as Chrome does (%s); it printed: %q", path, advice, output)
 }
 
-func startChrome(options Options, dir string) (*child.Process, *chromedp.PipeConn, error) {
+func startChrome(options Options, dir string) (*subprocess.Process, *chromedp.PipeConn, error) {
 	theirCommands, commands, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
@@ -105,7 +105,7 @@ func startChrome(options Options, dir string) (*child.Process, *chromedp.PipeCon
 	cmd := exec.Command(options.Chrome, flags(dir, options)...)
 	cmd.Env = append(os.Environ(), "TMPDIR="+dir, "XDG_CONFIG_HOME="+dir)
 	passPipes(cmd, theirCommands, theirReplies)
-	process, err := child.Start(cmd)
+	process, err := subprocess.Start(cmd)
 	if err != nil {
 		return nil, nil, errors.Join(err, pipe.Close())
 	}

@@ -8,15 +8,15 @@ import (
 )
 
 var (
-	//go:embed page.js
+	//go:embed js/page.js
 	pageJS string
-	//go:embed chance.js
+	//go:embed js/chance.js
 	chanceJS string
-	//go:embed clock.js
+	//go:embed js/clock.js
 	clockJS string
-	//go:embed settle.js
+	//go:embed js/settle.js
 	settleJS string
-	//go:embed document.js
+	//go:embed js/document.js
 	documentJS string
 )
 

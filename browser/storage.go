@@ -17,7 +17,7 @@ const (
 	passwordBinding = "reportPassword"
 )
 
-//go:embed secrets.js
+//go:embed js/secrets.js
 var secretsJS string
 
 // Storage is an origin's localStorage and sessionStorage.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/streams"
-	"github.com/copal-archive/copal/internal/trackers"
+	"github.com/copal-archive/copal/internal/classify/trackers"
+	"github.com/copal-archive/copal/internal/format/streams"
+	"github.com/copal-archive/copal/internal/net/recorder"
 )
 
 // account lists in the page's record what the visit got, and what it did not.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/browser"
-	"github.com/copal-archive/copal/internal/proxy"
-	"github.com/copal-archive/copal/internal/recorder"
+	"github.com/copal-archive/copal/internal/net/proxy"
+	"github.com/copal-archive/copal/internal/net/recorder"
 )
 
 // CaptureByHand shows url in a window, and records all that a person does there until the

@@ -9,13 +9,13 @@ import (
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/behaviors"
 	"github.com/copal-archive/copal/browser"
-	"github.com/copal-archive/copal/internal/novelty"
-	"github.com/copal-archive/copal/internal/profile"
-	"github.com/copal-archive/copal/internal/proxy"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/routing"
-	"github.com/copal-archive/copal/internal/weburl"
-	"github.com/copal-archive/copal/internal/wire"
+	"github.com/copal-archive/copal/capture/internal/automode"
+	"github.com/copal-archive/copal/capture/internal/profile"
+	"github.com/copal-archive/copal/internal/classify/novelty"
+	"github.com/copal-archive/copal/internal/net/httpclient"
+	"github.com/copal-archive/copal/internal/net/proxy"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // A Capturer captures pages into one collection. It is safe for concurrent use.
@@ -24,13 +24,13 @@ type Capturer struct {
 	device           browser.Device
 	behaviors        *behaviors.Set
 	collection       *archive.Collection
-	client           *wire.Client
+	client           *httpclient.Client
 	recorder         *recorder.Recorder
 	identity         *proxy.Identity
 	pool             *browser.Pool // nil in classic mode
 	borrowed         bool          // the pool is another Capturer's
 	profile          *profile.Profile
-	router           *routing.Router
+	router           *automode.Router
 	robots           *robotsCache
 	novelty          novelty.Meter
 	parsed           *parseCache
@@ -54,7 +54,7 @@ func (c *Capturer) Sibling(ctx context.Context, dir string, options Options) (*C
 	}
 	sibling := &Capturer{
 		options: options, pool: c.pool, identity: c.identity, borrowed: c.pool != nil,
-		parsed: newParseCache(), router: routing.New(), robots: newRobotsCache(), facts: newFactCache(),
+		parsed: newParseCache(), router: automode.New(), robots: newRobotsCache(), facts: newFactCache(),
 	}
 	if err := sibling.open(ctx, dir); err != nil {
 		return nil, errors.Join(err, sibling.Close())
@@ -68,7 +68,7 @@ func (c *Capturer) open(ctx context.Context, dir string) (err error) {
 	if err != nil {
 		return err
 	}
-	c.client = wire.New(network)
+	c.client = httpclient.New(network)
 	if c.profile, err = profile.Load(o.Profiles...); err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/copal-archive/copal/internal/recorder"
+	"github.com/copal-archive/copal/internal/net/recorder"
 )
 
 // isAsKnown reports whether the page itself has the payload that the crawl knows for a simple page.

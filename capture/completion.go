@@ -10,9 +10,9 @@ import (
 
 	"github.com/copal-archive/copal/behaviors"
 	"github.com/copal-archive/copal/browser"
-	"github.com/copal-archive/copal/internal/extract"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/internal/format/extract"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // A completion fetches what a page's documents name and the browser did not

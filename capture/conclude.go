@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/scope"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/internal/crawl/scope"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // fileNovelty is what a picture or a file that the collection did not have counts for, in runs of words.

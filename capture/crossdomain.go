@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/copal-archive/copal/internal/http1"
-	"github.com/copal-archive/copal/internal/proxy"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/weburl"
-	"github.com/copal-archive/copal/internal/wire"
+	"github.com/copal-archive/copal/internal/net/http1"
+	"github.com/copal-archive/copal/internal/net/httpclient"
+	"github.com/copal-archive/copal/internal/net/proxy"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 const policyPath = "/crossdomain.xml"
@@ -25,7 +25,7 @@ var (
 
 // serveAcrossOrigins lets Ruffle, which obeys CORS, load what the plug-in could under crossdomain.xml.
 // Only what Chrome is shown changes.
-func (s *stage) serveAcrossOrigins(ctx context.Context, r *wire.Request, origin string) (*proxy.Reply, error) {
+func (s *stage) serveAcrossOrigins(ctx context.Context, r *httpclient.Request, origin string) (*proxy.Reply, error) {
 	grant := http1.Header{{Name: "Access-Control-Allow-Origin", Value: origin}}
 	if r.Method == http.MethodOptions && s.policyAllows(ctx, r.URL, origin) {
 		grant = grant.With("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))

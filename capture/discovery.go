@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/copal-archive/copal/internal/extract"
-	"github.com/copal-archive/copal/internal/feeds"
-	"github.com/copal-archive/copal/internal/recorder"
+	"github.com/copal-archive/copal/internal/format/extract"
+	"github.com/copal-archive/copal/internal/format/feeds"
+	"github.com/copal-archive/copal/internal/net/recorder"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/cookies"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/internal/net/cookies"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // maxDoubtful bounds the doubtful links in one page's record.

@@ -8,9 +8,9 @@ import (
 	"net/http"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/harm"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/internal/classify/sideeffect"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // fetchPage follows the page's redirects, and leaves its last exchange in j.main.
@@ -56,11 +56,11 @@ func (j *job) fetchPage(ctx context.Context) {
 		decision = j.guard.decideRedirect(next)
 		switch {
 		case wasAnonymous && j.replay == nil && j.guard.wouldGetLogin(next): // a stranger's copy of it would hide the right one
-			j.refusal = "it was asked for without the login, and then redirects to " + harm.WithoutTokens(next.String())
+			j.refusal = "it was asked for without the login, and then redirects to " + sideeffect.WithoutTokens(next.String())
 		case asked[next.String()+j.jar.Header(next)]: // a site may set a cookie and send its visitor back
 			j.failure = "it redirects in a loop, through " + next.String()
 		case decision.HoldBack && j.replay == nil:
-			j.refusal = "it redirects to " + harm.WithoutTokens(next.String()) + ", which is " + decision.Reason
+			j.refusal = "it redirects to " + sideeffect.WithoutTokens(next.String()) + ", which is " + decision.Reason
 			j.listDoubtful(next.String(), "link", decision)
 		case hop == maxRedirects:
 			j.failure = fmt.Sprintf("it redirects more than %d times", maxRedirects)

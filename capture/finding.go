@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/extract"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/replay"
-	"github.com/copal-archive/copal/internal/trackers"
+	"github.com/copal-archive/copal/internal/classify/trackers"
+	"github.com/copal-archive/copal/internal/format/extract"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/replay/lookup"
 )
 
 // distant is how far in time from its page the target of a refresh may be before the reader is said to jump.
@@ -55,7 +55,7 @@ type gapJudge struct {
 func newGapJudge(j *job) *gapJudge {
 	g := &gapJudge{job: j, recorded: map[string]archive.Problem{}, withheld: withheld(j.original), told: map[string]bool{}}
 	for _, problem := range j.original.Problems {
-		g.recorded[replay.Likeness(problem.URL)] = problem
+		g.recorded[lookup.Likeness(problem.URL)] = problem
 	}
 	return g
 }
@@ -69,7 +69,7 @@ func (g *gapJudge) findingOf(x *recorder.Exchange) (Finding, bool) {
 		f.Method = x.Request.Method
 	}
 	g.classify(x, &f)
-	likeness := replay.Likeness(f.URL)
+	likeness := lookup.Likeness(f.URL)
 	key := fmt.Sprint(f.Kind, f.Method, likeness)
 	if f.Kind == "" || g.told[key] {
 		return f, false
@@ -120,10 +120,10 @@ func (g *gapJudge) isAfterVisit(e *archive.Entry) bool {
 // excuse returns why a reader would not miss x, or "".
 func (g *gapJudge) excuse(x *recorder.Exchange, f Finding) string {
 	state, l := x.State(), g.completion.leads[x]
-	recorded, wasProblem := g.recorded[replay.Likeness(f.URL)]
+	recorded, wasProblem := g.recorded[lookup.Likeness(f.URL)]
 	held, wasHeld := g.original.Resources[f.URL]
 	switch {
-	case x == g.main && (f.Kind == Missing || f.Patchable) && !g.withheld[replay.Likeness(f.URL)]:
+	case x == g.main && (f.Kind == Missing || f.Patchable) && !g.withheld[lookup.Likeness(f.URL)]:
 		return ""
 	case f.Kind == Errored && wasHeld && held.Status < http.StatusBadRequest && g.isAfterVisit(state.Entry):
 		return "" // the page had it, and its record is lost

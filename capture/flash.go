@@ -12,12 +12,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/copal-archive/copal/internal/addons"
-	"github.com/copal-archive/copal/internal/http1"
-	"github.com/copal-archive/copal/internal/proxy"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/weburl"
-	"github.com/copal-archive/copal/internal/wire"
+	"github.com/copal-archive/copal/internal/net/http1"
+	"github.com/copal-archive/copal/internal/net/httpclient"
+	"github.com/copal-archive/copal/internal/net/proxy"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
+	"github.com/copal-archive/copal/internal/sys/npmassets"
 )
 
 // Copal answers these paths itself, on every origin, and records nothing of them. ruffle.js knows the first too.
@@ -42,7 +42,7 @@ func (s *stage) address(u *weburl.URL) string {
 	return u.WithFragment()
 }
 
-func (s *stage) serve(ctx context.Context, r *wire.Request) (*proxy.Reply, error) {
+func (s *stage) serve(ctx context.Context, r *httpclient.Request) (*proxy.Reply, error) {
 	if name, ok := strings.CutPrefix(r.URL.Path(), rufflePath); ok {
 		return s.serveRuffle(name), nil
 	}
@@ -58,7 +58,7 @@ func (s *stage) serve(ctx context.Context, r *wire.Request) (*proxy.Reply, error
 }
 
 func (s *stage) serveRuffle(name string) *proxy.Reply {
-	dir, installed := addons.Ruffle.Dir()
+	dir, installed := npmassets.Ruffle.Dir()
 	file, err := os.OpenInRoot(dir, name)
 	if err != nil {
 		s.lacksRuffle.Store(!installed)
@@ -81,7 +81,7 @@ func ownReply(contentType string, body io.ReadCloser) *proxy.Reply {
 func (j *job) accountForFlash() {
 	switch {
 	case j.stage.emulated.Load():
-		j.page.Emulator = fmt.Sprintf("%s %s", addons.Ruffle.Name, addons.Ruffle.Version)
+		j.page.Emulator = fmt.Sprintf("%s %s", npmassets.Ruffle.Name, npmassets.Ruffle.Version)
 		j.note("Its Flash movies were run in an emulator, " + j.page.Emulator + ".")
 	case j.stage.lacksRuffle.Load():
 		j.fallShort("its Flash movies were read but not run, since Ruffle is not installed: run `copal setup`")

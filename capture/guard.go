@@ -5,11 +5,11 @@ import (
 	"sync"
 
 	"github.com/copal-archive/copal/behaviors"
-	"github.com/copal-archive/copal/internal/extract"
-	"github.com/copal-archive/copal/internal/harm"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/weburl"
-	"github.com/copal-archive/copal/internal/wire"
+	"github.com/copal-archive/copal/internal/classify/sideeffect"
+	"github.com/copal-archive/copal/internal/format/extract"
+	"github.com/copal-archive/copal/internal/net/httpclient"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // A guard keeps a page's capture from changing anything on a site. It is safe for concurrent use.
@@ -18,7 +18,7 @@ import (
 type guard struct {
 	isLoggedIn func(*weburl.URL) bool
 	allowed    []*regexp.Regexp
-	evidence   *harm.Evidence
+	evidence   *sideeffect.Evidence
 	anonymous  bool // the whole page is asked for without the login
 
 	mu          sync.Mutex
@@ -28,8 +28,8 @@ type guard struct {
 	newFrames   map[string]bool  // the URLs and foreign origins of the documents that the present move has loaded
 	refusals    int
 	switched    bool // the present move has asked for another language, theme or the like
-	costs       map[*wire.Request]cost
-	pending     []*wire.Request // held back during the present move, and perhaps missed
+	costs       map[*httpclient.Request]cost
+	pending     []*httpclient.Request // held back during the present move, and perhaps missed
 }
 
 func (j *job) newGuard() *guard {
@@ -39,7 +39,7 @@ func (j *job) newGuard() *guard {
 			cookieValues = append(cookieValues, cookie.Value)
 		}
 	}
-	return &guard{isLoggedIn: j.hasLogin, allowed: j.options.AllowDoubtful, evidence: harm.NewEvidence(j.url, cookieValues, j.knownFacts())}
+	return &guard{isLoggedIn: j.hasLogin, allowed: j.options.AllowDoubtful, evidence: sideeffect.NewEvidence(j.url, cookieValues, j.knownFacts())}
 }
 
 // read takes in what a document shows of its links.
@@ -50,7 +50,9 @@ func (g *guard) read(document *extract.Document) {
 }
 
 // watches reports whether a request for u needs judging on account of the login.
-func (g *guard) watches(u *weburl.URL) bool { return g.isLoggedIn(u) && !harm.IsAllowed(g.allowed, u) }
+func (g *guard) watches(u *weburl.URL) bool {
+	return g.isLoggedIn(u) && !sideeffect.IsAllowed(g.allowed, u)
+}
 
 func (g *guard) decideLink(u *weburl.URL) recorder.Decision {
 	if !g.watches(u) {
@@ -71,30 +73,30 @@ func (g *guard) decideResource(u *weburl.URL, kind recorder.Kind) recorder.Decis
 	if !g.watches(u) {
 		return recorder.Decision{}
 	}
-	judgement := harm.Judge(harm.Request{Method: "GET", URL: u})
+	judgement := sideeffect.Judge(sideeffect.Request{Method: "GET", URL: u})
 	if g.evidence.IsLink(u) && (kind == recorder.Document || kind == recorder.Data) {
 		judgement = g.evidence.JudgeLink(u)
 	}
-	if judgement.Verdict == harm.Changes && kind != recorder.Document && kind != recorder.Data && kind != recorder.Beacon {
-		judgement.Verdict = harm.Unclear // a picture or a script, whose name may mislead
+	if judgement.Verdict == sideeffect.Changes && kind != recorder.Document && kind != recorder.Data && kind != recorder.Beacon {
+		judgement.Verdict = sideeffect.Unclear // a picture or a script, whose name may mislead
 	}
 	return g.decisionOf(u, judgement)
 }
 
 // wouldGetLogin reports whether a link to u would be followed in the operator's name.
 func (g *guard) wouldGetLogin(u *weburl.URL) bool {
-	return g.isLoggedIn(u) && (!g.watches(u) || g.evidence.JudgeLink(u).Verdict == harm.Reads)
+	return g.isLoggedIn(u) && (!g.watches(u) || g.evidence.JudgeLink(u).Verdict == sideeffect.Reads)
 }
 
 // decisionOf sends what is merely unclear as a stranger. A token or a command may work with no cookie, so that is not sent.
-func (g *guard) decisionOf(u *weburl.URL, judgement harm.Judgement) recorder.Decision {
+func (g *guard) decisionOf(u *weburl.URL, judgement sideeffect.Judgement) recorder.Decision {
 	switch {
-	case judgement.Verdict == harm.Reads, judgement.Verdict == harm.Unclear && g.anonymous:
+	case judgement.Verdict == sideeffect.Reads, judgement.Verdict == sideeffect.Unclear && g.anonymous:
 		return recorder.Decision{}
-	case judgement.Verdict == harm.Unclear:
-		return recorder.Decision{Anonymous: true, Reason: "asked for without the login, since " + judgement.Reason, Pattern: harm.Pattern(u)}
+	case judgement.Verdict == sideeffect.Unclear:
+		return recorder.Decision{Anonymous: true, Reason: "asked for without the login, since " + judgement.Reason, Pattern: sideeffect.Pattern(u)}
 	}
-	return recorder.Decision{HoldBack: true, Reason: heldBack + judgement.Reason, Pattern: harm.Pattern(u)}
+	return recorder.Decision{HoldBack: true, Reason: heldBack + judgement.Reason, Pattern: sideeffect.Pattern(u)}
 }
 
 const heldBack = "held back, since it might change something on the site: "

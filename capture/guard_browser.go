@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/copal-archive/copal/behaviors"
-	"github.com/copal-archive/copal/internal/harm"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/trackers"
-	"github.com/copal-archive/copal/internal/wire"
+	"github.com/copal-archive/copal/internal/classify/sideeffect"
+	"github.com/copal-archive/copal/internal/classify/trackers"
+	"github.com/copal-archive/copal/internal/net/httpclient"
+	"github.com/copal-archive/copal/internal/net/recorder"
 )
 
 // A cost says whether a reader of the archive misses a request that was held back.
@@ -44,8 +44,8 @@ func (g *guard) endMove(yielded bool) (refusals int) {
 
 // A chromeRequest is one of Chrome's requests, in the light of what the behaviors are doing.
 type chromeRequest struct {
-	harm.Request
-	sent     *wire.Request
+	sideeffect.Request
+	sent     *httpclient.Request
 	kind     recorder.Kind
 	intent   behaviors.Intent
 	loggedIn bool
@@ -55,23 +55,23 @@ type chromeRequest struct {
 func (r chromeRequest) isPressed() bool { return r.intent != 0 && r.intent != behaviors.Looking }
 
 // decide says what becomes of one of Chrome's requests.
-func (g *guard) decide(sent *wire.Request, kind recorder.Kind) recorder.Decision {
-	if kind == recorder.Socket || sent.Method == http.MethodOptions || harm.IsAllowed(g.allowed, sent.URL) {
+func (g *guard) decide(sent *httpclient.Request, kind recorder.Kind) recorder.Decision {
+	if kind == recorder.Socket || sent.Method == http.MethodOptions || sideeffect.IsAllowed(g.allowed, sent.URL) {
 		return recorder.Decision{}
 	}
-	body, _ := io.ReadAll(io.LimitReader(sent.BodyReader(), harm.MaxBody)) // what cannot be read cannot be sent
+	body, _ := io.ReadAll(io.LimitReader(sent.BodyReader(), sideeffect.MaxBody)) // what cannot be read cannot be sent
 	r := chromeRequest{
-		Request: harm.Request{Method: sent.Method, URL: sent.URL, Body: body},
+		Request: sideeffect.Request{Method: sent.Method, URL: sent.URL, Body: body},
 		sent:    sent, kind: kind, loggedIn: g.isLoggedIn(sent.URL) && !g.anonymous,
 	}
 	r.intent = g.intentBehind(r)
 
 	var decision recorder.Decision
-	judgement := harm.Judge(r.Request)
+	judgement := sideeffect.Judge(r.Request)
 	if sent.Repeatable() {
 		decision = g.decideGet(r, judgement)
 	} else if !g.maySend(r, judgement.Verdict) {
-		decision = recorder.Decision{HoldBack: true, Reason: heldBack + judgement.Reason, Pattern: harm.Pattern(r.URL)}
+		decision = recorder.Decision{HoldBack: true, Reason: heldBack + judgement.Reason, Pattern: sideeffect.Pattern(r.URL)}
 	}
 	// A site may keep a preference in its session, where no dropping of cookies would undo it.
 	if g.notePreferences(r) && !decision.HoldBack && !decision.Anonymous {
@@ -108,7 +108,7 @@ func add(set *map[string]bool, member string) {
 	(*set)[member] = true
 }
 
-func (g *guard) decideGet(r chromeRequest, byWords harm.Judgement) recorder.Decision {
+func (g *guard) decideGet(r chromeRequest, byWords sideeffect.Judgement) recorder.Decision {
 	header := r.sent.Header
 	isFrame := strings.HasSuffix(header.Get("Sec-Fetch-Dest"), "frame")
 	isPrefetch := strings.Contains(header.Get("Sec-Purpose")+header.Get("X-Sec-Purpose")+header.Get("Purpose"), "prefetch")
@@ -116,14 +116,14 @@ func (g *guard) decideGet(r chromeRequest, byWords harm.Judgement) recorder.Deci
 	switch {
 	case r.kind == recorder.Style || r.kind == recorder.Font:
 		return recorder.Decision{}
-	case r.isPressed() && byWords.Verdict == harm.Changes:
+	case r.isPressed() && byWords.Verdict == sideeffect.Changes:
 		return g.decisionOf(r.URL, byWords)
 	case !g.isLoggedIn(r.URL):
 		return recorder.Decision{}
 	case r.kind == recorder.Document && !isFrame && !r.isPressed(): // the page sends its reader on
 		decision := g.decideRedirect(r.URL)
 		if decision.Anonymous { // the page would become a stranger's
-			decision = g.decisionOf(r.URL, harm.Judgement{Verdict: harm.MayChange, Reason: g.evidence.JudgeLink(r.URL).Reason})
+			decision = g.decisionOf(r.URL, sideeffect.Judgement{Verdict: sideeffect.MayChange, Reason: g.evidence.JudgeLink(r.URL).Reason})
 		}
 		return decision
 	case isPrefetch, isFetched && r.isPressed() && !g.isEndpoint(r) && r.intent != behaviors.Reading:
@@ -135,37 +135,37 @@ func (g *guard) decideGet(r chromeRequest, byWords harm.Judgement) recorder.Deci
 }
 
 // maySend decides on a POST, PUT, PATCH or DELETE.
-func (g *guard) maySend(r chromeRequest, verdict harm.Verdict) bool {
-	if !r.loggedIn && verdict == harm.MayChange {
-		verdict = harm.Unclear // with no one's name on it and nothing typed, "create" is as a rule a ticket to read
+func (g *guard) maySend(r chromeRequest, verdict sideeffect.Verdict) bool {
+	if !r.loggedIn && verdict == sideeffect.MayChange {
+		verdict = sideeffect.Unclear // with no one's name on it and nothing typed, "create" is as a rule a ticket to read
 	}
 	switch {
-	case verdict == harm.Reads:
+	case verdict == sideeffect.Reads:
 		return true
 	case !r.isPressed():
-		isNeeded := verdict == harm.Unclear || harm.IsAboutConsent(r.Request) || harm.RenewsSession(r.Request)
+		isNeeded := verdict == sideeffect.Unclear || sideeffect.IsAboutConsent(r.Request) || sideeffect.RenewsSession(r.Request)
 		if isNeeded || r.intent == 0 && !r.loggedIn {
 			g.learnEndpoint(r)
 			return true
 		}
 		return false
-	case verdict != harm.Changes && g.isEndpoint(r):
+	case verdict != sideeffect.Changes && g.isEndpoint(r):
 		return true
-	case verdict != harm.Unclear || r.kind == recorder.Beacon:
+	case verdict != sideeffect.Unclear || r.kind == recorder.Beacon:
 		return false
 	}
 	return r.intent == behaviors.Reading || r.intent == behaviors.Trying && !r.loggedIn && r.kind != recorder.Document
 }
 
 func (g *guard) learnEndpoint(r chromeRequest) {
-	endpoint := r.Method + harm.Endpoint(r.Request)
+	endpoint := r.Method + sideeffect.Endpoint(r.Request)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	add(&g.endpoints, endpoint)
 }
 
 func (g *guard) isEndpoint(r chromeRequest) bool {
-	endpoint := r.Method + harm.Endpoint(r.Request)
+	endpoint := r.Method + sideeffect.Endpoint(r.Request)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.endpoints[endpoint]
@@ -176,7 +176,7 @@ func (g *guard) notePreferences(r chromeRequest) (switched bool) {
 	if r.kind != recorder.Data && r.kind != recorder.Document {
 		return false
 	}
-	pairs, isOnlyChoice := harm.Preferences(r.Request)
+	pairs, isOnlyChoice := sideeffect.Preferences(r.Request)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, pair := range pairs {
@@ -195,23 +195,23 @@ func (g *guard) hasSwitched() bool {
 	return g.switched
 }
 
-func (g *guard) noteHeldBack(r chromeRequest, verdict harm.Verdict) {
-	if r.kind == recorder.Beacon || trackers.Match(r.URL) || harm.IsHeartbeat(r.Request) {
+func (g *guard) noteHeldBack(r chromeRequest, verdict sideeffect.Verdict) {
+	if r.kind == recorder.Beacon || trackers.Match(r.URL) || sideeffect.IsHeartbeat(r.Request) {
 		return
 	}
-	mayRead := verdict != harm.Changes || r.Method == http.MethodPost && harm.AsksForMore(r.Request) && r.intent != behaviors.Trying
+	mayRead := verdict != sideeffect.Changes || r.Method == http.MethodPost && sideeffect.AsksForMore(r.Request) && r.intent != behaviors.Trying
 	isLink := r.sent.Repeatable() && g.evidence.IsLink(r.URL)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.refusals++
 	if g.costs == nil {
-		g.costs = map[*wire.Request]cost{}
+		g.costs = map[*httpclient.Request]cost{}
 	}
 	switch {
 	case isLink, g.switched, r.kind == recorder.Document && !r.isPressed():
 	case r.intent == 0:
 		g.costs[r.sent] = costsPage
-	case r.intent == behaviors.Trying && verdict == harm.MayChange:
+	case r.intent == behaviors.Trying && verdict == sideeffect.MayChange:
 		g.costs[r.sent] = costsPlayer
 	case mayRead && r.intent != behaviors.Guessing:
 		g.costs[r.sent], g.pending = costsPlayer, append(g.pending, r.sent)

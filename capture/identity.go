@@ -12,9 +12,9 @@ import (
 	"golang.org/x/text/language"
 
 	"github.com/copal-archive/copal/browser"
-	"github.com/copal-archive/copal/internal/http1"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/version"
+	"github.com/copal-archive/copal/internal/net/http1"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/sys/version"
 )
 
 // classicChrome is the version that Copal claims when it has no Chrome to ask.

@@ -9,11 +9,11 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/cookies"
-	"github.com/copal-archive/copal/internal/extract"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/routing"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/capture/internal/automode"
+	"github.com/copal-archive/copal/internal/format/extract"
+	"github.com/copal-archive/copal/internal/net/cookies"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // A job is the capture of one page.
@@ -28,7 +28,7 @@ type job struct {
 	deadline time.Time
 
 	result          Result // what is for the crawl; Capture adds the page and its links
-	sample          *routing.Sample
+	sample          *automode.Sample
 	post            *string // the fields with which the page is asked for, if by POST
 	asKnown, simple bool    // it has not changed; the browser added nothing to it
 	refusal         string  // why robots.txt keeps the page from being asked for

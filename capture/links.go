@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/copal-archive/copal/internal/extract"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/internal/format/extract"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // A linkSet holds a page's links in the order they were met.

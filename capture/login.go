@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/browser"
-	"github.com/copal-archive/copal/internal/cookies"
-	"github.com/copal-archive/copal/internal/http1"
-	"github.com/copal-archive/copal/internal/profile"
-	"github.com/copal-archive/copal/internal/proxy"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/capture/internal/profile"
+	"github.com/copal-archive/copal/internal/net/cookies"
+	"github.com/copal-archive/copal/internal/net/http1"
+	"github.com/copal-archive/copal/internal/net/proxy"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 //go:embed login.js

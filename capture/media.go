@@ -11,10 +11,10 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/streams"
-	"github.com/copal-archive/copal/internal/tiles"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/internal/format/streams"
+	"github.com/copal-archive/copal/internal/format/tiles"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // segmentsAtOnce keeps the recorder busy, and the size limit from being overshot by much.

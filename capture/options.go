@@ -14,8 +14,8 @@ import (
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/behaviors"
-	"github.com/copal-archive/copal/internal/profile"
-	"github.com/copal-archive/copal/internal/wire"
+	"github.com/copal-archive/copal/capture/internal/profile"
+	"github.com/copal-archive/copal/internal/net/httpclient"
 )
 
 // A Mode says which pages go to the browser. What is no web page is always just fetched.
@@ -122,10 +122,10 @@ func (o Options) Validate() error {
 	return err
 }
 
-func (o Options) network() (config wire.Config, err error) {
-	config = wire.Config{AllowPrivate: o.AllowPrivate, Resolve: o.resolve, Dial: o.dial}
+func (o Options) network() (config httpclient.Config, err error) {
+	config = httpclient.Config{AllowPrivate: o.AllowPrivate, Resolve: o.resolve, Dial: o.dial}
 	if o.Proxy != "" {
-		config.Proxy, err = wire.ParseProxy(o.Proxy)
+		config.Proxy, err = httpclient.ParseProxy(o.Proxy)
 	}
 	return config, err
 }

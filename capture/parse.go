@@ -5,9 +5,9 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/copal-archive/copal/internal/extract"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/internal/format/extract"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // A parseCache spares a crawl from reading a site's style sheets again for every page.

@@ -8,12 +8,12 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/copal-archive/copal/internal/cookies"
-	"github.com/copal-archive/copal/internal/extract"
-	"github.com/copal-archive/copal/internal/harm"
-	"github.com/copal-archive/copal/internal/http1"
-	"github.com/copal-archive/copal/internal/profile"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/capture/internal/profile"
+	"github.com/copal-archive/copal/internal/classify/sideeffect"
+	"github.com/copal-archive/copal/internal/format/extract"
+	"github.com/copal-archive/copal/internal/net/cookies"
+	"github.com/copal-archive/copal/internal/net/http1"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // A probed is what a site has shown for one URL. Probes are not recorded, for a stranger's copy would hide the right one.
@@ -80,7 +80,7 @@ func (c *Capturer) compareSessions(ctx context.Context, u *weburl.URL, member cr
 		}
 		members, strangers = append(members, asMember), append(strangers, asStranger)
 	}
-	found := comparison{facts: harm.SessionTokens(anchorsOf(members[0].markup), anchorsOf(members[1].markup), anchorsOf(strangers[0].markup))}
+	found := comparison{facts: sideeffect.SessionTokens(anchorsOf(members[0].markup), anchorsOf(members[1].markup), anchorsOf(strangers[0].markup))}
 	if signs := signsOf(members, strangers); len(signs.Member)+len(signs.Stranger) > 0 {
 		signs.Page, found.signs = u.String(), signs
 	}

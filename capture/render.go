@@ -11,10 +11,10 @@ import (
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/behaviors"
 	"github.com/copal-archive/copal/browser"
-	"github.com/copal-archive/copal/internal/profile"
-	"github.com/copal-archive/copal/internal/proxy"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/capture/internal/profile"
+	"github.com/copal-archive/copal/internal/net/proxy"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // lastLook is the time for taking down a page whose own has run out.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/replay"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/replay/lookup"
 )
 
 // A ReplayRequest asks for an archived page to be loaded as a live one would be.
@@ -47,7 +47,7 @@ func (c *Capturer) Replay(ctx context.Context, r ReplayRequest) (*Replay, error)
 	j.original, j.replay = r.Page, new(Replay)
 	j.page.Anonymous = r.Page.Anonymous
 	j.replaySearch()
-	visit := recorder.Page{Replay: replay.New(r.Archive, r.Page), Sealed: !r.Patch, Withheld: withheld(r.Page)}
+	visit := recorder.Page{Replay: lookup.New(r.Archive, r.Page), Sealed: !r.Patch, Withheld: withheld(r.Page)}
 	if err := j.run(ctx, visit); err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func withheld(page *archive.Page) map[string]bool {
 	for _, p := range page.Problems {
 		byRule := p.Cause == archive.Refused && !p.Gap && p.Pattern == "" && !strings.Contains(p.Reason, "--allow-private")
 		if byRule || p.Cause == archive.Cut && !p.Gap {
-			urls[replay.Likeness(p.URL)] = true
+			urls[lookup.Likeness(p.URL)] = true
 		}
 	}
 	return urls

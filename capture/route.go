@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/extract"
-	"github.com/copal-archive/copal/internal/http1"
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/replay"
-	"github.com/copal-archive/copal/internal/scope"
-	"github.com/copal-archive/copal/internal/trackers"
+	"github.com/copal-archive/copal/internal/classify/trackers"
+	"github.com/copal-archive/copal/internal/crawl/scope"
+	"github.com/copal-archive/copal/internal/format/extract"
+	"github.com/copal-archive/copal/internal/net/http1"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/replay/lookup"
 )
 
 // route decides whether the page goes to the browser.
@@ -130,7 +130,7 @@ func (j *job) reportSample() {
 			_, _ = io.Copy(body, x.Request.BodyReader()) // it has been read once
 			additions = append(additions, fmt.Sprintf("%s %x", u, body.Sum(nil)))
 		case !named[u.String()] && (!state.Own || j.completion.leads[x].rendered) && u.String() != j.completion.favicon:
-			additions = append(additions, replay.Likeness(u.String()))
+			additions = append(additions, lookup.Likeness(u.String()))
 		}
 	}
 	for _, link := range j.completion.pageLinks.urls {

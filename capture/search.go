@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/copal-archive/copal/internal/extract"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/internal/format/extract"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // A Search is a term to submit through a form on the page. The page that is captured is the result.

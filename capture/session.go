@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/copal-archive/copal/internal/extract"
-	"github.com/copal-archive/copal/internal/profile"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/capture/internal/profile"
+	"github.com/copal-archive/copal/internal/format/extract"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 const (

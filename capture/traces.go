@@ -10,9 +10,9 @@ import (
 
 	"github.com/copal-archive/copal/behaviors"
 	"github.com/copal-archive/copal/browser"
-	"github.com/copal-archive/copal/internal/cookies"
-	"github.com/copal-archive/copal/internal/harm"
-	"github.com/copal-archive/copal/internal/recorder"
+	"github.com/copal-archive/copal/internal/classify/sideeffect"
+	"github.com/copal-archive/copal/internal/net/cookies"
+	"github.com/copal-archive/copal/internal/net/recorder"
 )
 
 // preferenceFact, and then a control's name, says that it changes a stored preference.
@@ -88,11 +88,11 @@ func (t *traces) AfterUse(ctx context.Context, c behaviors.Control, gains int) (
 // isPreference reports whether what a control has stored is a reader's choice.
 func (t *traces) isPreference(stored map[string]string, gains int) bool {
 	for name, value := range stored {
-		if harm.IsSessionValue(value) || strings.Count(value, ".") > 2 { // a visitor's id, or a counter of analytics
+		if sideeffect.IsSessionValue(value) || strings.Count(value, ".") > 2 { // a visitor's id, or a counter of analytics
 			continue
 		}
-		isChosen := func(x *recorder.Exchange) bool { return harm.IsChosenBy(value, x.Request.URL) }
-		if harm.IsPreferenceName(name) || gains == 0 && isWord(value) || slices.ContainsFunc(t.visit.Exchanges(t.exchanges), isChosen) && gains <= 1 {
+		isChosen := func(x *recorder.Exchange) bool { return sideeffect.IsChosenBy(value, x.Request.URL) }
+		if sideeffect.IsPreferenceName(name) || gains == 0 && isWord(value) || slices.ContainsFunc(t.visit.Exchanges(t.exchanges), isChosen) && gains <= 1 {
 			return true
 		}
 	}
@@ -161,10 +161,10 @@ func splitChanges(before, now []*http.Cookie) (renewed, set []*http.Cookie) {
 }
 
 func isRenewal(old, now *http.Cookie) bool {
-	if harm.IsPreferenceName(now.Name) {
+	if sideeffect.IsPreferenceName(now.Name) {
 		return false
 	}
-	return harm.IsSessionName(now.Name) || harm.IsSessionValue(old.Value) && harm.IsSessionValue(now.Value)
+	return sideeffect.IsSessionName(now.Name) || sideeffect.IsSessionValue(old.Value) && sideeffect.IsSessionValue(now.Value)
 }
 
 func findCookie(among []*http.Cookie, like *http.Cookie) *http.Cookie {
@@ -188,10 +188,10 @@ func (j *job) lastingCookies() []*http.Cookie {
 	}
 	return slices.DeleteFunc(changes, func(c *http.Cookie) bool {
 		isOwnLanguage := slices.ContainsFunc(j.device.Languages, func(tag string) bool { return strings.EqualFold(tag, c.Value) })
-		if isOwnLanguage || !harm.IsChosenBy(c.Value, j.url) {
+		if isOwnLanguage || !sideeffect.IsChosenBy(c.Value, j.url) {
 			return false
 		}
-		return harm.IsPreferenceName(c.Name) || findCookie(j.request.Cookies, c) != nil || isLanguageTag(c.Value)
+		return sideeffect.IsPreferenceName(c.Name) || findCookie(j.request.Cookies, c) != nil || isLanguageTag(c.Value)
 	})
 }
 

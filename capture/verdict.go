@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/challenge"
+	"github.com/copal-archive/copal/internal/classify/botwall"
 )
 
 var blockingStatuses = []int{
@@ -40,7 +40,7 @@ func (j *job) challenge() string {
 	if head == nil {
 		return ""
 	}
-	return challenge.Detect(challenge.Page{
+	return botwall.Detect(botwall.Page{
 		Status: head.Status, Header: head.Header, Title: j.page.Title, Text: j.text, URLs: slices.Collect(maps.Keys(j.page.Resources)),
 	})
 }

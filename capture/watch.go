@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"regexp"
 
-	"github.com/copal-archive/copal/internal/recorder"
-	"github.com/copal-archive/copal/internal/trackers"
+	"github.com/copal-archive/copal/internal/classify/trackers"
+	"github.com/copal-archive/copal/internal/net/recorder"
 )
 
 // A watch tells the behaviors which of their moves brought the page something new.

@@ -24,7 +24,7 @@ var shots = flag.String("shots", "", "a directory for a screenshot of each of th
 
 // A curator is at the console, in a real Chrome.
 type curator struct {
-	*viewer
+	*viewerTab
 	console string
 }
 
@@ -37,7 +37,7 @@ func newCurator(t *testing.T) (c *curator, link string) {
 	server := fixture.Start(t, exec.Command(copal, "serve", "--data", t.TempDir(), "--listen", own, "--replay-listen", replay, "--allow-private"))
 	fixture.Await(t, "the server", func() bool { return strings.Contains(server.Output(), "Console: ") })
 	_, link, _ = strings.Cut(server.Output(), "Console: ")
-	return &curator{&viewer{t, sealedChrome(t, own, replay)}, "http://" + own}, strings.Fields(link)[0]
+	return &curator{&viewerTab{t, sealedChrome(t, own, replay)}, "http://" + own}, strings.Fields(link)[0]
 }
 
 func (c *curator) do(actions ...chromedp.Action[chromedp.Void]) {
@@ -89,7 +89,7 @@ func (c *curator) shoot(name string) {
 
 func TestFromAPastedURLToAReplayedPage(t *testing.T) {
 	t.Parallel()
-	demo := http.FileServer(http.Dir("../internal/demo/site"))
+	demo := http.FileServer(http.Dir("../testdata/sites/demo"))
 	held := make(chan struct{})
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/guide.txt" { // which is fetched last
@@ -141,7 +141,7 @@ func cabinet(t *testing.T, mended *atomic.Bool) *fixture.Site {
 	art := []string{"ant", "beetle", "fern", "flower", "moth", "dawn", "noon", "night"}
 	files, index := fixture.Files{}, `<title>The amber cabinet</title><h1>The amber cabinet</h1><a href=/calendar?1>Calendar</a> <a href=/shop?1>Shop</a> `
 	for _, name := range art {
-		picture, err := os.ReadFile("../internal/demo/site/art/" + name + ".svg")
+		picture, err := os.ReadFile("../testdata/sites/demo/art/" + name + ".svg")
 		if err != nil {
 			t.Fatal(err)
 		}

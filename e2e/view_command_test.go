@@ -35,7 +35,7 @@ func TestViewServesAWARCUntilInterrupted(t *testing.T) {
 	if err := json.NewDecoder(stdout).Decode(&served); err != nil || !strings.HasPrefix(served.URL, "http://127.0.0.1:") {
 		t.Fatalf("got the address %q, %v", served.URL, err)
 	}
-	v := &viewer{t: t, tab: sealedChrome(t, strings.Trim(strings.TrimPrefix(served.URL, "http:"), "/"))}
+	v := &viewerTab{t: t, tab: sealedChrome(t, strings.Trim(strings.TrimPrefix(served.URL, "http:"), "/"))}
 	if err := chromedp.Do(v.tab, chromedp.Navigate(served.URL+"#url="+oldSite)); err != nil {
 		t.Fatal(err)
 	}

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
+	"github.com/copal-archive/copal/internal/replay/viewer"
 
-	"github.com/copal-archive/copal/internal/view"
+	"github.com/chromedp/chromedp"
 )
 
 const patience = 90 * time.Second // spent only when a test fails
@@ -22,17 +22,17 @@ const patience = 90 * time.Second // spent only when a test fails
 //go:embed testdata/replayed.js
 var replayedWindow string
 
-// A viewer is ReplayWeb.page showing one page of a WACZ, in a Chrome that can reach nothing else.
-type viewer struct {
+// A viewerTab is ReplayWeb.page showing one page of a WACZ, in a Chrome that can reach nothing else.
+type viewerTab struct {
 	t   *testing.T
 	tab context.Context
 }
 
 // openViewer lets Chrome reach the addresses in reachable, too.
-func openViewer(t *testing.T, wacz, pageURL string, reachable ...string) *viewer {
+func openViewer(t *testing.T, wacz, pageURL string, reachable ...string) *viewerTab {
 	t.Helper()
 	server := serveViewer(t, wacz)
-	v := &viewer{t: t, tab: sealedChrome(t, append(reachable, server.Listener.Addr().String())...)}
+	v := &viewerTab{t: t, tab: sealedChrome(t, append(reachable, server.Listener.Addr().String())...)}
 	ctx, cancel := context.WithTimeout(v.tab, patience)
 	defer cancel()
 	if err := chromedp.Do(ctx, chromedp.Navigate(server.URL+"/view/#url="+url.QueryEscape(pageURL))); err != nil {
@@ -44,13 +44,13 @@ func openViewer(t *testing.T, wacz, pageURL string, reachable ...string) *viewer
 // want waits until a JavaScript expression, as a string, has the wanted value.
 // In it, window and document are the replayed page's. It is evaluated over and
 // over, and a promise is awaited, so it may start a video and report on it.
-func (v *viewer) want(expression, want string) {
+func (v *viewerTab) want(expression, want string) {
 	v.t.Helper()
 	v.await(fmt.Sprintf(`(async (window, document = window.document) => (%s))(%s)`, expression, replayedWindow), want)
 }
 
 // await is want for the tab's own window.
-func (v *viewer) await(expression, want string) {
+func (v *viewerTab) await(expression, want string) {
 	v.t.Helper()
 	script := fmt.Sprintf(`(async () => String(await (%s)))()`, expression)
 	ctx, cancel := context.WithTimeout(v.tab, patience)
@@ -74,7 +74,7 @@ func (v *viewer) await(expression, want string) {
 // serveViewer mounts the viewer under a path, as a larger server would.
 func serveViewer(t *testing.T, wacz string) *httptest.Server {
 	t.Helper()
-	handler, err := view.New(wacz)
+	handler, err := viewer.New(wacz)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,8 +10,8 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/copal-archive/copal/internal/child"
-	"github.com/copal-archive/copal/internal/scratch"
+	"github.com/copal-archive/copal/internal/sys/subprocess"
+	"github.com/copal-archive/copal/internal/sys/tempdir"
 )
 
 const (
@@ -21,9 +21,9 @@ const (
 )
 
 type privateServer struct {
-	dir     *scratch.Dir
+	dir     *tempdir.Dir
 	socket  string
-	process *child.Process
+	process *subprocess.Process
 }
 
 func startPrivate(ctx context.Context) (*privateServer, error) {
@@ -31,7 +31,7 @@ func startPrivate(ctx context.Context) (*privateServer, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err := scratch.New()
+	dir, err := tempdir.New()
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (s *privateServer) start(ctx context.Context, program string) (err error) {
 	cmd := exec.Command(program, "--port", "0", "--unixsocket", s.socket, "--unixsocketperm", "700",
 		"--save", "", "--appendonly", "no", "--loglevel", "warning")
 	cmd.Dir = s.dir.Path // elsewhere it would load a dump.rdb that it found
-	if s.process, err = child.Start(cmd); err != nil {
+	if s.process, err = subprocess.Start(cmd); err != nil {
 		return err
 	}
 	return s.awaitSocket(ctx)

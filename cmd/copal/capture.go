@@ -10,20 +10,20 @@ import (
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture"
-	"github.com/copal-archive/copal/internal/crawl"
-	"github.com/copal-archive/copal/internal/job"
+	"github.com/copal-archive/copal/internal/config"
+	"github.com/copal-archive/copal/internal/crawl/coordinator"
+	"github.com/copal-archive/copal/internal/crawl/scope"
 	"github.com/copal-archive/copal/internal/qa"
-	"github.com/copal-archive/copal/internal/scope"
 )
 
 type captureCommand struct {
-	job.Seeds
+	config.Seeds
 	Output      string       `short:"o" required:"" placeholder:"DIR" help:"The collection to write, or to add to."`
 	Mode        capture.Mode `enum:"browser,classic,auto" default:"browser" help:"Which pages go to the browser: browser (all), classic (none) or auto."`
 	Verify      bool         `help:"Replay each page with no network, fetch what it lacks, and put the verdict in the report."`
 	Interactive bool         `help:"Open Chrome, and record all that you do there until you close it."`
-	job.Page
-	job.Cluster
+	config.Page
+	config.Cluster
 }
 
 func (*captureCommand) Help() string {
@@ -78,11 +78,11 @@ func (c *captureCommand) Run(ctx context.Context, out *output) error {
 func (c *captureCommand) check(out *output) (capture.Options, error) {
 	switch {
 	case c.Empty():
-		return capture.Options{}, job.Mistakef("nothing to capture: give a URL, or a file of them with -f")
+		return capture.Options{}, config.Mistakef("nothing to capture: give a URL, or a file of them with -f")
 	case c.Interactive && (len(c.URLs) != 1 || c.File != "" || c.Mode != capture.Browser):
-		return capture.Options{}, job.Mistakef("--interactive takes one URL, from which you browse, and no other --mode")
+		return capture.Options{}, config.Mistakef("--interactive takes one URL, from which you browse, and no other --mode")
 	case c.Idle() && c.Redis == "":
-		return capture.Options{}, job.Mistakef("--workers 0 leaves the pages to other workers: name their Redis with --redis")
+		return capture.Options{}, config.Mistakef("--workers 0 leaves the pages to other workers: name their Redis with --redis")
 	}
 	options, err := c.Options(c.Mode, out.log)
 	options.Visible, options.Archive.Store = c.Interactive, c.Store
@@ -91,8 +91,8 @@ func (c *captureCommand) check(out *output) (capture.Options, error) {
 
 // takeInCluster, like takeHere, tells onPage of each page, one call at a time.
 func (c *captureCommand) takeInCluster(ctx context.Context, _ capture.Options, out *output, onPage func(*archive.Page)) error {
-	_, err := job.OfSinglePages(c.Seeds, c.Mode, c.Page, c.Cluster, c.Output).Run(ctx, job.Surroundings{
-		Single: true, Log: out.log, OnBadSeed: out.badSeed, OnPage: func(page *archive.Page, _ crawl.Progress) { onPage(page) },
+	_, err := config.OfSinglePages(c.Seeds, c.Mode, c.Page, c.Cluster, c.Output).Run(ctx, config.Surroundings{
+		Single: true, Log: out.log, OnBadSeed: out.badSeed, OnPage: func(page *archive.Page, _ coordinator.Progress) { onPage(page) },
 	})
 	return err
 }

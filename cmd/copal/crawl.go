@@ -12,15 +12,15 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/crawl"
-	"github.com/copal-archive/copal/internal/frontier"
-	"github.com/copal-archive/copal/internal/job"
-	"github.com/copal-archive/copal/internal/monitor"
+	"github.com/copal-archive/copal/internal/config"
+	"github.com/copal-archive/copal/internal/crawl/coordinator"
+	"github.com/copal-archive/copal/internal/crawl/frontier"
+	"github.com/copal-archive/copal/internal/sys/metrics"
 )
 
 type crawlCommand struct {
 	Config string `placeholder:"JOB.yaml" help:"Read the settings from a job file. Flags overrule it."`
-	job.Crawl
+	config.Crawl
 	metricsFlag
 }
 
@@ -45,20 +45,20 @@ func (c *crawlCommand) Run(ctx context.Context, line *kong.Context, out *output,
 		return err
 	}
 	defer stop()
-	progress, err := c.Crawl.Run(ctx, job.Surroundings{
+	progress, err := c.Crawl.Run(ctx, config.Surroundings{
 		Log: out.log, OnBadSeed: out.badSeed, Drain: signals.drainOnTerm(),
-		OnPage: func(page *archive.Page, _ crawl.Progress) {
+		OnPage: func(page *archive.Page, _ coordinator.Progress) {
 			out.page(page)
 			watcher.Page(page)
 		},
-		OnStatus: func(s crawl.Status) {
+		OnStatus: func(s coordinator.Status) {
 			out.setStatus(fmt.Sprintf("%v; %d running, %d queued", tally(s.Outcomes), s.Running, s.Queued))
 			watcher.Report(s.Trouble, gaugesOf(s)...)
 		},
 	})
-	if errors.Is(err, crawl.ErrNoSeeds) {
-		return job.Mistakef("%w", err)
-	} else if errors.Is(err, crawl.ErrDrained) {
+	if errors.Is(err, coordinator.ErrNoSeeds) {
+		return config.Mistakef("%w", err)
+	} else if errors.Is(err, coordinator.ErrDrained) {
 		err = signals.interrupt()
 	} else if err != nil && ctx.Err() == nil || progress.Outcomes == nil {
 		return err
@@ -86,14 +86,14 @@ func (c *crawlCommand) settle(line *kong.Context) error {
 		}
 	}
 	if c.Output == "" {
-		return job.Mistakef("name the collection with --output DIR, or with output in the job file")
+		return config.Mistakef("name the collection with --output DIR, or with output in the job file")
 	} else if _, err := os.Stat(c.Output); err != nil && c.Unseeded() {
-		return job.Mistakef("%w", crawl.ErrNoSeeds) // before a mistyped name is made a collection
+		return config.Mistakef("%w", coordinator.ErrNoSeeds) // before a mistyped name is made a collection
 	}
 	return c.Check()
 }
 
-func (c *crawlCommand) sumUp(ctx context.Context, progress crawl.Progress, stopped bool, out *output) {
+func (c *crawlCommand) sumUp(ctx context.Context, progress coordinator.Progress, stopped bool, out *output) {
 	out.say("%v.", tally(progress.Outcomes))
 	traps, _ := frontier.Traps(context.WithoutCancel(ctx), c.Output) // the report says what is wrong
 	const shown = 10
@@ -111,8 +111,8 @@ func (c *crawlCommand) sumUp(ctx context.Context, progress crawl.Progress, stopp
 	}
 }
 
-func gaugesOf(s crawl.Status) []monitor.Gauge {
-	return []monitor.Gauge{
+func gaugesOf(s coordinator.Status) []metrics.Gauge {
+	return []metrics.Gauge{
 		{Name: "pages_done", Help: "Pages done, over resumes.", Value: int64(s.Done)},
 		{Name: "pages_queued", Help: "Pages in the frontier.", Value: int64(s.Queued)},
 		{Name: "pages_running", Help: "Pages in flight.", Value: int64(s.Running)},

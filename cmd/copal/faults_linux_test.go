@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/copal-archive/copal/internal/disk"
 	"github.com/copal-archive/copal/internal/fixture"
+	"github.com/copal-archive/copal/internal/sys/disk"
 )
 
 type need int

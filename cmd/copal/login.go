@@ -9,16 +9,16 @@ import (
 	"golang.org/x/term"
 
 	"github.com/copal-archive/copal/capture"
-	"github.com/copal-archive/copal/internal/job"
+	"github.com/copal-archive/copal/internal/config"
 )
 
 const passwordVariable = "COPAL_PASSWORD"
 
 type loginCommand struct {
-	URL     job.Address `arg:"" help:"The login page."`
-	Profile string      `required:"" placeholder:"FILE" help:"The profile to make, or to add the login to."`
-	User    string      `placeholder:"NAME" help:"Fill in the form with no window. The password is asked for, or taken from COPAL_PASSWORD."`
-	Basic   bool        `help:"The site has no form, and asks by HTTP Basic."`
+	URL     config.Address `arg:"" help:"The login page."`
+	Profile string         `required:"" placeholder:"FILE" help:"The profile to make, or to add the login to."`
+	User    string         `placeholder:"NAME" help:"Fill in the form with no window. The password is asked for, or taken from COPAL_PASSWORD."`
+	Basic   bool           `help:"The site has no form, and asks by HTTP Basic."`
 
 	Chrome              string `placeholder:"PATH" env:"COPAL_CHROME" help:"The Chrome to use."`
 	Proxy               string `placeholder:"URL" help:"An upstream proxy: http://, https:// or socks5://."`
@@ -47,7 +47,7 @@ func (c *loginCommand) Run(ctx context.Context, out *output) (err error) {
 	if c.User != "" {
 		login.Password, err = readPassword(ctx, c.User)
 	} else if c.Basic {
-		err = job.Mistakef("--basic needs a --user")
+		err = config.Mistakef("--basic needs a --user")
 	}
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func readPassword(ctx context.Context, user string) (string, error) {
 	}
 	state, err := term.GetState(terminal)
 	if err != nil {
-		return "", job.Mistakef("there is no terminal to ask for the password on: put it in %s", passwordVariable)
+		return "", config.Mistakef("there is no terminal to ask for the password on: put it in %s", passwordVariable)
 	}
 	defer context.AfterFunc(ctx, func() { // the read cannot be interrupted
 		_ = term.Restore(terminal, state)

@@ -9,8 +9,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/copal-archive/copal/internal/job"
-	"github.com/copal-archive/copal/internal/version"
+	"github.com/copal-archive/copal/internal/config"
+	"github.com/copal-archive/copal/internal/sys/version"
 )
 
 // The exit statuses.
@@ -67,7 +67,7 @@ func run(ctx context.Context, signals *signals, args []string) int {
 	out := newOutput(line.JSON, line.Verbose, line.LogFormat == "json")
 	err = command.Run(out, signals)
 	out.setStatus("")
-	switch _, misused := errors.AsType[job.Mistake](err); {
+	switch _, misused := errors.AsType[config.Mistake](err); {
 	case err == nil:
 		return exitOK
 	case errors.Is(err, errIncomplete):

@@ -3,15 +3,15 @@ package main
 import (
 	"context"
 
-	"github.com/copal-archive/copal/internal/monitor"
+	"github.com/copal-archive/copal/internal/sys/metrics"
 )
 
 type metricsFlag struct {
 	Metrics string `group:"Cluster" placeholder:"HOST:PORT" help:"Serve /metrics and /healthz here."`
 }
 
-func (f metricsFlag) watch(ctx context.Context, out *output) (_ *monitor.Monitor, stop func(), err error) {
-	m := monitor.New()
+func (f metricsFlag) watch(ctx context.Context, out *output) (_ *metrics.Monitor, stop func(), err error) {
+	m := metrics.New()
 	if f.Metrics == "" {
 		return m, func() {}, nil
 	}

@@ -9,22 +9,22 @@ import (
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture"
-	"github.com/copal-archive/copal/internal/job"
+	"github.com/copal-archive/copal/internal/config"
 	"github.com/copal-archive/copal/internal/qa"
 )
 
 type qaCommand struct {
-	Paths  []string      `arg:"" name:"path" help:"A collection, or any tool's WARC, ARC or WACZ files."`
-	Output string        `short:"o" placeholder:"DIR" help:"Where patches and results go (default: the collection; results for other files go to ./copal-qa)."`
-	Mode   capture.Mode  `enum:"browser,classic,auto" default:"browser" help:"Which pages are replayed in the browser: browser (all), classic (none) or auto."`
-	Sample int           `placeholder:"N" help:"Check only this many pages, spread evenly."`
-	URL    []job.Address `sep:"none" placeholder:"URL" help:"Check, or patch, this instead of the archive's pages."`
-	File   string        `short:"f" placeholder:"FILE" help:"Likewise, the URLs in a list or a CSV file."`
+	Paths  []string         `arg:"" name:"path" help:"A collection, or any tool's WARC, ARC or WACZ files."`
+	Output string           `short:"o" placeholder:"DIR" help:"Where patches and results go (default: the collection; results for other files go to ./copal-qa)."`
+	Mode   capture.Mode     `enum:"browser,classic,auto" default:"browser" help:"Which pages are replayed in the browser: browser (all), classic (none) or auto."`
+	Sample int              `placeholder:"N" help:"Check only this many pages, spread evenly."`
+	URL    []config.Address `sep:"none" placeholder:"URL" help:"Check, or patch, this instead of the archive's pages."`
+	File   string           `short:"f" placeholder:"FILE" help:"Likewise, the URLs in a list or a CSV file."`
 
 	Patch   bool          `group:"Patching" help:"Fetch what is missing or broken from the live web."`
 	PerHost int           `group:"Patching" default:"1" help:"Pages patched at once on one host."`
 	Delay   time.Duration `group:"Patching" default:"1s" help:"The pause between them."`
-	job.Page
+	config.Page
 }
 
 func (*qaCommand) Help() string {
@@ -37,14 +37,14 @@ func (*qaCommand) Help() string {
 
 func (c *qaCommand) Run(ctx context.Context, out *output) error {
 	if c.Sample < 0 || c.PerHost < 1 || c.Delay < 0 {
-		return job.Mistakef("--per-host must be 1 or more, and --sample and --delay 0 or more")
+		return config.Mistakef("--per-host must be 1 or more, and --sample and --delay 0 or more")
 	}
 	options, err := c.Options(c.Mode, out.log)
 	if err != nil {
 		return err
 	}
 	options.Archive.Patch = c.Patch
-	named := job.Seeds{URLs: c.URL, File: c.File}
+	named := config.Seeds{URLs: c.URL, File: c.File}
 	list, err := named.Open(out.badSeed)
 	if err != nil {
 		return err

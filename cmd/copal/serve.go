@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/copal-archive/copal/internal/console"
-	"github.com/copal-archive/copal/internal/console/desk"
-	"github.com/copal-archive/copal/internal/job"
+	"github.com/copal-archive/copal/internal/config"
+	"github.com/copal-archive/copal/internal/server"
+	"github.com/copal-archive/copal/internal/server/desk"
 )
 
 type serveCommand struct {
@@ -26,8 +26,8 @@ type serveCommand struct {
 	ReplayURL    *url.URL `placeholder:"URL" help:"Likewise for replay, which needs another host or port."`
 	NewToken     bool     `help:"Print a link with a new curator's token."`
 	AllowPrivate bool     `help:"Let curators capture private, loopback and link-local addresses."`
-	job.Machine
-	job.Cluster
+	config.Machine
+	config.Cluster
 }
 
 func (*serveCommand) Help() string {
@@ -36,7 +36,7 @@ func (*serveCommand) Help() string {
 
 func (c *serveCommand) Run(ctx context.Context, out *output) (err error) {
 	if c.Idle() {
-		return job.Mistakef("--workers must be 1 or more; with --redis, the pages go to the workers anyway")
+		return config.Mistakef("--workers must be 1 or more; with --redis, the pages go to the workers anyway")
 	}
 	front, own, err := listenAt(ctx, c.Listen, c.URL, "--listen")
 	if err != nil {
@@ -49,7 +49,7 @@ func (c *serveCommand) Run(ctx context.Context, out *output) (err error) {
 	}
 	defer back.Close()
 	if *own == *replay || (c.URL == nil) != (c.ReplayURL == nil) {
-		return job.Mistakef("give both --url and --replay-url, on different hosts or ports: archived scripts must not run in the console's origin")
+		return config.Mistakef("give both --url and --replay-url, on different hosts or ports: archived scripts must not run in the console's origin")
 	}
 	d, err := desk.Open(ctx, desk.Config{Dir: c.Data, Machine: c.Machine, Cluster: c.Cluster, AllowPrivate: c.AllowPrivate, Log: out.log})
 	if err != nil {
@@ -59,7 +59,7 @@ func (c *serveCommand) Run(ctx context.Context, out *output) (err error) {
 	if err := c.announce(ctx, d, own, out); err != nil {
 		return err
 	}
-	site := console.New(d, own, replay)
+	site := server.New(d, own, replay)
 	servers, serving := errgroup.WithContext(ctx)
 	servers.Go(func() error { return serveUntil(serving, front, site.Handler()) })
 	servers.Go(func() error { return serveUntil(serving, back, site.Replay()) })
@@ -96,7 +96,7 @@ func nextPort(address string) string {
 // listenAt returns a listener, and the origin at which browsers reach it.
 func listenAt(ctx context.Context, address string, public *url.URL, flag string) (net.Listener, *url.URL, error) {
 	if public != nil && (public.Host == "" || len(public.Path) > 1) {
-		return nil, nil, job.Mistakef("write %q as https://HOST, with no path", public)
+		return nil, nil, config.Mistakef("write %q as https://HOST, with no path", public)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {

@@ -11,14 +11,14 @@ import (
 	"github.com/copal-archive/copal/internal/fixture"
 )
 
-// A server is `copal serve`, and a curator's way to it.
-type server struct {
+// A runningServer is `copal serve`, and a curator's way to it.
+type runningServer struct {
 	*invocation
 	url, token string
 }
 
-func (u *user) serve(token string, more ...string) *server {
-	s := &server{invocation: u.start(append([]string{"serve", "--data", "data", "--listen", "127.0.0.1:0", "--allow-private", "--json"}, more...)...)}
+func (u *user) serve(token string, more ...string) *runningServer {
+	s := &runningServer{invocation: u.start(append([]string{"serve", "--data", "data", "--listen", "127.0.0.1:0", "--allow-private", "--json"}, more...)...)}
 	var printed struct{ URL string }
 	fixture.Await(u.t, "the server", func() bool { return json.Unmarshal(s.stdout.Bytes(), &printed) == nil })
 	s.url, s.token, _ = strings.Cut(printed.URL, "/login?token=")
@@ -29,7 +29,7 @@ func (u *user) serve(token string, more ...string) *server {
 	return s
 }
 
-func (s *server) open(method, path, body string) *http.Response {
+func (s *runningServer) open(method, path, body string) *http.Response {
 	s.t.Helper()
 	r, _ := http.NewRequestWithContext(s.t.Context(), method, s.url+"/api/v1"+path, strings.NewReader(body))
 	r.Header.Set("Authorization", "Bearer "+s.token)
@@ -46,7 +46,7 @@ type servedJob struct {
 	QA        struct{ State string }
 }
 
-func (s *server) job(method, path, body string) (j servedJob) {
+func (s *runningServer) job(method, path, body string) (j servedJob) {
 	s.t.Helper()
 	resp := s.open(method, path, body)
 	defer resp.Body.Close()

@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"github.com/copal-archive/copal/browser"
-	"github.com/copal-archive/copal/internal/addons"
+	"github.com/copal-archive/copal/internal/sys/npmassets"
 	"github.com/copal-archive/copal/queue"
 )
 
@@ -33,7 +33,7 @@ func (c *setupCommand) Run(ctx context.Context, out *output) (verdict error) {
 		out.say("%-15s %s", name, cmp.Or(line.Problem, line.Path))
 	}
 	for _, tarball := range c.Tarball {
-		if _, err := addons.Unpack(tarball, addons.All...); err != nil {
+		if _, err := npmassets.Unpack(tarball, npmassets.All...); err != nil {
 			return err
 		}
 	}
@@ -41,7 +41,7 @@ func (c *setupCommand) Run(ctx context.Context, out *output) (verdict error) {
 	tell("Chrome", chrome, err)
 	redis, err := queue.FindServer()
 	tell("Redis", redis, err)
-	for _, addon := range addons.All {
+	for _, addon := range npmassets.All {
 		dir, installed := addon.Dir()
 		switch {
 		case installed:

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/addons"
-	"github.com/copal-archive/copal/internal/scratch"
-	"github.com/copal-archive/copal/internal/view"
+	"github.com/copal-archive/copal/internal/replay/viewer"
+	"github.com/copal-archive/copal/internal/sys/npmassets"
+	"github.com/copal-archive/copal/internal/sys/tempdir"
 )
 
 type viewCommand struct {
@@ -28,10 +28,10 @@ func (*viewCommand) Help() string {
 }
 
 func (c *viewCommand) Run(ctx context.Context, out *output) (err error) {
-	if err := view.Ready(); err != nil {
+	if err := viewer.Ready(); err != nil {
 		return err
 	}
-	if _, installed := addons.Ruffle.Dir(); !installed {
+	if _, installed := npmassets.Ruffle.Dir(); !installed {
 		out.say("Flash movies will not play until you run `copal setup`.")
 	}
 	// Before packing, which may take long.
@@ -40,7 +40,7 @@ func (c *viewCommand) Run(ctx context.Context, out *output) (err error) {
 		return err
 	}
 	defer listener.Close()
-	temp, err := scratch.New()
+	temp, err := tempdir.New()
 	if err != nil {
 		return err
 	}
@@ -49,12 +49,12 @@ func (c *viewCommand) Run(ctx context.Context, out *output) (err error) {
 	if err != nil {
 		return err
 	}
-	handler, err := view.New(wacz)
+	handler, err := viewer.New(wacz)
 	if err != nil {
 		return err
 	}
 	c.announce(listener.Addr().(*net.TCPAddr), origin.String()+"/", out)
-	return serveUntil(ctx, listener, view.WithoutRebinding(handler, ""))
+	return serveUntil(ctx, listener, viewer.WithoutRebinding(handler, ""))
 }
 
 // pack returns a WACZ of the paths: the one that they name, or one that it writes in dir.

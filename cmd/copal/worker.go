@@ -6,14 +6,14 @@ import (
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/cluster"
-	"github.com/copal-archive/copal/internal/job"
-	"github.com/copal-archive/copal/internal/monitor"
+	"github.com/copal-archive/copal/internal/config"
+	"github.com/copal-archive/copal/internal/sys/metrics"
 )
 
 type workerCommand struct {
-	Redis   string    `required:"" placeholder:"URL" env:"COPAL_REDIS" help:"The crawls' Redis: redis://, rediss:// or unix://."`
-	MinFree job.Bytes `default:"1GB" placeholder:"SIZE" help:"Take no pages while the temporary directory has less room than this (default: 1GB)."`
-	job.Machine
+	Redis   string       `required:"" placeholder:"URL" env:"COPAL_REDIS" help:"The crawls' Redis: redis://, rediss:// or unix://."`
+	MinFree config.Bytes `default:"1GB" placeholder:"SIZE" help:"Take no pages while the temporary directory has less room than this (default: 1GB)."`
+	config.Machine
 	metricsFlag
 }
 
@@ -29,7 +29,7 @@ func (c *workerCommand) Run(ctx context.Context, out *output, signals *signals) 
 		options.Mode = capture.Classic
 	}
 	if err := options.Validate(); err != nil {
-		return job.Mistakef("%w", err)
+		return config.Mistakef("%w", err)
 	}
 	watcher, stop, err := c.watch(ctx, out)
 	if err != nil {
@@ -45,9 +45,9 @@ func (c *workerCommand) Run(ctx context.Context, out *output, signals *signals) 
 		},
 		OnStatus: func(s cluster.Status) {
 			watcher.Report(s.Trouble,
-				monitor.Gauge{Name: "pages_running", Help: "Pages in flight.", Value: int64(s.Running)},
-				monitor.Gauge{Name: "crawls", Help: "Crawls being worked for.", Value: int64(s.Crawls)},
-				monitor.Gauge{Name: "files_unshipped", Help: "WARC files that are only on a worker.", Value: int64(s.Unshipped)})
+				metrics.Gauge{Name: "pages_running", Help: "Pages in flight.", Value: int64(s.Running)},
+				metrics.Gauge{Name: "crawls", Help: "Crawls being worked for.", Value: int64(s.Crawls)},
+				metrics.Gauge{Name: "files_unshipped", Help: "WARC files that are only on a worker.", Value: int64(s.Unshipped)})
 		},
 	})
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture"
-	"github.com/copal-archive/copal/internal/scratch"
+	"github.com/copal-archive/copal/internal/sys/tempdir"
 )
 
 const (
@@ -40,7 +40,7 @@ type posting struct {
 	opened     chan struct{}
 	inUse      sync.RWMutex // shared by the captures
 
-	dir      *scratch.Dir
+	dir      *tempdir.Dir
 	capturer *capture.Capturer
 	outpost  atomic.Pointer[archive.Outpost]
 	pages    atomic.Int64 // since the last shipping
@@ -104,7 +104,7 @@ func (p *posting) open() error {
 	if err != nil {
 		return err
 	}
-	if p.dir, err = scratch.New(); err != nil {
+	if p.dir, err = tempdir.New(); err != nil {
 		return err
 	}
 	options, err := order.options(p.worker.Options, p.dir.Path)

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/capture"
-	"github.com/copal-archive/copal/internal/cookies"
+	"github.com/copal-archive/copal/internal/net/cookies"
 	"github.com/copal-archive/copal/queue"
 )
 

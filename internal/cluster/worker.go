@@ -20,7 +20,7 @@ import (
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture"
-	"github.com/copal-archive/copal/internal/disk"
+	"github.com/copal-archive/copal/internal/sys/disk"
 	"github.com/copal-archive/copal/queue"
 )
 

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/copal-archive/copal/internal/scope"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/internal/crawl/scope"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // hostGates keeps patches as polite as a crawl.

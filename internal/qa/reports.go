@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/capture"
-	"github.com/copal-archive/copal/internal/durable"
 	"github.com/copal-archive/copal/internal/report"
+	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
 const (
@@ -35,7 +35,7 @@ func (r *run) writeReports() error {
 		})
 		worst = worst[:min(len(worst), maxCards)]
 	}
-	err := durable.Write(filepath.Join(r.Dir, GapsFile), func(w io.Writer) error {
+	err := atomicfile.Write(filepath.Join(r.Dir, GapsFile), func(w io.Writer) error {
 		rows := csv.NewWriter(w)
 		report.WriteRow(rows, "page", "captured", "url", "method", "type", "kind", "status", "reason", "asked_by")
 		r.store.read(func(result *Result) {
@@ -62,7 +62,7 @@ func (r *run) writeReports() error {
 	if err != nil {
 		return err
 	}
-	return durable.Write(filepath.Join(r.Dir, ReportFile), func(w io.Writer) error {
+	return atomicfile.Write(filepath.Join(r.Dir, ReportFile), func(w io.Writer) error {
 		return page.Execute(w, map[string]any{"Name": r.Name, "Patch": r.Patch, "Summary": r.summary, "Worst": worst})
 	})
 }

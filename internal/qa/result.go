@@ -7,7 +7,7 @@ import (
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // A Result is what QA found of one page: after patching, if it patched.

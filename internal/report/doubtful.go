@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/harm"
+	"github.com/copal-archive/copal/internal/classify/sideeffect"
 )
 
 // Doubtful groups by pattern the links and requests that were sent without the login, or not at all.
@@ -30,7 +30,7 @@ func (d *Doubtful) Add(page *archive.Page) {
 		if p.Pattern == "" || d.SkipLinks && p.Type == "link" {
 			continue
 		}
-		example := harm.WithoutTokens(p.URL)
+		example := sideeffect.WithoutTokens(p.URL)
 		key := maphash.String(d.seed, example)
 		if d.seen[key] {
 			continue

@@ -10,8 +10,8 @@ import (
 	"strconv"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/frontier"
-	"github.com/copal-archive/copal/internal/weburl"
+	"github.com/copal-archive/copal/internal/crawl/frontier"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // A Row is one line of the figures: a seed, a host, a status, a format, a trap or a cause of failure.

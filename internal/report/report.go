@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/durable"
+	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
 // FileName is the report's name within a collection.
@@ -51,7 +51,7 @@ func write(ctx context.Context, dir string) (_ Summary, err error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	return pages.summary(), durable.Write(filepath.Join(dir, FileName), func(w io.Writer) error {
+	return pages.summary(), atomicfile.Write(filepath.Join(dir, FileName), func(w io.Writer) error {
 		return render(w, contents{filepath.Base(dir), pages, figures, tables}, records{collection}.thumbnail)
 	})
 }

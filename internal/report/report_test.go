@@ -15,7 +15,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/durable"
+	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
 var monday = time.Date(2026, time.March, 2, 9, 30, 0, 0, time.UTC)
@@ -140,7 +140,7 @@ func TestFailureKeepsTheOldReport(t *testing.T) {
 	if _, err := Write(ctx, dir); !errors.Is(err, context.Canceled) {
 		t.Errorf("after cancelling: %v", err)
 	}
-	if err := durable.Write(path, func(io.Writer) error { return io.ErrShortWrite }); !errors.Is(err, io.ErrShortWrite) {
+	if err := atomicfile.Write(path, func(io.Writer) error { return io.ErrShortWrite }); !errors.Is(err, io.ErrShortWrite) {
 		t.Errorf("after a failed write: %v", err)
 	}
 	after, _ := os.ReadFile(path)

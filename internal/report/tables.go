@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/copal-archive/copal/internal/durable"
+	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
 // The names of the figures' files within a collection.
@@ -42,8 +42,8 @@ func (h *harvest) writeTables(ctx context.Context) ([]*table, error) {
 		{Key: "statuses", Title: "Statuses", Column: "Status", rows: h.statuses.largestFirst},
 		{Key: "formats", Title: "File formats", Column: "Format", rows: h.formats.largestFirst},
 	}
-	return tables, durable.Write(filepath.Join(h.dir, JSONFile), func(asJSON io.Writer) error {
-		return durable.Write(filepath.Join(h.dir, CSVFile), func(asCSV io.Writer) error { return h.write(ctx, tables, asJSON, csv.NewWriter(asCSV)) })
+	return tables, atomicfile.Write(filepath.Join(h.dir, JSONFile), func(asJSON io.Writer) error {
+		return atomicfile.Write(filepath.Join(h.dir, CSVFile), func(asCSV io.Writer) error { return h.write(ctx, tables, asJSON, csv.NewWriter(asCSV)) })
 	})
 }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/copal-archive/copal/internal/http1"
+	"github.com/copal-archive/copal/internal/net/http1"
 )
 
 // maxHeader leaves room for the longest URL that Chrome sends, 2 MiB, and for that of a revisit's original.

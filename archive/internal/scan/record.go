@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/copal-archive/copal/internal/http1"
+	"github.com/copal-archive/copal/internal/net/http1"
 )
 
 // A Record is a record's header, and a reader of its block.

@@ -1,0 +1,77 @@
+package config
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"maps"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/capture"
+	"github.com/copal-archive/copal/internal/cluster"
+	"github.com/copal-archive/copal/internal/crawl/coordinator"
+	"github.com/copal-archive/copal/internal/crawl/scope"
+)
+
+// Surroundings are what a run needs besides its settings.
+type Surroundings struct {
+	Log       *slog.Logger
+	OnPage    func(*archive.Page, coordinator.Progress)
+	OnStatus  func(coordinator.Status) // hears of the crawl about once a second
+	Watch     func(capture.Glimpse)
+	OnBadSeed func(error)
+	Drain     <-chan struct{}   // once closed, no more pages start, and the run ends with those in flight
+	Browser   *capture.Capturer // whose Chrome is to be shared, if any
+
+	Untrusted bool // the seeds are not the operator's, so none may be a private address
+	Single    bool // the seeds are a curator's single pages: they go ahead of crawls, and are taken anew each time
+}
+
+// Run works until the crawl is finished, drained or ctx ends. Another Run goes on from there.
+func (c *Crawl) Run(ctx context.Context, s Surroundings) (progress coordinator.Progress, err error) {
+	options, err := c.Options(c.Mode, s.Log)
+	if err != nil {
+		return progress, err
+	}
+	maps.Copy(options.Archive.Info, c.Metadata)
+	options.Archive.Store, options.Archive.LazyIndex, options.Watch = c.Store, true, s.Watch
+	seeds, err := c.Open(s.OnBadSeed)
+	if err != nil {
+		return progress, err
+	}
+	cfg := c.config()
+	cfg.Log, cfg.OnPage, cfg.OnStatus, cfg.Drain, cfg.Single = s.Log, s.OnPage, s.OnStatus, s.Drain, s.Single
+	var trusted []string
+	if !s.Untrusted {
+		trusted = c.VouchedFor()
+	}
+	if c.Redis != "" {
+		if cfg.Order, err = cluster.NewOrder(options, trusted); err != nil {
+			return progress, Mistake{err}
+		}
+	}
+	if c.Idle() {
+		options.Mode = capture.Classic // it needs no Chrome
+	}
+	capturer, err := cmp.Or(s.Browser, new(capture.Capturer)).Sibling(ctx, c.Output, options)
+	if err != nil {
+		return progress, err
+	}
+	defer func() { err = cmp.Or(err, capturer.Close()) }()
+	if err := capturer.Trust(ctx, trusted...); err != nil {
+		return progress, err
+	}
+	if !c.Idle() {
+		cfg.Concurrency = capturer.Concurrency("")
+	}
+	if c.PoliteBy == "ip" {
+		cfg.Resolve = capturer.Address
+	}
+	return coordinator.Run(ctx, capturer.Collection(), seeds, capturer.Capture, cfg)
+}
+
+// OfSinglePages returns the crawl that takes just these pages, as `copal capture` does.
+func OfSinglePages(seeds Seeds, mode capture.Mode, page Page, where Cluster, output string) *Crawl {
+	const all = 1 << 20
+	return &Crawl{Seeds: seeds, Mode: mode, Page: page, Cluster: where, Output: output, Scope: scope.Page, PerHost: all}
+}

@@ -1,0 +1,53 @@
+package coordinator
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/copal-archive/copal/capture"
+	"github.com/copal-archive/copal/internal/cluster"
+	"github.com/copal-archive/copal/internal/crawl/scope"
+	"github.com/copal-archive/copal/internal/fixture"
+	"github.com/copal-archive/copal/queue"
+)
+
+// BenchmarkCoordinator finds where one tops out: its workers answer at once, with 2 new links and 50 known ones.
+func BenchmarkCoordinator(b *testing.B) {
+	const slots, hosts = 256, 1000
+	url := fixture.RedisURL(fixture.StartRedis(b).Address)
+	redis, err := queue.Connect(b.Context(), url, nil)
+	must(b, err)
+	defer redis.Close()
+	claims, _ := json.Marshal(cluster.Claims{Slots: map[capture.Mode]int{capture.Classic: slots}})
+	must(b, redis.Board(cluster.WorkerBoard).Post(b.Context(), "idle", claims, time.Hour))
+
+	link := func(page int) string { return fmt.Sprintf("http://host%d.test/%d", page%hosts, page) }
+	var known []string
+	for i := range 50 {
+		known = append(known, link(i))
+	}
+	var pages atomic.Int64
+	nothing := cluster.Handler(func(context.Context, queue.Task, cluster.Task) (cluster.Reply, error) {
+		page := int(pages.Add(1))
+		return cluster.Reply{Result: capture.Result{Novelty: 100, Links: append([]string{link(2 * page), link(2*page + 1)}, known...)}}, nil
+	})
+	ctx, stop := context.WithCancel(b.Context())
+	var worker sync.WaitGroup
+	defer worker.Wait()
+	defer stop()
+	worker.Go(func() {
+		_ = redis.Serve(ctx, queue.Shift{Lanes: []string{cluster.Lane(capture.Classic, cluster.Bulk)}, Concurrency: slots}, nothing)
+	})
+
+	order := &cluster.Order{Options: capture.Options{Mode: capture.Classic}}
+	collection := newCollection(b)
+	b.ResetTimer()
+	_, err = Run(ctx, collection, seeds(link(1)), nil, Config{Scope: scope.Any, Depth: -1, Limit: Limits{Pages: b.N}, Redis: url, Order: order})
+	must(b, err)
+	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "pages/s")
+}

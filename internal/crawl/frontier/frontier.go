@@ -1,0 +1,135 @@
+// Package frontier keeps, in a collection's ledger, what a crawl has seen and has still to do.
+//
+// What gets crawled does not depend on the order of results. The frontier keeps
+// all the links of a captured page, and follows them again whenever the page is
+// reached by a shorter path or within another seed's scope, or the depth limit
+// is raised. No page is captured twice for that.
+package frontier
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/crawl/scope"
+	"github.com/copal-archive/copal/internal/storage/sqlitedb"
+)
+
+// Options hold for one run of a crawl.
+type Options struct {
+	Depth    int // links from a seed; negative for no limit
+	Policy   scope.Policy
+	Canon    scope.Canon
+	Refresh  Refresh
+	NotTraps []*regexp.Regexp // URLs that are never cut
+
+	Allowed []*regexp.Regexp // doubtful links that the operator allows
+
+	// OnQueue hears of each change in the number of URLs that Lease can give for
+	// a host, starting with those that Open finds. It must not call the frontier.
+	OnQueue func(host string, change int)
+}
+
+// A Frontier is for one goroutine at a time.
+type Frontier struct {
+	db  *sql.DB
+	tx  Tx
+	id  string
+	err error // of the Update that failed
+}
+
+// Open opens or makes the frontier of the collection in dir, and takes back the leases of an earlier run.
+func Open(ctx context.Context, dir string, options Options) (*Frontier, error) {
+	if options.Depth < 0 {
+		options.Depth = math.MaxInt32
+	}
+	db, err := sqlitedb.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	f := &Frontier{db: db, tx: Tx{options: options, prepared: map[string]*sql.Stmt{}, outcomes: map[archive.Outcome]int{}, disproved: map[string]bool{}, factCounts: map[string]int{}}}
+	if err := f.load(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("opening the frontier: %w", err), f.Close())
+	}
+	return f, nil
+}
+
+func (f *Frontier) load(ctx context.Context) (err error) {
+	if err := sqlitedb.Migrate(f.db, part, migrations); err != nil {
+		return err
+	}
+	if f.tx.conn, err = f.db.Conn(ctx); err != nil {
+		return err
+	}
+	if err := f.tx.row(ctx, `SELECT id FROM frontier_crawl`).Scan(&f.id); err != nil {
+		return err
+	}
+	err = f.tx.counts(ctx, f.tx.options.OnQueue,
+		`SELECT host, count(*) FROM frontier_urls WHERE state = 'queued' AND depth <= ? GROUP BY host`, f.tx.options.Depth)
+	if err != nil {
+		return err
+	}
+	tx := &f.tx
+	err = errors.Join(
+		tx.counts(ctx, func(outcome string, pages int) { tx.outcomes[archive.Outcome(outcome)] = pages }, `SELECT * FROM frontier_totals WHERE pages`),
+		tx.counts(ctx, func(site string, facts int) { tx.factCounts[site] = facts }, `SELECT site, count(*) FROM frontier_facts GROUP BY site`),
+		tx.counts(ctx, func(group string, _ int) { tx.disproved[group] = true }, `SELECT name, 0 FROM frontier_disproved`))
+	if err != nil {
+		return err
+	}
+	return f.Update(ctx, func(tx *Tx) error { return errors.Join(tx.ReleaseAll(ctx), tx.noteRules(ctx), tx.watchAll(ctx)) })
+}
+
+// noteRules has every link and every dropped URL judged anew, if the rules are not those of the last run.
+func (tx *Tx) noteRules(ctx context.Context) error {
+	rules, last := fmt.Sprintf("%v %q", &tx.options.Policy, tx.options.NotTraps), ""
+	if len(tx.options.Allowed) > 0 {
+		rules += fmt.Sprintf(" %q", tx.options.Allowed)
+	}
+	if err := tx.row(ctx, `SELECT rules FROM frontier_crawl`).Scan(&last); err != nil || last == rules {
+		return err
+	}
+	if err := tx.requeueAllowed(ctx); err != nil {
+		return err
+	}
+	return errors.Join(
+		tx.exec(ctx, `UPDATE frontier_crawl SET rules = ?`, rules),
+		tx.exec(ctx, `UPDATE frontier_reach SET due = TRUE WHERE url IN (SELECT id FROM frontier_urls WHERE visit IS NOT NULL)`),
+		tx.requeue(ctx, `state IN ('cut', 'excluded')`))
+}
+
+// ID tells this crawl from all others, and is the same on every resume.
+func (f *Frontier) ID() string { return f.id }
+
+// Outcomes counts the pages that are done.
+func (f *Frontier) Outcomes() map[archive.Outcome]int { return maps.Clone(f.tx.outcomes) }
+
+// Update runs change as one transaction, which ctx does not cut short. If it fails,
+// OnQueue has heard of changes that were undone, so every later Update fails too.
+func (f *Frontier) Update(ctx context.Context, change func(*Tx) error) error {
+	if f.err != nil {
+		return f.err
+	}
+	err := f.tx.exec(ctx, `BEGIN IMMEDIATE`)
+	if err == nil {
+		err = change(&f.tx)
+	}
+	if err == nil {
+		err = f.tx.exec(ctx, `COMMIT`)
+	}
+	if err != nil {
+		_ = f.tx.exec(ctx, `ROLLBACK`) // SQLite may have done so itself
+		f.err = fmt.Errorf("updating the frontier in %s (if the disk is full, make room and run the same command): %w", sqlitedb.File, err)
+	}
+	return f.err
+}
+
+// Close closes the frontier. Leases that are still out come back at the next Open.
+func (f *Frontier) Close() error {
+	return errors.Join(f.tx.close(), f.db.Close())
+}

@@ -1,0 +1,138 @@
+package frontier
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/net/weburl"
+)
+
+// A Role says what a URL is wanted for, if not as a plain page.
+type Role string
+
+// The roles.
+const (
+	Index  Role = "index"  // a sitemap or a feed
+	Search Role = "search" // a form's page, with the search in its fragment
+	Redo   Role = "redo"   // a page that should not have gone classic
+)
+
+// ErrDropped means that the URL whose turn it was is excluded, or cut as part of a trap.
+var ErrDropped = errors.New("the URL was dropped")
+
+// A Lease is one attempt at one URL. It does not run out: it ends with Finish, Release or ReleaseAll.
+type Lease struct {
+	ID       int64 // of the URL
+	Attempt  int   // from 1, over all runs
+	Failures int
+	URL      *weburl.URL
+	Host     string
+	Depth    int
+	Referer  string
+	Role     Role
+	Version  int // how many times it has been done
+	Fresh    bool
+	Known    string
+	Position time.Time // in a change log
+
+	suspect string
+	outcome archive.Outcome // of the last version, if it is still counted
+	content int64
+	began   time.Time
+}
+
+// Lease takes a URL of a host for which OnQueue has announced one: the shallowest,
+// then oldest, in the lane that has this turn. Turns count a host's leases.
+func (tx *Tx) Lease(ctx context.Context, host string, turn int) (lease Lease, err error) {
+	lease = Lease{Host: host, began: time.Now()}
+	var text string
+	var position int64
+	if tx.options.Refresh.Floor == 0 {
+		turn = 2 // the backlog's, since there is as a rule nothing else
+	}
+	for _, lane := range laneOrders[turn%len(laneOrders)] {
+		err = tx.row(ctx, `
+			SELECT u.id, u.attempt + 1, u.failures, coalesce(u.url, u.key), u.depth,
+				coalesce(v.final, parent.url, parent.key, ''), coalesce(u.role, ''), coalesce(u.suspect, ''),
+				u.version, coalesce(u.known, ''), coalesce(u.modified, 0), coalesce(u.outcome, ''), u.content
+			FROM frontier_urls u
+			LEFT JOIN frontier_visits v ON v.id = u.via
+			LEFT JOIN frontier_urls parent ON parent.id = u.via
+			WHERE u.state = 'queued' AND u.host = ? AND u.lane = ? AND u.depth <= ?
+			ORDER BY u.depth, u.id LIMIT 1`, host, lane, tx.options.Depth).
+			Scan(&lease.ID, &lease.Attempt, &lease.Failures, &text, &lease.Depth, &lease.Referer, &lease.Role, &lease.suspect,
+				&lease.Version, &lease.Known, &position, &lease.outcome, &lease.content)
+		if lease.Fresh, lease.Position = lane != backlog, time.UnixMilli(position); !errors.Is(err, sql.ErrNoRows) {
+			break
+		}
+	}
+	if err == nil {
+		lease.URL, err = weburl.Parse(text)
+	}
+	if err != nil {
+		return Lease{}, fmt.Errorf("taking the next URL of %s: %w", host, err)
+	}
+	tx.options.OnQueue(host, -1)
+
+	trap, err := tx.trapOf(ctx, lease)
+	switch {
+	case err != nil:
+		return Lease{}, err
+	case trap != "":
+		err = tx.exec(ctx, `UPDATE frontier_urls SET state = 'cut', suspect = ? WHERE id = ?`, trap, lease.ID)
+	case lease.Depth > 0 && tx.options.Policy.Excludes(lease.URL):
+		err = tx.exec(ctx, `UPDATE frontier_urls SET state = 'excluded' WHERE id = ?`, lease.ID)
+	default:
+		return lease, tx.exec(ctx, `UPDATE frontier_urls SET state = 'leased', attempt = ?, visited = ? WHERE id = ?`,
+			lease.Attempt, lease.began.UnixMilli(), lease.ID)
+	}
+	if err != nil {
+		return Lease{}, err
+	}
+	return Lease{}, ErrDropped
+}
+
+// Release puts a leased URL back in its place in the queue, and may count a failure against it.
+func (tx *Tx) Release(ctx context.Context, lease Lease, failed bool) error {
+	tx.options.OnQueue(lease.Host, 1)
+	return tx.exec(ctx, `UPDATE frontier_urls SET state = 'queued', failures = failures + ? WHERE id = ?`, failed, lease.ID)
+}
+
+// ReleaseAll puts every leased URL back in its place in the queue.
+func (tx *Tx) ReleaseAll(ctx context.Context) error { return tx.requeue(ctx, `state = 'leased'`) }
+
+// requeue queues the URLs that meet an SQL condition, none of which may be queued.
+func (tx *Tx) requeue(ctx context.Context, condition string, args ...any) error {
+	err := tx.counts(context.WithoutCancel(ctx), tx.options.OnQueue,
+		fmt.Sprintf(`SELECT host, 1 FROM frontier_urls WHERE (%s) AND depth <= %d`, condition, tx.options.Depth), args...)
+	if err != nil {
+		return err
+	}
+	return tx.exec(ctx, `UPDATE frontier_urls SET state = 'queued' WHERE `+condition, args...)
+}
+
+// A Usage is what a host, or the whole crawl, has taken so far.
+type Usage struct {
+	Pages   int
+	Bytes   int64
+	Seconds float64
+}
+
+// Usage returns a host's or, for "", the sum of all.
+func (tx *Tx) Usage(ctx context.Context, host string) (u Usage, err error) {
+	row := tx.row(ctx, `SELECT pages, bytes, seconds FROM frontier_hosts WHERE host = ?`, host)
+	if err = row.Scan(&u.Pages, &u.Bytes, &u.Seconds); host == "" {
+		err = tx.row(ctx, `SELECT coalesce(sum(pages), 0), coalesce(sum(bytes), 0), total(seconds) FROM frontier_hosts`).Scan(&u.Pages, &u.Bytes, &u.Seconds)
+	}
+	if errors.Is(err, sql.ErrNoRows) {
+		return u, nil
+	}
+	return u, err
+}
+
+// IsChangeLog reports whether the URL is a publisher's list of changes.
+func (l Lease) IsChangeLog() bool { return l.Role == Index && l.Depth == 0 }

@@ -1,0 +1,86 @@
+package frontier
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/copal-archive/copal/internal/crawl/scope"
+	"github.com/copal-archive/copal/internal/net/weburl"
+)
+
+// A path is one way of getting to a URL.
+type path struct {
+	scope     scope.Scope
+	depth     int
+	via, seed sql.Null[int64]
+	lane      int
+	role      Role
+	barren    *weburl.URL // the page that it comes from, if that had nothing new
+}
+
+// spelling is what to fetch. Only a seed keeps its fragment: there, a person chose it.
+func (p path) spelling(u *weburl.URL) string {
+	if p.depth > 0 {
+		return u.String()
+	}
+	return u.WithFragment()
+}
+
+// meet records a path to u. It queues a new URL, and makes the links of a visited one due if the path is better.
+func (tx *Tx) meet(ctx context.Context, u *weburl.URL, p path) error {
+	var (
+		id           int64
+		depth        int
+		state        string
+		due, suspect bool
+		depthInScope sql.Null[int]
+	)
+	key := tx.options.Canon.Key(u)
+	if p.role == Search {
+		key = u.WithFragment()
+	}
+	err := tx.row(ctx, `
+		SELECT u.id, u.depth, u.state, u.visit IS NOT NULL, u.suspect IS NOT NULL, r.depth
+		FROM frontier_urls u LEFT JOIN frontier_reach r ON r.url = u.id AND r.scope = ?
+		WHERE u.key = ?`, string(p.scope), key).Scan(&id, &depth, &state, &due, &suspect, &depthInScope)
+	if err == nil && suspect && p.barren == nil {
+		if err = tx.requeue(ctx, `id = ? AND state = 'cut'`, id); err == nil {
+			err = tx.exec(ctx, `UPDATE frontier_urls SET suspect = NULL WHERE id = ?`, id)
+		}
+		if state == "cut" {
+			state = "queued"
+		}
+	}
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		id, err = tx.enqueue(ctx, u, key, p)
+	case err != nil, depthInScope.Valid && depthInScope.V <= p.depth:
+		return err
+	case p.depth < depth:
+		if state == "queued" && depth > tx.options.Depth { // a lowered limit held it back
+			tx.options.OnQueue(scope.HostOf(u), 1)
+		}
+		err = tx.exec(ctx, `UPDATE frontier_urls SET depth = ?, via = ?, url = iif(visit IS NULL, ?, url) WHERE id = ?`,
+			p.depth, p.via, nullIfEqual(p.spelling(u), key), id)
+	}
+	if err != nil {
+		return err
+	}
+	return tx.exec(ctx, `REPLACE INTO frontier_reach VALUES (?, ?, ?, ?)`, id, string(p.scope), p.depth, due)
+}
+
+func (tx *Tx) enqueue(ctx context.Context, u *weburl.URL, key string, p path) (id int64, err error) {
+	host, suspect := scope.HostOf(u), ""
+	if p.barren != nil {
+		suspect = suspectFamily(u, p.barren)
+	}
+	result, err := tx.result(ctx, `
+		INSERT INTO frontier_urls (key, url, host, depth, via, seed, role, suspect, lane, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'queued')`,
+		key, nullIfEqual(p.spelling(u), key), host, p.depth, p.via, p.seed, nullIfEqual(string(p.role), ""), nullIfEqual(suspect, ""), p.lane)
+	if err != nil {
+		return 0, err
+	}
+	tx.options.OnQueue(host, 1)
+	return result.LastInsertId()
+}

@@ -1,0 +1,37 @@
+package frontier
+
+import (
+	"hash/maphash"
+
+	"github.com/copal-archive/copal/internal/crawl/scope"
+)
+
+const maxRecent = 100_000
+
+// recentLinks spares the database the links that stand on every page of a site.
+type recentLinks struct {
+	depths map[[2]uint64]int32 // by two hashes, so that no link is ever taken for another
+	seeds  [2]maphash.Seed
+}
+
+type scopedLink struct {
+	scope  scope.Scope
+	link   string
+	barren bool
+}
+
+// note reports whether p may be the best path to link so far.
+func (r *recentLinks) note(link string, p path) bool {
+	if r.depths == nil {
+		*r = recentLinks{map[[2]uint64]int32{}, [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
+	} else if len(r.depths) == maxRecent {
+		clear(r.depths)
+	}
+	met := scopedLink{p.scope, link, p.barren != nil}
+	key := [2]uint64{maphash.Comparable(r.seeds[0], met), maphash.Comparable(r.seeds[1], met)}
+	if depth, ok := r.depths[key]; ok && int(depth) <= p.depth {
+		return false
+	}
+	r.depths[key] = int32(p.depth)
+	return true
+}

@@ -1,0 +1,111 @@
+package scope
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/copal-archive/copal/internal/net/weburl"
+)
+
+// beyond is the kind of the pages that extra hops reach. Its root is the number of hops taken.
+const beyond Kind = "beyond"
+
+// Own holds a seed's settings, where they differ from the crawl's. Its patterns come on top of the crawl's.
+type Own struct {
+	Depth     *int             `json:"depth,omitempty"` // within the crawl's
+	ExtraHops *int             `json:"extra_hops,omitempty"`
+	Include   []*regexp.Regexp `json:"include,omitempty"`
+	Exclude   []*regexp.Regexp `json:"exclude,omitempty"`
+}
+
+// A Seed is where a crawl starts.
+type Seed struct {
+	URL  *weburl.URL
+	Kind Kind // "" for the crawl's
+	Own  *Own
+}
+
+// Scope returns what the seed opens. Its own settings are a second line, so that they stay with its links.
+func (s Seed) Scope(otherwise Kind) Scope {
+	scope := Of(cmp.Or(s.Kind, otherwise), s.URL)
+	if s.Own != nil {
+		settings, _ := json.Marshal(s.Own) // numbers and patterns always can be
+		scope += "\n" + Scope(settings)
+	}
+	return scope
+}
+
+// A Policy decides which links a crawl follows. It is for one goroutine at a time.
+type Policy struct {
+	Include   []*regexp.Regexp // URLs that are in scope besides
+	Exclude   []*regexp.Regexp
+	ExtraHops int // links to follow out of scope
+
+	parsed map[string]*Own
+}
+
+// Step returns the scope in which a link, found in s, is followed to the given depth.
+func (p *Policy) Step(s Scope, link *weburl.URL, depth int) (next Scope, ok bool) {
+	own := p.own(s)
+	if own.Depth != nil && depth > *own.Depth || p.Excludes(link) || Matches(own.Exclude, link) {
+		return "", false
+	}
+	kind, root := s.split()
+	if kind != beyond && (s.Admits(link) || Matches(p.Include, link) || Matches(own.Include, link)) {
+		return s, true
+	}
+	hops := 1
+	if taken, err := strconv.Atoi(root); kind == beyond && err == nil {
+		hops += taken
+	}
+	if hops > *cmp.Or(own.ExtraHops, &p.ExtraHops) {
+		return "", false
+	}
+	return join(beyond, strconv.Itoa(hops)) + s.settings(), true
+}
+
+// Excludes reports whether u is left out of every scope.
+func (p *Policy) Excludes(u *weburl.URL) bool { return Matches(p.Exclude, u) }
+
+func (p *Policy) String() string { return fmt.Sprintf("%q %q %d", p.Include, p.Exclude, p.ExtraHops) }
+
+var noSettings Own
+
+func (p *Policy) own(s Scope) *Own {
+	settings := string(s.settings())
+	if settings == "" {
+		return &noSettings
+	}
+	if p.parsed[settings] == nil {
+		if p.parsed == nil {
+			p.parsed = map[string]*Own{}
+		}
+		p.parsed[settings] = new(Own)
+		_ = json.Unmarshal([]byte(settings), p.parsed[settings]) // Seed.Scope wrote it
+	}
+	return p.parsed[settings]
+}
+
+// settings returns the second line of s, with its line break.
+func (s Scope) settings() Scope {
+	if at := strings.IndexByte(string(s), '\n'); at >= 0 {
+		return s[at:]
+	}
+	return ""
+}
+
+// Spreads reports whether s reaches further than single pages, so that a sitemap can add to it.
+func (s Scope) Spreads() bool {
+	kind, _ := s.split()
+	return kind != Page && kind != beyond
+}
+
+// Matches reports whether any of the patterns is found in u.
+func Matches(patterns []*regexp.Regexp, u *weburl.URL) bool {
+	return slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(u.String()) })
+}

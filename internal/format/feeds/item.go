@@ -1,0 +1,105 @@
+package feeds
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/copal-archive/copal/internal/net/weburl"
+)
+
+// maxHeld bounds the addresses that wait for their item's date.
+const maxHeld = 256
+
+// An item holds its addresses until it ends, since the date may come last.
+type item struct {
+	each               func(Entry)
+	entries            []Entry
+	updated, published time.Time
+}
+
+// take reads the field e of the member parent.
+func (it *item) take(e, parent element, text string) {
+	own := e.prefix == parent.prefix // and not an extension's, such as image:loc
+	switch e.name {
+	case "loc":
+		if own {
+			it.add(resolve(e.base, text), parent.name == "sitemap")
+		}
+	case "link":
+		href, ok := e.attr["href"]
+		if !ok && own {
+			href = text
+		}
+		switch relation(e) {
+		case "", "alternate", "enclosure":
+			it.add(resolve(e.base, href), false)
+		}
+	case "enclosure":
+		it.add(resolve(e.base, e.attr["url"]), false)
+	case "guid":
+		// Many a guid is a bare number that forgets to say it is no permalink.
+		if own && !strings.EqualFold(e.attr["ispermalink"], "false") {
+			it.add(resolve(nil, text), false)
+		}
+	case "lastmod", "updated", "modified":
+		it.updated = parseDate(text)
+	case "pubdate", "published", "issued", "date":
+		if it.published.IsZero() {
+			it.published = parseDate(text)
+		}
+	}
+}
+
+// nextPage reads a link of the feed itself, for the paging of RFC 5005.
+func (it *item) nextPage(e element) {
+	if rel := relation(e); rel == "next" || rel == "prev-archive" {
+		it.add(resolve(e.base, e.attr["href"]), true)
+		it.flush()
+	}
+}
+
+func (it *item) add(u *weburl.URL, index bool) {
+	if u == nil || slices.ContainsFunc(it.entries, func(e Entry) bool { return *e.URL == *u }) {
+		return
+	}
+	if len(it.entries) == maxHeld {
+		it.give()
+	}
+	it.entries = append(it.entries, Entry{URL: u, Index: index})
+}
+
+func (it *item) give() {
+	for _, e := range it.entries {
+		if e.Modified = it.updated; e.Modified.IsZero() {
+			e.Modified = it.published
+		}
+		it.each(e)
+	}
+	it.entries = it.entries[:0]
+}
+
+func (it *item) flush() {
+	it.give()
+	it.updated, it.published = time.Time{}, time.Time{}
+}
+
+func relation(e element) string {
+	return strings.TrimPrefix(strings.ToLower(e.attr["rel"]), "http://www.iana.org/assignments/relation/")
+}
+
+// resolve returns nil for what is not a web address. With no base, ref must be absolute.
+func resolve(base *weburl.URL, ref string) *weburl.URL {
+	if ref == "" || len(ref) > maxValue {
+		return nil
+	}
+	parse := weburl.Parse
+	if base != nil {
+		parse = base.Resolve
+	}
+	u, err := parse(ref)
+	if err != nil {
+		return nil
+	}
+	return u
+}

@@ -1,0 +1,167 @@
+package streams
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/copal-archive/copal/internal/net/weburl"
+)
+
+const (
+	liveWindow         = 30.0 // seconds before the live edge that are listed
+	representationCost = 2048
+)
+
+// A period places one Period in time. All is in seconds from its start, and +Inf if unknown.
+type period struct {
+	length float64
+	edge   float64 // the present moment, if live
+	window float64 // how much before the edge is wanted; 0 unless live
+	last   bool
+}
+
+func readDASH(l *listing, text []byte, base *weburl.URL) error {
+	mpd, complete, err := parseMPD(text)
+	if err != nil {
+		return err
+	}
+	periods := mpd.all("Period")
+	starts, ends := schedule(mpd)
+	edge, window := l.liveEdge(mpd, ends)
+	l.manifest.Uncut = len(periods) > 1
+	base = l.rebase(base, mpd)
+	for i, e := range periods {
+		p := period{ends[i] - starts[i], edge - starts[i], window, i == len(periods)-1}
+		l.file(base, e.attr("href")) // a remote period
+		periodBase := l.rebase(base, e)
+		for _, set := range e.all("AdaptationSet") {
+			if len(set.all("Representation")) == 0 {
+				l.manifest.Uncut = true
+			}
+			l.adaptationSet(set, e, l.rebase(periodBase, set), p)
+		}
+	}
+	l.manifest.Cut = l.manifest.Cut || l.endless || !complete
+	return nil
+}
+
+// schedule gives each period's start and end, taking from its neighbours what it does not state.
+func schedule(mpd *element) (starts, ends []float64) {
+	next := 0.0
+	for i, e := range mpd.all("Period") {
+		start, stated := seconds(e.attr("start"))
+		if !stated {
+			start = next
+		} else if i > 0 {
+			ends[i-1] = min(ends[i-1], start)
+		}
+		end := math.Inf(1)
+		next = start
+		if length, ok := seconds(e.attr("duration")); ok {
+			end, next = start+length, start+length
+		}
+		starts, ends = append(starts, start), append(ends, end)
+	}
+	if total, _ := seconds(mpd.attr("mediaPresentationDuration")); total > 0 {
+		for i, end := range ends {
+			if math.IsInf(end, 1) {
+				ends[i] = total
+			}
+		}
+	}
+	return starts, ends
+}
+
+// liveEdge decides whether the MPD is live, and if so which part of it is wanted.
+func (l *listing) liveEdge(mpd *element, ends []float64) (edge, window float64) {
+	edge = math.Inf(1)
+	if mpd.attr("type") != "dynamic" {
+		return edge, 0
+	}
+	if began, ok := instant(mpd.attr("availabilityStartTime")); ok && !l.Now.IsZero() {
+		edge = l.Now.Sub(began).Seconds()
+	}
+	reload, updated := seconds(mpd.attr("minimumUpdatePeriod"))
+	if !updated && len(ends) > 0 && ends[len(ends)-1] < edge {
+		return math.Inf(1), 0 // a broadcast that is over
+	}
+	if !updated {
+		reload = 5 // the MPD stays the same, but the edge moves
+	}
+	window = liveWindow
+	if depth, _ := seconds(mpd.attr("timeShiftBufferDepth")); depth > 0 {
+		window = min(window, depth)
+	}
+	l.live(min(reload, window/2))
+	return edge, window
+}
+
+// rebase applies an element's first BaseURL. Any others are mirrors.
+func (l *listing) rebase(base *weburl.URL, e *element) *weburl.URL {
+	for _, b := range e.all("BaseURL") {
+		if u := l.resolve(base, string(b.text)); u != nil {
+			return u
+		}
+	}
+	return base
+}
+
+func (l *listing) adaptationSet(set, parent *element, base *weburl.URL, p period) {
+	reps := set.all("Representation")
+	if !l.All {
+		if trickMode(set) {
+			return
+		}
+		reps = chooseRepresentations(set)
+	}
+	for _, rep := range reps {
+		if !l.spend(representationCost) {
+			return
+		}
+		line := lineage{rep, set, parent}
+		// A sheet of thumbnails can be larger than the video.
+		if line.attr("contentType") != "image" && !strings.HasPrefix(line.attr("mimeType"), "image/") {
+			l.note(qualityOf(line))
+		}
+		for _, c := range rep.all("ContentProtection") {
+			l.protect(c.attr("schemeIdUri"))
+		}
+		l.representation(line, l.rebase(base, rep), p)
+	}
+	for _, c := range set.all("ContentProtection") {
+		l.protect(c.attr("schemeIdUri"))
+	}
+}
+
+func trickMode(e *element) bool {
+	return slices.ContainsFunc(e.all("EssentialProperty"), func(p *element) bool {
+		return strings.HasSuffix(p.attr("schemeIdUri"), "/guidelines/trickmode")
+	})
+}
+
+func qualityOf(l lineage) quality {
+	return quality{area(l.attr("width"), l.attr("height")), bitRate(l.attr("bandwidth"))}
+}
+
+// chooseRepresentations returns the one that ReplayWeb.page keeps, and the best if that is another.
+func chooseRepresentations(set *element) (chosen []*element) {
+	var best, replayed *element
+	var top, held quality
+	for _, rep := range set.all("Representation") {
+		if q := qualityOf(lineage{rep, set}); !trickMode(rep) && (best == nil || q.compare(top) > 0) {
+			best, top = rep, q
+		}
+		// It sees only a representation's own size, and looks at bandwidth only where there is none.
+		if own := qualityOf(lineage{rep}); own.pixels > held.pixels || own.pixels == 0 && own.bandwidth > held.bandwidth {
+			replayed, held = rep, own
+		}
+	}
+	if replayed != nil && replayed != best {
+		chosen = append(chosen, replayed)
+	}
+	if best != nil {
+		chosen = append(chosen, best)
+	}
+	return chosen
+}

@@ -1,0 +1,124 @@
+package streams
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/copal-archive/copal/internal/net/weburl"
+)
+
+// representation lists the files of line[0], by the nearest kind of addressing.
+func (l *listing) representation(line lineage, base *weburl.URL, p period) {
+	for _, e := range line {
+		if e.all("SegmentTemplate") != nil {
+			l.template(line, base, p)
+			return
+		}
+		if e.all("SegmentList") != nil {
+			l.list(line, base, p)
+			return
+		}
+		if e.all("SegmentBase") != nil {
+			break
+		}
+	}
+	l.headers(line.child("SegmentBase"), base)
+	l.single(line, base)
+}
+
+// single lists the file that BaseURL names, if it names one.
+func (l *listing) single(line lineage, base *weburl.URL) {
+	if l.spend(len(base.Host)+len(base.Target)) && line.all("BaseURL") != nil &&
+		(!strings.HasSuffix(base.Path(), "/") || base.Query() != "") {
+		l.add(&l.manifest.Files, base)
+	}
+}
+
+// headers lists what comes before the first media segment.
+func (l *listing) headers(info lineage, base *weburl.URL) {
+	for _, name := range []string{"Initialization", "RepresentationIndex", "BitstreamSwitching"} {
+		l.file(base, info.child(name).attr("sourceURL"))
+	}
+}
+
+func (l *listing) list(line lineage, base *weburl.URL, p period) {
+	info := line.child("SegmentList")
+	if header := info.child("Initialization"); header != nil && header.attr("sourceURL") == "" {
+		l.single(line, base)
+	}
+	l.headers(slices.Concat(info, line.child("SegmentBase")), base)
+	urls := info.all("SegmentURL")
+	// A live list is its own window, but may reach back for hours.
+	if runs := l.runs(info, p); p.window > 0 && len(runs) > 0 {
+		wanted := math.Ceil(p.window * timescale(info) / float64(runs[len(runs)-1].duration))
+		urls = urls[len(urls)-int(min(wanted, float64(len(urls)))):]
+	}
+	for _, s := range urls {
+		if !l.spend(runCost) {
+			return
+		}
+		l.file(base, s.attr("index"))
+		if media := s.attr("media"); media != "" {
+			l.file(base, media)
+		} else {
+			l.single(line, base)
+		}
+	}
+}
+
+func (l *listing) template(line lineage, base *weburl.URL, p period) {
+	info := line.child("SegmentTemplate")
+	values := map[string]string{"": "$", "RepresentationID": line[0].attr("id"), "Bandwidth": line[0].attr("bandwidth")}
+	add := func(pattern string) {
+		if l.spend(len(pattern)) {
+			l.file(base, fill(pattern, values))
+		}
+	}
+	add(cmp.Or(info.attr("initialization"), info.attr("initialisation")))
+	add(info.attr("bitstreamSwitching"))
+	l.headers(info, base)
+	media, index := info.attr("media"), info.attr("index")
+	if !strings.Contains(media, "$Number") && !strings.Contains(media, "$Time") {
+		add(index)
+		add(media)
+		return
+	}
+	for number, time := range l.segments(info, p) {
+		values["Number"], values["Time"] = strconv.FormatUint(number, 10), strconv.FormatUint(time, 10)
+		add(index)
+		add(media)
+	}
+}
+
+// fill replaces each $Name$ and $Name%05d$. As in players, what it does not know stays.
+func fill(pattern string, values map[string]string) string {
+	var out strings.Builder
+	for out.Len() <= maxRef {
+		before, rest, _ := strings.Cut(pattern, "$")
+		field, after, found := strings.Cut(rest, "$")
+		if !found {
+			break
+		}
+		out.WriteString(before)
+		name, format, _ := strings.Cut(field, "%")
+		value, known := values[name]
+		if !known || name == "" && field != "" {
+			out.WriteByte('$')
+			pattern = rest
+			continue
+		}
+		if radix := map[string]int{"x": 16, "X": 16, "o": 8}[strings.TrimLeft(format, "0123456789")]; radix != 0 {
+			if value = strconv.FormatUint(whole(value), radix); strings.HasSuffix(format, "X") {
+				value = strings.ToUpper(value)
+			}
+		}
+		width := int(min(whole(strings.TrimRight(format, "diuxXo")), 64))
+		out.WriteString(strings.Repeat("0", max(width-len(value), 0)))
+		out.WriteString(value)
+		pattern = after
+	}
+	return out.String() + pattern
+}

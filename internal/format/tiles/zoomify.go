@@ -1,0 +1,41 @@
+package tiles
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/copal-archive/copal/internal/net/weburl"
+)
+
+const tilesPerGroup = 256
+
+func readZoomify(text []byte, _ *weburl.URL) [][]level {
+	var d struct {
+		Width    number `xml:"WIDTH,attr"`
+		Height   number `xml:"HEIGHT,attr"`
+		TileSize number `xml:"TILESIZE,attr"`
+	}
+	err := unmarshalXML(text, &d)
+	width, height, tile := int64(d.Width), int64(d.Height), int64(cmp.Or(d.TileSize, 256))
+	if err != nil || !sane(width, height, tile) {
+		return nil
+	}
+	var levels []level
+	for ; ; width, height = width/2, height/2 {
+		levels = append(levels, level{columns: divide(width, tile), rows: divide(height, tile)})
+		if max(width, height) <= tile {
+			break
+		}
+	}
+	slices.Reverse(levels)
+	var count int64
+	for z, l := range levels {
+		before := count // folders are filled in order, across levels
+		levels[z].ref = func(x, y int64) string {
+			return fmt.Sprintf("TileGroup%d/%d-%d-%d.jpg", (before+y*l.columns+x)/tilesPerGroup, z, x, y)
+		}
+		count += l.columns * l.rows
+	}
+	return [][]level{levels}
+}

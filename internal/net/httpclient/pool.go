@@ -1,0 +1,175 @@
+package httpclient
+
+import (
+	"context"
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/copal-archive/copal/internal/net/weburl"
+)
+
+const (
+	idleTimeout = 15 * time.Second
+	maxIdle     = 32 // HTTP/1 connections to one server
+)
+
+// A pool holds the open connections, and forgets a server when it has none.
+type pool struct {
+	mu      sync.Mutex
+	servers map[string]*server // by origin
+	closed  bool
+}
+
+type server struct {
+	idle      []*http1Conn
+	http2     []*http2Conn
+	http1Only bool
+	probing   *probing // the dial in progress
+	expiry    *time.Timer
+}
+
+type probing struct {
+	done chan struct{}
+	err  error // for those who waited: each would take as long again to fail
+}
+
+type prober func(context.Context, *weburl.URL) (*http1Conn, *http2Conn, error)
+
+// multiplexed reserves a stream on an HTTP/2 connection, or returns nil if the
+// server has only HTTP/1. Requests that come together share one dial.
+func (p *pool) multiplexed(ctx context.Context, u *weburl.URL, probe prober) (*http2Conn, error) {
+	for ctx.Err() == nil {
+		p.mu.Lock()
+		s := p.server(u)
+		if conn := s.reserve(); conn != nil || s.http1Only {
+			p.mu.Unlock()
+			return conn, nil
+		}
+		underWay := s.probing
+		if underWay == nil {
+			s.probing = &probing{done: make(chan struct{})}
+		}
+		p.mu.Unlock()
+		if underWay == nil {
+			return p.probe(ctx, s, u, probe)
+		}
+		select {
+		case <-underWay.done:
+			if underWay.err != nil {
+				return nil, underWay.err
+			}
+		case <-ctx.Done():
+		}
+	}
+	return nil, context.Cause(ctx)
+}
+
+func (p *pool) probe(ctx context.Context, s *server, u *weburl.URL, probe prober) (*http2Conn, error) {
+	plain, multiplexed, err := probe(ctx, u)
+	if plain != nil {
+		plain.reused = true // it may wait for its turn, and go stale
+		p.keep(u, plain)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if multiplexed != nil && p.closed {
+		_ = multiplexed.Close()
+		multiplexed, err = nil, net.ErrClosed
+	}
+	if ctx.Err() == nil { // one request's giving up says nothing of the server
+		s.probing.err = err
+	}
+	close(s.probing.done)
+	s.probing, s.http1Only = nil, plain != nil
+	if multiplexed != nil {
+		s.http2 = append(s.http2, multiplexed)
+	}
+	return multiplexed, err
+}
+
+func (s *server) reserve() *http2Conn {
+	s.http2 = slices.DeleteFunc(s.http2, func(c *http2Conn) bool { return c.Err() != nil })
+	for _, conn := range s.http2 {
+		if conn.Reserve() == nil {
+			return conn
+		}
+	}
+	return nil
+}
+
+func (p *pool) take(u *weburl.URL) *http1Conn {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := p.server(u)
+	if len(s.idle) == 0 {
+		return nil
+	}
+	conn := s.idle[len(s.idle)-1]
+	s.idle = s.idle[:len(s.idle)-1]
+	return conn
+}
+
+func (p *pool) keep(u *weburl.URL, conn *http1Conn) {
+	p.mu.Lock()
+	s := p.server(u)
+	room := len(s.idle) < maxIdle && !p.closed
+	if room {
+		s.idle = append(s.idle, conn)
+	}
+	p.mu.Unlock()
+	if !room {
+		_ = conn.Close()
+	}
+}
+
+// server returns what is known of u's server, and puts off its expiry. The caller holds p.mu.
+func (p *pool) server(u *weburl.URL) *server {
+	origin := u.Origin()
+	if s := p.servers[origin]; s != nil {
+		s.expiry.Reset(idleTimeout)
+		return s
+	}
+	if p.servers == nil {
+		p.servers = map[string]*server{}
+	}
+	s := &server{expiry: time.AfterFunc(idleTimeout, func() { p.expire(origin) })}
+	p.servers[origin] = s
+	return s
+}
+
+func (p *pool) expire(origin string) {
+	p.mu.Lock()
+	s := p.servers[origin]
+	if s != nil && (s.probing != nil || slices.ContainsFunc(s.http2, func(c *http2Conn) bool { return c.InFlight() > 0 })) {
+		s.expiry.Reset(idleTimeout)
+		s = nil
+	} else {
+		delete(p.servers, origin)
+	}
+	p.mu.Unlock()
+	if s != nil {
+		s.close()
+	}
+}
+
+func (p *pool) close() {
+	p.mu.Lock()
+	servers := p.servers
+	p.servers, p.closed = nil, true
+	p.mu.Unlock()
+	for _, s := range servers {
+		s.close()
+	}
+}
+
+func (s *server) close() {
+	s.expiry.Stop()
+	for _, conn := range s.idle {
+		_ = conn.Close()
+	}
+	for _, conn := range s.http2 {
+		_ = conn.Close()
+	}
+}

@@ -1,0 +1,60 @@
+package recorder
+
+import (
+	"bufio"
+	"net/http"
+	"time"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/net/http1"
+	"github.com/copal-archive/copal/internal/net/httpclient"
+)
+
+// Expect says what the page has turned out to be. Of one that is unchanged, Copal asks whether its
+// resources are too. One that is fresh shares only what has been fetched from now on.
+func (v *Visit) Expect(unchanged, fresh bool) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.conditional = unchanged; fresh {
+		v.sharesSince = time.Now()
+	}
+}
+
+// A priorCapture is the capture that a conditional request asks about.
+type priorCapture struct {
+	entry archive.Entry
+	head  *http1.Response
+}
+
+// conditionalRequest returns x's request, with the validators of the collection's latest capture if those are wanted.
+func (x *Exchange) conditionalRequest() (*httpclient.Request, *priorCapture) {
+	v := x.visit
+	v.mu.Lock()
+	wanted := x.want != nil && x.wantsWhole() && (v.conditional || x.want.Known != "")
+	v.mu.Unlock()
+	if !wanted {
+		return x.Request, nil
+	}
+	entry, _ := v.collection.Latest(x.Request.URL.String()) // a plain request always does
+	if entry == nil || x.want.Known != "" && entry.Digest != x.want.Known {
+		return x.Request, nil
+	}
+	block, err := v.collection.Open(*entry)
+	if err != nil {
+		return x.Request, nil
+	}
+	defer block.Close()
+	head, err := http1.ReadResponse(bufio.NewReader(block))
+	if err != nil {
+		return x.Request, nil
+	}
+	asked := *x.Request
+	// A date alone cannot tell apart two versions of one second, so the copy must be older than that.
+	modified, _ := http.ParseTime(head.Header.Get("Last-Modified"))
+	if tag := head.Header.Get("ETag"); tag != "" {
+		asked.Header = asked.Header.With("If-None-Match", tag)
+	} else if !modified.IsZero() && entry.Time.Sub(modified) >= time.Second {
+		asked.Header = asked.Header.With("If-Modified-Since", head.Header.Get("Last-Modified"))
+	}
+	return &asked, &priorCapture{*entry, head}
+}

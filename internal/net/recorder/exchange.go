@@ -1,0 +1,181 @@
+package recorder
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/net/http1"
+	"github.com/copal-archive/copal/internal/net/httpclient"
+	"github.com/copal-archive/copal/internal/replay/lookup"
+	"github.com/copal-archive/copal/internal/storage/spool"
+)
+
+// An Exchange is one request and what becomes of it.
+type Exchange struct {
+	Request *httpclient.Request
+
+	visit    *Visit
+	want     *Want // nil if Chrome asked
+	decision Decision
+	cancel   context.CancelCauseFunc
+	started  time.Time
+	answered chan struct{} // closed when the head has come, or never will
+	done     chan struct{}
+	confirms *archive.Entry // the capture that a 304 is about
+	received atomic.Int64
+
+	// The rest is guarded by visit.mu.
+	kind       Kind
+	head       *http1.Response
+	answeredAt time.Time
+	peer       httpclient.Peer
+	spool      *spool.Spool // the response, until it is in the archive
+	socket     *conversation
+	entry      *archive.Entry
+	replayed   *lookup.Answer
+	shared     bool
+	handedOver bool
+	fault      *Fault
+}
+
+// A State is what is known of an Exchange.
+type State struct {
+	Kind   Kind
+	Head   *http1.Response // nil if no answer has come
+	Peer   httpclient.Peer
+	Entry  *archive.Entry // nil until it is in the archive
+	Fault  *Fault         // nil unless something went wrong
+	Own    bool           // Copal asked, not Chrome
+	Shared bool           // the answer was recorded for another page
+
+	Decision Decision
+	Replayed *lookup.Answer // if it came from the archive under replay
+}
+
+// State returns what is known now.
+func (x *Exchange) State() State {
+	x.visit.mu.Lock()
+	defer x.visit.mu.Unlock()
+	return State{
+		Kind: x.kind, Head: x.head, Peer: x.peer, Entry: x.entry, Fault: x.fault,
+		Own: x.want != nil, Shared: x.shared, Decision: x.decision, Replayed: x.replayed,
+	}
+}
+
+// Head waits for the head of the answer. Its error is a *Fault, or ctx's cause.
+func (x *Exchange) Head(ctx context.Context) (*http1.Response, error) {
+	select {
+	case <-x.answered:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	state := x.State()
+	if state.Head == nil {
+		return nil, state.Fault
+	}
+	return state.Head, nil
+}
+
+// Received returns how many bytes of the body have come.
+func (x *Exchange) Received() int64 { return x.received.Load() }
+
+// Done is closed once the exchange has ended and is in the archive.
+func (x *Exchange) Done() <-chan struct{} { return x.done }
+
+// Body returns the body without its transfer and content codings, as far as it has come and then as it comes.
+func (x *Exchange) Body(ctx context.Context) (io.ReadCloser, error) {
+	head, body, err := x.entity(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return readCloser{bombWatch{http1.Decode(body, head.Header), x}, body}, nil
+}
+
+// entity returns the answer, its body still in its content coding.
+func (x *Exchange) entity(ctx context.Context) (*http1.Response, io.ReadCloser, error) {
+	head, err := x.Head(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if answer := x.State().Replayed; answer != nil {
+		body, err := answer.Open()
+		return head, body, err
+	}
+	var raw io.ReadCloser
+	x.visit.mu.Lock()
+	entry, fault := x.entry, x.fault
+	if x.spool != nil {
+		raw = x.spool.Follow(ctx)
+	}
+	x.visit.mu.Unlock()
+	if raw == nil {
+		if entry == nil {
+			return nil, nil, fault
+		}
+		if raw, err = x.visit.collection.Open(*entry); err != nil {
+			return nil, nil, err
+		}
+	}
+	in := bufio.NewReader(raw)
+	if len(head.Raw) > 0 {
+		// A revisit's stored framing may be its original's.
+		if head, err = http1.ReadResponse(in); err != nil {
+			_ = raw.Close()
+			return nil, nil, err
+		}
+	}
+	return head, readCloser{head.Framing(x.Request.Method).Body(in), raw}, nil
+}
+
+// wantsWhole reports whether x asks for all of a resource, as anyone might again.
+func (x *Exchange) wantsWhole() bool {
+	return x.Request.Method == http.MethodGet && x.Request.Header.Get("Range") == "" && !x.Request.Upgrades()
+}
+
+// worthRetrying reports whether Chrome's try failed by bad luck. The caller holds visit.mu.
+func (x *Exchange) worthRetrying() bool { return x.want == nil && x.fault != nil && x.fault.Passing }
+
+// update changes x under the visit's lock, and wakes whoever waits on the visit.
+func (x *Exchange) update(change func()) {
+	x.visit.mu.Lock()
+	defer x.visit.mu.Unlock()
+	change()
+	x.notify()
+}
+
+func (x *Exchange) answer(head *http1.Response, change func()) {
+	x.update(func() {
+		x.head, x.answeredAt, x.kind = head, time.Now(), x.kind.inLightOf(head)
+		change()
+	})
+	close(x.answered)
+}
+
+func (x *Exchange) finish(err error) {
+	var unanswered bool
+	x.update(func() {
+		if unanswered = x.head == nil; err != nil && x.fault == nil {
+			x.fault = x.faultOf(err)
+		}
+		if isReadAgain := x.want != nil && x.want.Main; x.spool != nil && (!isReadAgain || !x.spool.InMemory()) {
+			x.spool.Close()
+			x.spool = nil
+		}
+		delete(x.visit.open, x)
+		x.visit.ended = append(x.visit.ended, x)
+	})
+	if unanswered {
+		close(x.answered)
+	}
+	close(x.done)
+}
+
+type readCloser struct {
+	io.Reader
+	io.Closer
+}

@@ -1,0 +1,210 @@
+package recorder
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/format/streams"
+	"github.com/copal-archive/copal/internal/net/httpclient"
+	"github.com/copal-archive/copal/internal/storage/spool"
+)
+
+// minProgress is how much a body must grow within each response timeout. A server that drips less has stalled.
+const minProgress = 8 << 10
+
+// run takes the answer from the archive in replay, or from another page's visit if it may, and otherwise from the source.
+func (x *Exchange) run(ctx context.Context) error {
+	v := x.visit
+	if v.page.Replay != nil {
+		if answered, err := x.replay(ctx); answered || err != nil {
+			return err
+		}
+	}
+	if x.decision.HoldBack {
+		return x.decision.fault()
+	}
+	found, publish, err := v.shared.await(ctx, x)
+	if err != nil {
+		return err
+	}
+	if found != nil {
+		x.answer(found.head, func() { x.entry, x.shared = &found.entry, true })
+		return nil
+	}
+	defer publish()
+	if w := x.want; w != nil && !w.Main {
+		if !w.NotBefore.IsZero() {
+			select {
+			case <-time.After(time.Until(w.NotBefore)):
+			case <-ctx.Done():
+				return context.Cause(ctx)
+			}
+		}
+		queue := fmt.Sprint(w.URL.Host, w.Kind == Media || w.Kind == File)
+		release, err := v.ownFetches.acquire(ctx, queue, ownFetchesPerHost)
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
+	err = x.fetch(ctx)
+	if err != nil {
+		x.update(func() { x.fault = cmp.Or(x.fault, x.faultOf(err)) }) // before publish looks
+	}
+	return err
+}
+
+func (x *Exchange) fetch(ctx context.Context) error {
+	v, sentAt := x.visit, time.Now()
+	watchdog := time.AfterFunc(v.options.ResponseTimeout, x.giveUp)
+	defer watchdog.Stop()
+	request, prior := x.conditionalRequest()
+	resp, err := v.source.Fetch(ctx, request)
+	if err != nil {
+		return err
+	}
+	if x.want != nil {
+		v.page.Cookies.Store(x.Request.URL, x.cookiesOf(resp.Header))
+	}
+	stored := spool.New(v.collection.TempDir())
+	_, _ = stored.Write(resp.Raw) // a head fits in memory
+	if resp.Socket != nil {
+		watchdog.Stop()
+		return x.converse(ctx, resp, stored, sentAt)
+	}
+	if prior != nil && resp.Status == http.StatusNotModified {
+		defer stored.Close()
+		x.confirms = &prior.entry
+		if err := cmp.Or(resp.CopyBody(io.Discard), x.record(resp, stored, sentAt, "")); err != nil {
+			return err
+		}
+		prior.head.Header = prior.head.Header.Without("Set-Cookie")
+		x.answer(prior.head, func() { x.peer = resp.Peer })
+		return nil
+	}
+	x.answer(resp.Response, func() { x.peer, x.spool = resp.Peer, stored })
+
+	body := &bodyWriter{exchange: x, to: stored, watchdog: watchdog, room: v.options.MaxSize, finite: declaresEnd(resp.Response, x.Request.Method)}
+	if x.want != nil && x.want.MaxSize > 0 {
+		body.room = min(body.room, x.want.MaxSize)
+	}
+	if x.State().Kind == Media {
+		body.room = min(body.room, v.options.MaxMedia)
+	}
+	body.tooLarge = &Fault{
+		Cause: archive.Cut, truncated: "length",
+		Reason: "it is over the size limit of " + humanize.Bytes(uint64(body.room)),
+	}
+	if int64(resp.Framing(x.Request.Method)) > body.room {
+		body.room = 0 // it would be cut anyway
+	}
+	watchdog.Reset(v.options.ResponseTimeout)
+	err = resp.CopyBody(body)
+	watchdog.Stop()
+	stored.End(err)
+	if _, diskFailed := errors.AsType[spool.WriteError](err); diskFailed {
+		return v.fail(err)
+	}
+	if v.ctx.Err() != nil && err != nil {
+		return err // the page is abandoned, and will be captured anew
+	}
+	return cmp.Or(x.record(resp, stored, sentAt, truncation(err)), err)
+}
+
+func (x *Exchange) record(resp *httpclient.Response, stored *spool.Spool, sentAt time.Time, truncated string) error {
+	v := x.visit
+	request, err := io.ReadAll(io.MultiReader(bytes.NewReader(resp.Sent), x.Request.BodyReader()))
+	if err != nil {
+		return v.fail(err)
+	}
+	record := archive.Exchange{
+		URL: x.Request.URL.String(), PageID: v.page.ID, Time: sentAt,
+		IP: resp.Peer.IP, Protocols: resp.Peer.Protocols, CipherSuite: resp.Peer.CipherSuite,
+		Request:  io.NewSectionReader(bytes.NewReader(request), 0, int64(len(request))),
+		Response: stored.Section(), Truncated: truncated, NotModified: x.confirms, Metadata: metadataOf(x.Request, resp),
+	}
+	x.maskSecrets(&record, request, len(resp.Sent), resp.Raw)
+	entry, err := v.collection.WriteExchange(record)
+	if err != nil {
+		return v.fail(err)
+	}
+	x.update(func() { x.entry = &entry })
+	if truncated == "" {
+		x.noteProgress()
+	}
+	return nil
+}
+
+func metadataOf(r *httpclient.Request, resp *httpclient.Response) map[string]any {
+	metadata := map[string]any{}
+	if resp.Peer.CertError != nil {
+		metadata["cert_error"] = resp.Peer.CertError.Error()
+	}
+	if streams.Suspect(r.URL, resp.Header.MediaType()) {
+		// ReplayWeb.page plays the best rendition within these bounds. Its own would pick one that was not fetched.
+		metadata["adaptive_max_resolution"], metadata["adaptive_max_bandwidth"] = math.MaxInt32, math.MaxInt32
+	}
+	return metadata
+}
+
+// fail ends the whole visit, because the archive cannot be written.
+func (v *Visit) fail(err error) error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.failure = cmp.Or(v.failure, err)
+	v.stop()
+	return err
+}
+
+// giveUp ends an exchange on which nothing has moved for the response timeout.
+func (x *Exchange) giveUp() {
+	x.visit.mu.Lock()
+	defer x.visit.mu.Unlock()
+	timeout := x.visit.options.ResponseTimeout
+	switch {
+	case x.endless():
+		x.cancel(x.cutFault())
+	case x.head == nil:
+		x.cancel(&Fault{Cause: archive.Unanswered, Reason: fmt.Sprintf("no answer within the response timeout of %v", timeout)})
+	default:
+		x.cancel(&Fault{Cause: archive.Broken, Reason: fmt.Sprintf("the body stalled for the response timeout of %v", timeout), truncated: "time"})
+	}
+}
+
+// A bodyWriter spools a body, within its size limit, and feeds the watchdog while it makes progress.
+type bodyWriter struct {
+	exchange *Exchange
+	to       *spool.Spool
+	watchdog *time.Timer
+	unfed    int
+	finite   bool
+	room     int64
+	tooLarge *Fault
+}
+
+func (w *bodyWriter) Write(p []byte) (int, error) {
+	n, err := w.to.Write(p[:min(int64(len(p)), w.room)])
+	w.room -= int64(n)
+	w.exchange.received.Add(int64(n))
+	if w.unfed += n; w.unfed >= minProgress {
+		w.unfed = 0
+		w.watchdog.Reset(w.exchange.visit.options.ResponseTimeout)
+		if w.finite {
+			w.exchange.noteProgress()
+		}
+	}
+	if err == nil && n < len(p) {
+		return n, w.tooLarge
+	}
+	return n, err
+}

@@ -1,0 +1,118 @@
+package recorder
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/copal-archive/copal/internal/net/http1"
+	"github.com/copal-archive/copal/internal/net/httpclient"
+	"github.com/copal-archive/copal/internal/net/proxy"
+	"github.com/copal-archive/copal/internal/net/weburl"
+)
+
+// A Passage lets requests through as a Visit does, and keeps nothing. It is for logging in, and for asking whether a login holds.
+type Passage struct {
+	*Recorder
+
+	mu       sync.Mutex
+	waiting  map[*httpclient.Request]time.Time // until when
+	activity int
+	changed  chan struct{}
+	refusal  error
+}
+
+// Passage opens one.
+func (r *Recorder) Passage() *Passage {
+	return &Passage{Recorder: r, waiting: map[*httpclient.Request]time.Time{}, changed: make(chan struct{})}
+}
+
+// Get asks for a page as a stranger or, with these header fields, as whoever they name.
+func (p *Passage) Get(ctx context.Context, u *weburl.URL, credentials http1.Header) (*proxy.Reply, error) {
+	header := append(p.anonymous.header(u, Document, nil, ""), credentials...)
+	return p.send(ctx, &httpclient.Request{Method: http.MethodGet, URL: u, Header: p.anonymous.dress(header, u, false), Secret: len(credentials) > 0})
+}
+
+// Credentials returns the header fields that name the visitor in a request for u.
+func (v *Visit) Credentials(u *weburl.URL) http1.Header {
+	r := &httpclient.Request{URL: u}
+	if cookie := v.page.Cookies.Header(u); cookie != "" {
+		r.Header = r.Header.With("Cookie", cookie)
+	}
+	r.Header = v.options.Visitor.dress(r.Header, u, u.Origin() == v.page.Trusted)
+	v.addCredentials(r)
+	return slices.DeleteFunc(r.Header, func(f http1.Field) bool { return !isCredential(f) })
+}
+
+// Serve is a proxy's handler.
+func (p *Passage) Serve(ctx context.Context, r *httpclient.Request) (*proxy.Reply, error) {
+	r.Header, r.Secret = p.options.Visitor.dress(r.Header, r.URL, false), true
+	return p.send(ctx, r)
+}
+
+func (p *Passage) send(ctx context.Context, r *httpclient.Request) (*proxy.Reply, error) {
+	r.Secret = r.Secret && !p.options.Credentials.Insecure
+	p.update(func() { p.waiting[r] = time.Now().Add(p.options.ResponseTimeout) })
+	resp, err := p.source.Fetch(ctx, r)
+	p.update(func() {
+		if delete(p.waiting, r); kindOf(r) == Document && (errors.Is(err, httpclient.ErrUntrusted) || errors.As(err, new(*httpclient.RefusedError))) {
+			p.refusal = err
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	reply := &proxy.Reply{Status: resp.Status, Reason: resp.Reason, Header: resp.Header.EndToEnd().Without("Content-Length", "Content-Encoding", "Alt-Svc")}
+	if resp.Socket != nil {
+		reply.Converse = func(chrome io.ReadWriteCloser) { splice(chrome, resp.Socket) }
+		return reply, nil
+	}
+	framed, sink := io.Pipe()
+	go func() { sink.CloseWithError(resp.CopyBody(sink)) }() // closing the body ends it
+	reply.Body = readCloser{http1.Decode(resp.Framing(r.Method).Body(bufio.NewReader(framed)), resp.Header), framed}
+	return reply, nil
+}
+
+func splice(a, b io.ReadWriteCloser) {
+	var both sync.WaitGroup
+	for _, ends := range [][2]io.ReadWriteCloser{{a, b}, {b, a}} {
+		both.Go(func() {
+			_, _ = io.Copy(ends[0], ends[1])
+			_, _ = a.Close(), b.Close()
+		})
+	}
+	both.Wait()
+}
+
+func (p *Passage) update(change func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change()
+	p.activity++
+	close(p.changed)
+	p.changed = make(chan struct{})
+}
+
+// Traffic implements browser.Traffic.
+func (p *Passage) Traffic() (busyUntil time.Time, activity int, changed <-chan struct{}) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, until := range p.waiting {
+		if until.After(busyUntil) {
+			busyUntil = until
+		}
+	}
+	return busyUntil, p.activity, p.changed
+}
+
+// Refusal returns why Copal itself has kept a page from loading, if it has.
+func (p *Passage) Refusal() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.refusal
+}

@@ -1,0 +1,172 @@
+package recorder
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/net/http1"
+)
+
+// Nothing tells a slow answer from one that never ends but how long it takes.
+// These are the times after which Copal takes an exchange for the second sort.
+const (
+	pollPatience   = 8 * time.Second  // for the answer to a script's request
+	beaconPatience = 2 * time.Second  // for the answer to a beacon
+	streamPatience = 2 * time.Second  // for a body whose type says that it is a stream
+	dataPatience   = 3 * time.Second  // for a script's body of no declared length, plus a second per trickle
+	bodyPatience   = 20 * time.Second // for any other such body, likewise
+	trickle        = 8 << 10          // bytes
+
+	// A page does not wait to settle for a large body, though the visit waits to finish.
+	mediaHold = time.Second
+	dataHold  = 10 * time.Second
+
+	// progressPatience is how long Copal's own fetches go on past the deadline when none gets on.
+	progressPatience = 10 * time.Second
+
+	forever = 1000 * time.Hour
+)
+
+// Traffic says until when the page should be taken to wait for the network,
+// which may be a time gone by. The answer is good until changed is closed, or
+// that time comes. Activity is a count that moves whenever a request of Chrome's does.
+func (v *Visit) Traffic() (busyUntil time.Time, activity int, changed <-chan struct{}) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for x := range v.open {
+		if until := x.holdsUntil(); until.After(busyUntil) {
+			busyUntil = until
+		}
+	}
+	return busyUntil, v.activity, v.changed
+}
+
+// holdsUntil says how long x keeps the page from settling. Like all below, it needs visit.mu.
+func (x *Exchange) holdsUntil() time.Time {
+	until := x.expectedUntil()
+	switch {
+	case x.want != nil && !x.want.Main, x.kind == File:
+		return time.Time{}
+	case x.socket != nil:
+		return x.socket.holdsUntil
+	case x.head == nil && (x.kind == Image || x.kind == Media):
+		return earlier(until, x.started.Add(pollPatience))
+	case x.head == nil:
+		return until
+	case x.kind == Media:
+		return earlier(until, x.answeredAt.Add(mediaHold))
+	case x.kind == Data:
+		return earlier(until, x.answeredAt.Add(dataHold))
+	}
+	return until
+}
+
+// expectedUntil says when x will be taken for an exchange that has no end.
+func (x *Exchange) expectedUntil() time.Time {
+	if x.head == nil {
+		return x.started.Add(x.answerPatience())
+	}
+	mediaType := x.head.Header.MediaType()
+	earned := time.Duration(x.received.Load()/trickle) * time.Second
+	switch {
+	case x.socket != nil:
+		return x.socket.holdsUntil
+	case x.finite():
+		return x.answeredAt.Add(forever)
+	case mediaType == "text/event-stream", strings.HasPrefix(mediaType, "multipart/x-mixed-replace"):
+		return x.answeredAt.Add(streamPatience)
+	case x.broadcast():
+		return x.answeredAt.Add(x.visit.options.LiveTime)
+	case x.kind == Data, x.kind == Beacon:
+		return x.answeredAt.Add(dataPatience + earned)
+	}
+	return x.answeredAt.Add(bodyPatience + earned)
+}
+
+func (x *Exchange) answerPatience() time.Duration {
+	switch {
+	case x.want != nil:
+	case x.kind == Beacon:
+		return beaconPatience
+	case x.kind == Data, x.kind == Socket:
+		path := x.Request.URL.Origin() + x.Request.URL.Path()
+		if time.Since(x.started) >= pollPatience {
+			x.visit.polls[path] = true
+		}
+		if x.visit.polls[path] {
+			return 0 // the page has been seen to poll there
+		}
+		return pollPatience
+	}
+	return forever // the response timeout ends it
+}
+
+// finite reports whether the body has a declared length or is an attachment.
+func (x *Exchange) finite() bool {
+	return x.head != nil && x.socket == nil && declaresEnd(x.head, x.Request.Method)
+}
+
+func declaresEnd(head *http1.Response, method string) bool {
+	return head.Framing(method) >= 0 || IsAttachment(head)
+}
+
+func (x *Exchange) noteProgress() {
+	if x.want != nil && !x.want.Main {
+		x.visit.progress.Store(time.Now().UnixNano())
+	}
+}
+
+// broadcast reports whether x is sound or video that comes no faster than it would play.
+func (x *Exchange) broadcast() bool {
+	const playingRate = 1 << 20 // bytes a second
+	return x.kind == Media && x.received.Load() < int64(time.Since(x.answeredAt).Seconds()*playingRate)
+}
+
+func (x *Exchange) endless() bool { return !time.Now().Before(x.expectedUntil()) }
+
+// cutFault is the fault of an exchange that Copal ends now.
+func (x *Exchange) cutFault() *Fault {
+	waited := time.Since(x.started).Round(time.Second)
+	switch {
+	case x.head == nil && x.endless():
+		return &Fault{Cause: archive.Unanswered, Reason: fmt.Sprintf("no answer after %v; taken for a long poll", waited), Intended: true}
+	case x.head == nil:
+		return &Fault{Cause: archive.Unanswered, Reason: "no answer by the page timeout"}
+	case x.endless() && (x.kind == Data || x.kind == Media || x.kind == Image || x.kind == Beacon || x.kind == Socket):
+		return &Fault{Cause: archive.Cut, Reason: fmt.Sprintf("a stream without end, cut after %v", waited), Intended: true, truncated: "time"}
+	}
+	return &Fault{Cause: archive.Cut, Reason: fmt.Sprintf("the body had not ended after %v", waited), truncated: "time"}
+}
+
+// cutOverdue cuts the exchanges not worth waiting for, and says when to look again.
+func (v *Visit) cutOverdue(deadline time.Time) (changed <-chan struct{}, next time.Time, open bool) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	now := time.Now()
+	next = now.Add(forever)
+	for x := range v.open {
+		due := x.expectedUntil()
+		switch overtime := time.Unix(0, v.progress.Load()).Add(progressPatience); {
+		case x.finite():
+		case x.want != nil && overtime.After(deadline):
+			due = earlier(due, overtime)
+		default:
+			due = earlier(due, deadline)
+		}
+		if due.After(now) {
+			next = earlier(next, due)
+		} else {
+			x.cancel(x.cutFault())
+		}
+	}
+	return v.changed, next, len(v.open) > 0
+}
+
+func earlier(a, b time.Time) time.Time {
+	if a.Before(b) {
+		return a
+	}
+	return b
+}

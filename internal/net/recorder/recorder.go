@@ -1,0 +1,58 @@
+// Package recorder is a page's one door to the network. Every request, Chrome's
+// or Copal's own, passes through a Visit, which writes the exchange to the archive.
+//
+// A body flows from the server into a spool at the server's pace, and Chrome
+// reads from the spool at its own. So what Chrome abandons is still recorded
+// whole, and no body is held in memory.
+package recorder
+
+import (
+	"context"
+	"regexp"
+	"time"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/net/httpclient"
+)
+
+// maxRequests bounds the exchanges of one page.
+const maxRequests = 100_000
+
+// ownFetchesPerHost bounds, over all pages, the fetches that Copal adds of its
+// own accord. Large files have a limit of their own, so that they hold up nothing else.
+const ownFetchesPerHost = 6
+
+// Options holds a Recorder's settings, all of them required but Block and NoMedia.
+type Options struct {
+	Visitor         Visitor
+	Credentials     Credentials
+	Block           []*regexp.Regexp // URLs not to request
+	ResponseTimeout time.Duration    // for an answer to begin, and for a body to move on
+	LiveTime        time.Duration    // how much of an endless sound or video to keep
+	MaxSize         int64            // of one body
+	MaxMedia        int64            // of one body of sound or video
+	NoMedia         bool             // request none
+	ShareFor        time.Duration    // how long pages may share a resource
+}
+
+// A Source answers requests.
+type Source interface {
+	Fetch(ctx context.Context, r *httpclient.Request) (*httpclient.Response, error)
+}
+
+// A Recorder holds what the visits to many pages have in common.
+type Recorder struct {
+	source     Source
+	collection *archive.Collection
+	options    Options
+	anonymous  Visitor // options.Visitor, without credentials
+	shared     *sharing
+	ownFetches limiter
+}
+
+// New returns a Recorder that fetches from source and writes to collection.
+func New(source Source, collection *archive.Collection, options Options) *Recorder {
+	anonymous := options.Visitor
+	anonymous.Extra = withoutCredentials(anonymous.Extra)
+	return &Recorder{source: source, collection: collection, options: options, anonymous: anonymous, shared: newSharing(options.ShareFor)}
+}

@@ -1,0 +1,76 @@
+package recorder
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+
+	"github.com/copal-archive/copal/internal/net/http1"
+	"github.com/copal-archive/copal/internal/net/httpclient"
+	"github.com/copal-archive/copal/internal/net/proxy"
+)
+
+// Serve is the proxy's handler for this visit. The exchange goes on when ctx ends.
+func (v *Visit) Serve(ctx context.Context, r *httpclient.Request) (*proxy.Reply, error) {
+	x := v.exchangeFor(r)
+	head, err := x.Head(ctx)
+	if err != nil && x.decision.HoldBack && x.State().Kind == Document {
+		return &proxy.Reply{Status: http.StatusNoContent, Body: http.NoBody}, nil // which leaves the present document in place
+	}
+	if err != nil {
+		return nil, err
+	}
+	if head.Status == http.StatusSwitchingProtocols && r.Upgrades() {
+		return &proxy.Reply{Status: head.Status, Reason: head.Reason, Header: head.Header.EndToEnd(), Converse: x.socket.join}, nil
+	}
+	sent := head.Header // the stored copy may be masked
+	head, body, err := x.entity(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Alt-Svc would send Chrome looking for HTTP/3, and the others to report on the proxy.
+	header := head.Header.EndToEnd().Without("Content-Length", "Alt-Svc", "NEL", "Use-As-Dictionary", "Set-Cookie")
+	for _, cookie := range x.cookiesOf(sent) { // none, if the answer is shared
+		header = append(header, http1.Field{Name: "Set-Cookie", Value: cookie})
+	}
+	reply := &proxy.Reply{Status: head.Status, Reason: head.Reason, Header: header, Body: body}
+	switch length := head.Framing(http.MethodGet); {
+	case len(header.Codings()) > 0 && head.Status != http.StatusPartialContent:
+		// Decoded here, so that a bomb cannot go off in Chrome.
+		reply.Header = header.Without("Content-Encoding")
+		reply.Body = readCloser{bombWatch{http1.Decode(body, header), x}, body}
+	case length >= 0:
+		reply.Header = header.With("Content-Length", strconv.FormatInt(int64(length), 10))
+	}
+	return reply, nil
+}
+
+// exchangeFor starts an exchange, unless r is for the page that Copal has fetched already.
+func (v *Visit) exchangeFor(r *httpclient.Request) *Exchange {
+	kind := kindOf(r)
+	if x := v.handOver(r, kind); x != nil {
+		return x
+	}
+	var decision Decision
+	if v.page.Decide != nil {
+		decision = v.page.Decide(r, kind)
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.start(r, kind, nil, decision)
+}
+
+// handOver returns the page's own exchange, the first time that Chrome asks for it.
+func (v *Visit) handOver(r *httpclient.Request, kind Kind) *Exchange {
+	if kind != Document && kind != Data || r.Method != http.MethodGet {
+		return nil
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	x := v.gets[r.URL.String()]
+	if x == nil || x.want == nil || !x.want.Main || x.handedOver || x.head != nil && x.head.Location() != "" {
+		return nil
+	}
+	x.handedOver = true
+	return x
+}

@@ -1,0 +1,194 @@
+package recorder
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/net/http1"
+)
+
+const (
+	sharedURLs     = 10_000
+	sharedVariants = 4 // of one URL
+	// flightPatience is how long a page waits for another's fetch of the same resource.
+	flightPatience = 5 * time.Second
+)
+
+// sharing lets pages use the resources that others recorded. It holds only
+// where they are in the archive.
+type sharing struct {
+	maxAge time.Duration
+
+	mu       sync.Mutex
+	recorded *lru.Cache[string, []*sharedResource]
+	heads    *lru.Cache[briefHead, *http1.Response]
+	flights  map[string]chan struct{} // by URL; closed when the fetch ends
+}
+
+type sharedResource struct {
+	head    *http1.Response // its status, and only the fields that say what it is
+	entry   archive.Entry
+	varied  http1.Header // the request's fields on which the answer depends
+	origin  string       // the request's Origin, on which CORS fields depend whatever Vary says
+	expires time.Time
+	fresh   time.Time // until when its own headers allow reuse
+}
+
+func newSharing(maxAge time.Duration) *sharing {
+	recorded, _ := lru.New[string, []*sharedResource](sharedURLs) // fails only for a size below 1
+	heads, _ := lru.New[briefHead, *http1.Response](100)
+	return &sharing{maxAge: maxAge, heads: heads, recorded: recorded, flights: map[string]chan struct{}{}}
+}
+
+// await returns a resource that will do for x, waiting if another page is
+// fetching it just now. If there is none, x must fetch it and then call publish.
+func (s *sharing) await(ctx context.Context, x *Exchange) (found *sharedResource, publish func(), err error) {
+	if !x.mayShare() {
+		return nil, func() {}, nil
+	}
+	x.visit.mu.Lock()
+	url, kind, since := x.Request.URL.String(), x.kind, x.visit.sharesSince
+	x.visit.mu.Unlock()
+	s.mu.Lock()
+	found, flight := s.find(url, x, kind, since), s.flights[url]
+	leads := found == nil && flight == nil && (x.want != nil || kind.static())
+	if leads {
+		s.flights[url] = make(chan struct{})
+	}
+	s.mu.Unlock()
+
+	if found == nil && flight != nil {
+		select {
+		case <-flight:
+		case <-time.After(flightPatience):
+		case <-ctx.Done():
+			return nil, nil, context.Cause(ctx)
+		}
+		found = s.find(url, x, kind, since)
+	}
+	return found, func() { s.publish(url, x, leads) }, nil
+}
+
+func (x *Exchange) mayShare() bool {
+	return x.wantsWhole() && (x.want == nil || !x.want.Main && !x.want.Again)
+}
+
+// shareAtOnce ends x with what another page has recorded, if it can, which spares it a goroutine. The caller holds visit.mu.
+func (x *Exchange) shareAtOnce() bool {
+	v := x.visit
+	if !x.mayShare() || v.page.Replay != nil {
+		return false
+	}
+	found := v.shared.find(x.Request.URL.String(), x, x.kind, v.sharesSince)
+	if found == nil {
+		return false
+	}
+	x.head, x.answeredAt, x.kind, x.entry, x.shared = found.head, time.Now(), x.kind.inLightOf(found.head), &found.entry, true
+	v.ended = append(v.ended, x)
+	x.notify()
+	x.cancel(nil)
+	close(x.answered)
+	close(x.done)
+	return true
+}
+
+func (s *sharing) find(url string, x *Exchange, kind Kind, since time.Time) *sharedResource {
+	variants, _ := s.recorded.Get(url)
+	now, request := time.Now(), x.Request.Header
+	for _, r := range variants {
+		differs := func(f http1.Field) bool { return request.Get(f.Name) != f.Value }
+		switch {
+		case now.After(r.expires), r.entry.Time.Before(since), slices.ContainsFunc(r.varied, differs):
+		case x.want != nil:
+			return r
+		case r.head.Status == http.StatusOK && r.origin == request.Get("Origin") && (kind.static() || now.Before(r.fresh)):
+			return r
+		}
+	}
+	return nil
+}
+
+func (s *sharing) publish(url string, x *Exchange, leads bool) {
+	resource := s.shareable(x)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if resource != nil {
+		variants, _ := s.recorded.Peek(url)
+		s.recorded.Add(url, append([]*sharedResource{resource}, variants[:min(len(variants), sharedVariants-1)]...))
+	}
+	if leads {
+		close(s.flights[url])
+		delete(s.flights, url)
+	}
+}
+
+func (s *sharing) shareable(x *Exchange) *sharedResource {
+	state := x.State()
+	if state.Entry == nil || state.Fault != nil || x.isAnonymous() {
+		return nil
+	}
+	header, request := state.Head.Header, x.Request.Header
+	// What Copal adds of its own accord, such as the favicon, it should not ask for in vain on every page.
+	absent := state.Own && (state.Head.Status == http.StatusNotFound || state.Head.Status == http.StatusGone)
+	if !absent && (state.Head.Status != http.StatusOK || header.HasToken("Cache-Control", "no-store")) || header.HasToken("Vary", "*") {
+		return nil
+	}
+	lifetime := declaredLifetime(header)
+	if lifetime == 0 && !state.Own && !state.Kind.static() {
+		return nil
+	}
+	r := &sharedResource{
+		head:  s.headOf(state.Head.Status, header.Get("Content-Type")),
+		entry: *state.Entry, origin: request.Get("Origin"),
+		expires: time.Now().Add(s.maxAge), fresh: time.Now().Add(lifetime),
+	}
+	r.entry.MIME = r.head.Header.MediaType() // or it would pin the whole head that it came from
+	for _, name := range append(header.Tokens("Vary"), "authorization") {
+		if name != "accept-encoding" && name != "origin" {
+			r.varied = append(r.varied, http1.Field{Name: name, Value: request.Get(name)})
+		}
+	}
+	return r
+}
+
+type briefHead struct {
+	status      int
+	contentType string
+}
+
+// headOf returns one head for all resources of a kind.
+func (s *sharing) headOf(status int, contentType string) *http1.Response {
+	head, known := s.heads.Get(briefHead{status, contentType})
+	if !known {
+		head = http1.NewResponse(status, http1.Header{{Name: "Content-Type", Value: contentType}})
+		s.heads.Add(briefHead{status, contentType}, head)
+	}
+	return head
+}
+
+// static reports whether pages share this kind even where its headers say nothing of caching.
+func (k Kind) static() bool {
+	return k == Style || k == Script || k == Image || k == Font || k == Media
+}
+
+// declaredLifetime returns how long a response's headers allow it to be reused.
+func declaredLifetime(h http1.Header) (lifetime time.Duration) {
+	for _, directive := range h.Tokens("Cache-Control") {
+		if directive == "no-cache" {
+			return 0
+		}
+		if value, ok := strings.CutPrefix(directive, "max-age="); ok {
+			seconds, _ := strconv.ParseUint(value, 10, 31) // 0 if malformed, the largest if too large
+			lifetime = time.Duration(seconds) * time.Second
+		}
+	}
+	return lifetime
+}

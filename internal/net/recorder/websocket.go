@@ -1,0 +1,166 @@
+package recorder
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/gobwas/ws"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/net/httpclient"
+	"github.com/copal-archive/copal/internal/storage/spool"
+)
+
+const (
+	maxMessage = 32 << 20
+
+	replyPatience = time.Second            // for the server to greet, or to reply
+	burstPatience = 200 * time.Millisecond // for one more message, while the socket is young
+	youth         = 3 * time.Second
+)
+
+// A Message is one line of the record urn:websocket:URL.
+type Message struct {
+	Time   time.Time `json:"time"`
+	From   string    `json:"from"` // "client" or "server"
+	Text   *string   `json:"text,omitempty"`
+	Binary []byte    `json:"binary,omitempty"`
+}
+
+// A conversation relays a WebSocket's frames unchanged, and logs its messages.
+type conversation struct {
+	exchange   *Exchange
+	server     io.ReadWriteCloser
+	chrome     chan io.ReadWriteCloser
+	holdsUntil time.Time // guarded by visit.mu
+
+	mu  sync.Mutex
+	log *spool.Spool
+}
+
+// converse records the handshake, and then the messages until either side or the visit ends.
+func (x *Exchange) converse(ctx context.Context, resp *httpclient.Response, handshake *spool.Spool, sentAt time.Time) error {
+	v := x.visit
+	defer resp.Socket.Close()
+	c := &conversation{
+		exchange: x, server: resp.Socket, chrome: make(chan io.ReadWriteCloser),
+		holdsUntil: time.Now().Add(replyPatience), log: spool.New(v.collection.TempDir()),
+	}
+	defer c.log.Close()
+	x.answer(resp.Response, func() { x.peer, x.spool, x.socket = resp.Peer, handshake, c })
+	if err := x.record(resp, handshake, sentAt, ""); err != nil {
+		return err
+	}
+	var fault error
+	select {
+	case chrome := <-c.chrome:
+		fault = c.relayBothWays(ctx, chrome)
+	case <-ctx.Done():
+	}
+	_, err := v.collection.WriteAsset(archive.Asset{
+		URL: "urn:websocket:" + x.Request.URL.String(), PageID: v.page.ID, Time: sentAt, MIME: "application/jsonl", Body: c.log.Section(),
+	})
+	if err != nil {
+		return v.fail(err)
+	}
+	return fault
+}
+
+// join gives Chrome's side to the conversation, and returns when that is over.
+func (c *conversation) join(chrome io.ReadWriteCloser) {
+	select {
+	case c.chrome <- chrome:
+		<-c.exchange.done
+	case <-c.exchange.done:
+	}
+}
+
+func (c *conversation) relayBothWays(ctx context.Context, chrome io.ReadWriteCloser) error {
+	hangUp := func() { _, _ = chrome.Close(), c.server.Close() }
+	defer context.AfterFunc(ctx, hangUp)()
+	var (
+		sending   sync.WaitGroup
+		sendFault error
+	)
+	sending.Go(func() {
+		defer hangUp()
+		sendFault = c.relay(c.server, chrome, "client")
+	})
+	receiveFault := c.relay(chrome, c.server, "server")
+	hangUp()
+	sending.Wait()
+	return cmp.Or(receiveFault, sendFault)
+}
+
+// relay returns nil when the connection ends, however it does: that is how sockets end.
+func (c *conversation) relay(to io.Writer, from io.Reader, speaker string) error {
+	frames := io.TeeReader(from, to)
+	var (
+		message []byte
+		text    bool
+	)
+	for {
+		head, err := ws.ReadHeader(frames)
+		if err != nil {
+			return nil
+		}
+		if head.Length > int64(maxMessage-len(message)) || c.log.Size() > c.exchange.visit.options.MaxSize {
+			return &Fault{Cause: archive.Cut, Reason: "its messages are over the size limit"}
+		}
+		payload := make([]byte, head.Length)
+		if _, err := io.ReadFull(frames, payload); err != nil {
+			return nil
+		}
+		if head.OpCode.IsControl() {
+			continue
+		}
+		if head.Masked {
+			ws.Cipher(payload, head.Mask, 0)
+		}
+		if head.OpCode != ws.OpContinuation {
+			text = head.OpCode == ws.OpText
+		}
+		if message = append(message, payload...); head.Fin {
+			if err := c.note(speaker, message, text); err != nil {
+				return c.exchange.visit.fail(err)
+			}
+			message = nil
+		}
+	}
+}
+
+// stir keeps the page from settling while more may follow a message.
+func (c *conversation) stir(speaker string) {
+	x, now := c.exchange, time.Now()
+	x.visit.mu.Lock()
+	defer x.visit.mu.Unlock()
+	switch {
+	case speaker == "client":
+		c.holdsUntil = now.Add(replyPatience)
+	case now.Sub(x.answeredAt) < youth:
+		c.holdsUntil = now.Add(burstPatience)
+	case now.Before(c.holdsUntil):
+		c.holdsUntil = now
+		x.notify()
+	}
+	if now.Sub(x.answeredAt) < youth {
+		x.notify() // a ticker's later messages must not keep the page from settling
+	}
+}
+
+func (c *conversation) note(speaker string, payload []byte, text bool) error {
+	c.stir(speaker)
+	message := Message{Time: time.Now().UTC(), From: speaker, Binary: payload}
+	if text {
+		message.Text, message.Binary = new(string(payload)), nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	encoder := json.NewEncoder(c.log)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(message)
+}

@@ -1,0 +1,139 @@
+package lookup
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/net/http1"
+	"github.com/copal-archive/copal/internal/net/httpclient"
+)
+
+// An Answer is a response from the archive.
+type Answer struct {
+	Entry  archive.Entry
+	Head   *http1.Response
+	Loose  bool // it was captured for a URL or a body that differs in its cache busters
+	Broken bool // it is truncated, a part, or a server's passing error
+
+	// Open returns the body, without its framing but in its content coding.
+	Open func() (io.ReadCloser, error)
+}
+
+type readCloser struct {
+	io.Reader
+	io.Closer
+}
+
+var wholeRange = regexp.MustCompile(`^bytes 0-(\d+)/(\d+)$`)
+
+// open returns nil if e cannot be read.
+func open(reader *archive.Reader, e archive.Entry) *Answer {
+	read := func() (*http1.Response, io.ReadCloser, error) { return readStored(reader, e) }
+	head, body, err := read()
+	if err != nil {
+		return nil
+	}
+	_ = body.Close()
+	a := &Answer{Entry: e, Head: head, Open: func() (io.ReadCloser, error) { _, body, err := read(); return body, err }}
+	if ends := wholeRange.FindStringSubmatch(head.Header.Get("Content-Range")); ends != nil && e.Status == http.StatusPartialContent {
+		last, _ := strconv.ParseInt(ends[1], 10, 64) // too many digits do not add up below
+		if strconv.FormatInt(last+1, 10) == ends[2] {
+			a.Head, e.Status = http1.NewResponse(http.StatusOK, head.Header.Without("Content-Range")), http.StatusOK
+		}
+	}
+	a.Broken = isBroken(e)
+	return a
+}
+
+func readStored(reader *archive.Reader, e archive.Entry) (*http1.Response, io.ReadCloser, error) {
+	block, err := reader.Open(e)
+	if err != nil {
+		return nil, nil, err
+	}
+	if e.Type == "resource" {
+		return http1.NewResponse(http.StatusOK, http1.Header{{Name: "Content-Type", Value: e.MIME}}), block, nil
+	}
+	in := bufio.NewReader(block)
+	head, err := http1.ReadResponse(in)
+	if err != nil {
+		_ = block.Close()
+		return nil, nil, err
+	}
+	return head, readCloser{head.Framing(http.MethodGet).Body(in), block}, nil
+}
+
+// fit makes the answer one to r.
+func (a *Answer) fit(r *httpclient.Request) *Answer {
+	if origin := r.Header.Get("Origin"); origin != "" {
+		// Replay tools serve all from one origin, and a crawler that sent no Origin was granted nothing.
+		a.Head.Header = a.Head.Header.With("Access-Control-Allow-Origin", origin).With("Access-Control-Allow-Credentials", "true")
+	}
+	if a.Loose {
+		a.renameCallback(r.URL.String())
+	}
+	if a.Head.Status == http.StatusOK && len(a.Head.Header.Codings()) == 0 {
+		a.cutRange(r.Header.Get("Range"))
+	}
+	return a
+}
+
+var byteRange = regexp.MustCompile(`^bytes=(\d{0,18})-(\d{0,18})$`)
+
+func (a *Answer) cutRange(asked string) {
+	ends := byteRange.FindStringSubmatch(asked)
+	if ends == nil {
+		return
+	}
+	size := a.size()
+	first, _ := strconv.ParseInt(ends[1], 10, 64) // 0 if it is left out
+	last, err := strconv.ParseInt(ends[2], 10, 64)
+	if ends[1] == "" {
+		first, last = max(0, size-last), size-1
+	} else if err != nil || last >= size {
+		last = size - 1
+	}
+	if first > last {
+		return
+	}
+	a.Head = http1.NewResponse(http.StatusPartialContent, a.Head.Header.Without("Transfer-Encoding").
+		With("Content-Range", fmt.Sprintf("bytes %d-%d/%d", first, last, size)).With("Content-Length", fmt.Sprint(last-first+1)))
+	openWhole := a.Open
+	a.Open = func() (io.ReadCloser, error) {
+		body, err := openWhole()
+		if err != nil {
+			return nil, err
+		}
+		_, _ = io.CopyN(io.Discard, body, first) // a body that is too short fails again on the next read
+		return readCloser{io.LimitReader(body, last-first+1), body}, nil
+	}
+}
+
+func (a *Answer) size() int64 {
+	if length := a.Head.Framing(http.MethodGet); length >= 0 {
+		return int64(length)
+	}
+	body, err := a.Open()
+	if err != nil {
+		return 0
+	}
+	defer body.Close()
+	size, _ := io.Copy(io.Discard, body) // as much as there is
+	return size
+}
+
+// Messages returns the record of what was said on the WebSocket that a opened, or nil.
+func (v *Visit) Messages(a *Answer) io.ReadCloser {
+	logs, _ := v.reader.Lookup("urn:websocket:" + a.Entry.URL) // with no log, the socket is silent
+	for _, log := range logs {
+		if log.Time.Equal(a.Entry.Time) {
+			messages, _ := v.reader.Open(log)
+			return messages
+		}
+	}
+	return nil
+}

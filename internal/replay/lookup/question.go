@@ -1,0 +1,68 @@
+package lookup
+
+import (
+	"cmp"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/net/httpclient"
+	"github.com/copal-archive/copal/internal/net/surt"
+)
+
+// A question is a request as the index knows it.
+type question struct {
+	method, url, body string
+	upgrade           bool // to a WebSocket
+}
+
+func questionOf(r *httpclient.Request) question {
+	q := question{method: r.Method, url: r.URL.String(), upgrade: r.Upgrades()}
+	if r.Repeatable() {
+		return q
+	}
+	body, _ := io.ReadAll(r.BodyReader()) // a part matches nothing
+	q.body = surt.BodyQuery(r.Header.Get("Content-Type"), body)
+	return q
+}
+
+// answersAmong filters the captures of q's URL. A WebSocket may share that with a page.
+func (q question) answersAmong(entries []archive.Entry) []archive.Entry {
+	isSocket := func(e archive.Entry) bool { return e.Status == http.StatusSwitchingProtocols }
+	wantsSocket := q.upgrade && slices.ContainsFunc(entries, isSocket)
+	return slices.DeleteFunc(entries, func(e archive.Entry) bool {
+		method := cmp.Or(e.Method, http.MethodGet)
+		return e.Status == http.StatusNotModified || isSocket(e) != wantsSocket ||
+			q.upgrade && !wantsSocket && e.PageID == "" || // other tools keep no handshakes
+			method != q.method && (q.method != http.MethodHead || method != http.MethodGet)
+	})
+}
+
+var (
+	busterName = regexp.MustCompile(`^(_+|_?(ts|timestamp|rnd|rand|random|cb|nocache|cachebust\w*|bust|nonce|callback|jsonp\w*|request_?id|trace_?id|correlation_?id))$`)
+	// A random fraction, or a time of this century's first third in seconds or milliseconds.
+	busterValue = regexp.MustCompile(`^(0\.\d{6,}|[12]\d{9}(\d{3})?(\.\d+)?)$`)
+	// Under these names, a number of that look is taken at its word.
+	identifierName = regexp.MustCompile(`id$|cursor|before|after|offset|page|max|until|from|start`)
+)
+
+func isBuster(parameter string) bool {
+	name, value, hasValue := strings.Cut(parameter, "=")
+	if !hasValue {
+		return busterValue.MatchString(name)
+	}
+	return busterName.MatchString(name) || busterValue.MatchString(value) && !identifierName.MatchString(name)
+}
+
+// loose returns the question without what differs each time that a page asks it.
+func (q question) loose() string {
+	path, query, _ := strings.Cut(surt.Key(q.url), "?")
+	parameters := strings.FieldsFunc(query+"&"+strings.ToLower(q.body), func(r rune) bool { return r == '&' })
+	return q.method + " " + path + "?" + strings.Join(slices.DeleteFunc(parameters, isBuster), "&")
+}
+
+// Likeness returns a text that is the same for URLs which differ only in their cache busters.
+func Likeness(url string) string { return question{url: url}.loose() }

@@ -1,0 +1,69 @@
+// Package atomicfile writes files that a kill or a power cut leaves whole, or as they were.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// Write makes a file that appears at path once it is whole.
+func Write(path string, write func(io.Writer) error) error {
+	return Replace(path, func(file *os.File) error {
+		out := bufio.NewWriterSize(file, 64<<10)
+		return errors.Join(write(out), out.Flush())
+	})
+}
+
+// WriteBytes is Write for content that is at hand.
+func WriteBytes(path string, content []byte, mode os.FileMode) error {
+	return replace(path, mode, func(file *os.File) error {
+		_, err := file.Write(content)
+		return err
+	})
+}
+
+// Replace is Write for a caller that needs the file itself.
+func Replace(path string, fill func(*os.File) error) error { return replace(path, 0o666, fill) }
+
+func replace(path string, mode os.FileMode, fill func(*os.File) error) error {
+	part := path + "." + rand.Text()[:8] + ".part" // there may be several writers
+	file, err := os.OpenFile(part, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	if err = fill(file); err == nil {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = Rename(part, path)
+	}
+	if err != nil {
+		_ = os.Remove(part)
+	}
+	return err
+}
+
+// Rename makes the new name last.
+func Rename(from, to string) error {
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	return SyncDir(filepath.Dir(to))
+}
+
+// SyncDir makes the names in a directory last.
+func SyncDir(path string) error {
+	if runtime.GOOS == "windows" { // which cannot, and need not
+		return nil
+	}
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
