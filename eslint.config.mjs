@@ -6,7 +6,7 @@ export default [
   js.configs.recommended,
   {
     linterOptions: { reportUnusedDisableDirectives: "error" },
-    rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" },
+    rules: { "max-len": ["error", 140], eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" },
   },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.nodeBuiltin } },
   {

@@ -26,7 +26,7 @@ func (j *job) account() {
 		if state.Entry == nil {
 			continue
 		}
-		whole := state.Fault == nil && state.Head.Status < http.StatusBadRequest && state.Head.Status != http.StatusPartialContent
+		whole := state.Failure == nil && state.Head.Status < http.StatusBadRequest && state.Head.Status != http.StatusPartialContent
 		if _, listed := j.page.Resources[url]; whole || !listed {
 			j.page.Resources[url] = archive.Resource{
 				Status: state.Head.Status, MIME: state.Head.Header.MediaType(), Type: string(state.Kind), Shared: state.Shared,
@@ -65,8 +65,8 @@ func (j *job) problemOf(x *recorder.Exchange) (archive.Problem, bool) {
 	switch {
 	case l.unnamed, problem.URL == j.completion.favicon && x != j.main:
 		return problem, false
-	case state.Fault != nil:
-		problem.Cause, problem.Reason = state.Fault.Cause, state.Fault.Reason
+	case state.Failure != nil:
+		problem.Cause, problem.Reason = state.Failure.Cause, state.Failure.Reason
 	case state.Head.Status >= http.StatusBadRequest:
 		problem.Cause, problem.Reason = archive.HTTPError, describeStatus(state.Head.Status)
 	case state.Own && state.Head.Status == http.StatusPartialContent:
@@ -86,15 +86,15 @@ func (j *job) problemOf(x *recorder.Exchange) (archive.Problem, bool) {
 func (j *job) wouldBeMissed(x *recorder.Exchange) bool {
 	state, u := x.State(), x.Request.URL
 	ownSite := u.Site() == j.main.Request.URL.Site()
-	switch fault := state.Fault; {
+	switch fault := state.Failure; {
 	case x == j.main:
-		return fault == nil || !fault.Intended
+		return fault == nil || !fault.Deliberate
 	case state.Kind == recorder.Beacon, trackers.Match(u) && !ownSite:
 		return false
-	case fault != nil && fault.Intended:
+	case fault != nil && fault.Deliberate:
 		return false
 	case fault != nil:
-		return ownSite || state.Kind == recorder.Media || !fault.Gone
+		return ownSite || state.Kind == recorder.Media || !fault.HostDown
 	case state.Head.Status == http.StatusPartialContent, state.Head.Status == http.StatusTooManyRequests:
 		return true
 	case state.Decision.Anonymous && (state.Head.Status == http.StatusUnauthorized || state.Head.Status == http.StatusForbidden):
@@ -118,7 +118,7 @@ func isPlayed(x *recorder.Exchange) bool {
 func (j *job) hasMedia() bool {
 	return slices.ContainsFunc(j.visit.Exchanges(0), func(x *recorder.Exchange) bool {
 		state := x.State()
-		return isPlayed(x) && state.Fault == nil && state.Head.Status == http.StatusOK
+		return isPlayed(x) && state.Failure == nil && state.Head.Status == http.StatusOK
 	})
 }
 

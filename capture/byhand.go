@@ -65,7 +65,7 @@ func (s *sitting) hold(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer s.client.Shield(listener.Address())()
+	defer s.client.BlockOwnListener(listener.Address())()
 	defer listener.Close()
 	s.tab, err = s.pool.Open(ctx, browser.TabOptions{
 		Proxy: listener.Address().String(), Traffic: s.visit, Device: s.device, Cookies: s.jar.All(), Storage: s.storage(), OnPassword: s.passwords.Add,

@@ -94,7 +94,7 @@ func (c *Capturer) open(ctx context.Context, dir string) (err error) {
 		}
 	}
 	c.recorder = recorder.New(c.client, c.collection, recorder.Options{
-		Visitor: visitor, Block: o.Block, ResponseTimeout: o.ResponseTimeout, MaxSize: o.MaxSize, ShareFor: shareFor,
+		ClientHeaders: visitor, Block: o.Block, ResponseTimeout: o.ResponseTimeout, MaxSize: o.MaxSize, ShareFor: shareFor,
 		NoMedia: o.Media == NoMedia, MaxMedia: o.MaxMedia, LiveTime: o.LiveTime,
 		Credentials: recorder.Credentials{Covers: c.profile.Covers, Authorization: c.profile.Authorization, Unmasked: o.Unmasked, Insecure: o.InsecureCredentials},
 	})

@@ -49,6 +49,6 @@ func (j *job) describeChange(r *Result) {
 	r.Unchanged = j.asKnown && !slices.ContainsFunc(j.visit.Exchanges(0), func(x *recorder.Exchange) bool {
 		state := x.State()
 		isNew := state.Entry != nil && state.Entry.Type != "revisit" && state.Head.Status == http.StatusOK && !state.Shared
-		return isNew && !j.completion.leads[x].aside || state.Fault != nil
+		return isNew && !j.completion.leads[x].aside || state.Failure != nil
 	})
 }

@@ -147,8 +147,8 @@ func (c *completion) ended(x *recorder.Exchange) {
 
 // needsWhole reports whether Chrome got just a part of a resource, or lost it on the way.
 func needsWhole(state recorder.State) bool {
-	if state.Fault != nil {
-		return state.Kind != recorder.Data && state.Kind != recorder.Beacon && state.Fault.Passing
+	if state.Failure != nil {
+		return state.Kind != recorder.Data && state.Kind != recorder.Beacon && state.Failure.Transient
 	}
 	return state.Head.Status == http.StatusPartialContent
 }
@@ -220,8 +220,8 @@ func (c *completion) fetchAs(u *weburl.URL, kind recorder.Kind, l lead) *recorde
 	return x
 }
 
-func (c *completion) want(u *weburl.URL, kind recorder.Kind, l lead) recorder.Want {
-	want := recorder.Want{URL: u, Kind: kind, Referer: l.referer, Like: l.like}
+func (c *completion) want(u *weburl.URL, kind recorder.Kind, l lead) recorder.FetchRequest {
+	want := recorder.FetchRequest{URL: u, Kind: kind, Referer: l.referer, Like: l.like}
 	if l.linked || l.kind == extract.Refresh {
 		want.Decision = c.job.guard.decideLink(u)
 	} else {

@@ -73,8 +73,8 @@ func (j *job) isThrottled() bool {
 
 // mayDoBetter reports whether the page itself failed by what may be bad luck.
 func (j *job) mayDoBetter() bool {
-	if fault := j.main.State().Fault; fault != nil {
-		return !fault.Gone && (fault.Cause == archive.Unanswered || fault.Cause == archive.Broken && fault.Passing)
+	if fault := j.main.State().Failure; fault != nil {
+		return !fault.HostDown && (fault.Cause == archive.Unanswered || fault.Cause == archive.Broken && fault.Transient)
 	}
 	return j.page.Status >= http.StatusInternalServerError && j.page.Status != http.StatusNotImplemented
 }

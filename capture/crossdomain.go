@@ -32,7 +32,7 @@ func (s *stage) serveAcrossOrigins(ctx context.Context, r *httpclient.Request, o
 		return &proxy.Reply{Status: http.StatusNoContent, Header: grant, Body: http.NoBody}, nil
 	}
 	reply, err := s.visit.Serve(ctx, r)
-	if err != nil || reply.Converse != nil || reply.Header.Get(grant[0].Name) != "" {
+	if err != nil || reply.Hijack != nil || reply.Header.Get(grant[0].Name) != "" {
 		return reply, err
 	}
 	isRedirect := reply.Header.Get("Location") != ""
@@ -48,7 +48,7 @@ func (s *stage) policyAllows(ctx context.Context, u *weburl.URL, origin string) 
 	if err != nil {
 		return false
 	}
-	x := s.visit.Get(recorder.Want{URL: location, Kind: recorder.Data})
+	x := s.visit.Get(recorder.FetchRequest{URL: location, Kind: recorder.Data})
 	if head, err := x.Head(ctx); err != nil || head.Status != http.StatusOK {
 		return false
 	}

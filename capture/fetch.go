@@ -34,7 +34,7 @@ func (j *job) fetchPage(ctx context.Context) {
 			return
 		}
 		asked[u.String()+j.jar.Header(u)] = post == nil
-		j.main = j.visit.Get(recorder.Want{
+		j.main = j.visit.Get(recorder.FetchRequest{
 			URL: u, Kind: recorder.Document, Referer: referer, Main: true, Again: true, Known: j.request.Known, Post: post, Decision: decision,
 		})
 		head, err := j.main.Head(ctx)
@@ -78,7 +78,7 @@ func (j *job) fetchPage(ctx context.Context) {
 
 // otherScheme returns a seed's other form if the site does not speak this one: seeds often come without a scheme.
 func (j *job) otherScheme(err error) *weburl.URL {
-	fault, ok := errors.AsType[*recorder.Fault](err)
+	fault, ok := errors.AsType[*recorder.Failure](err)
 	if !ok || fault.Cause != archive.Unanswered || !fault.WrongScheme || !j.request.Seed || j.replay != nil || j.url.Authority() == j.url.Address() {
 		return nil
 	}

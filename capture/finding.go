@@ -55,7 +55,7 @@ type gapJudge struct {
 func newGapJudge(j *job) *gapJudge {
 	g := &gapJudge{job: j, recorded: map[string]archive.Problem{}, withheld: withheld(j.original), told: map[string]bool{}}
 	for _, problem := range j.original.Problems {
-		g.recorded[lookup.Likeness(problem.URL)] = problem
+		g.recorded[lookup.FuzzyKey(problem.URL)] = problem
 	}
 	return g
 }
@@ -69,7 +69,7 @@ func (g *gapJudge) findingOf(x *recorder.Exchange) (Finding, bool) {
 		f.Method = x.Request.Method
 	}
 	g.classify(x, &f)
-	likeness := lookup.Likeness(f.URL)
+	likeness := lookup.FuzzyKey(f.URL)
 	key := fmt.Sprint(f.Kind, f.Method, likeness)
 	if f.Kind == "" || g.told[key] {
 		return f, false
@@ -89,21 +89,21 @@ func (g *gapJudge) classify(x *recorder.Exchange, f *Finding) {
 		f.Status = state.Head.Status
 	}
 	switch {
-	case state.Fault != nil && state.Fault.Intended:
+	case state.Failure != nil && state.Failure.Deliberate:
 	case state.Head == nil:
-		f.Kind, f.Reason, f.Patchable = Missing, state.Fault.Reason, state.Fault.Cause == archive.Missing
-		f.Gone = state.Fault.Gone && state.Fault.Cause != archive.Refused
+		f.Kind, f.Reason, f.Patchable = Missing, state.Failure.Reason, state.Failure.Cause == archive.Missing
+		f.Gone = state.Failure.HostDown && state.Failure.Cause != archive.Refused
 	case f.Status >= http.StatusBadRequest:
 		f.Kind, f.Reason, f.Patchable = Errored, describeStatus(f.Status), stored != nil && stored.Broken
 		f.Gone = stored == nil && (f.Status == http.StatusNotFound || f.Status == http.StatusGone)
-	case state.Fault != nil:
-		f.Kind, f.Reason = Truncated, state.Fault.Reason
+	case state.Failure != nil:
+		f.Kind, f.Reason = Truncated, state.Failure.Reason
 	case stored == nil:
 	case stored.Broken:
 		f.Kind, f.Reason, f.Patchable = Truncated, "its record is truncated: "+cmp.Or(stored.Entry.Truncated, "it holds one range"), true
 	case g.isRefreshTarget(x) && stored.Entry.Time.Sub(g.original.Time).Abs() > distant:
 		f.Kind, f.Reason = TimeJump, "the page sends its reader on to a capture of "+stored.Entry.Time.UTC().Format(time.DateOnly)
-	case stored.Loose:
+	case stored.Fuzzy:
 		f.Kind, f.Reason = Loose, "it was answered with "+stored.Entry.URL
 	}
 }
@@ -120,10 +120,10 @@ func (g *gapJudge) isAfterVisit(e *archive.Entry) bool {
 // excuse returns why a reader would not miss x, or "".
 func (g *gapJudge) excuse(x *recorder.Exchange, f Finding) string {
 	state, l := x.State(), g.completion.leads[x]
-	recorded, wasProblem := g.recorded[lookup.Likeness(f.URL)]
+	recorded, wasProblem := g.recorded[lookup.FuzzyKey(f.URL)]
 	held, wasHeld := g.original.Resources[f.URL]
 	switch {
-	case x == g.main && (f.Kind == Missing || f.Patchable) && !g.withheld[lookup.Likeness(f.URL)]:
+	case x == g.main && (f.Kind == Missing || f.Patchable) && !g.withheld[lookup.FuzzyKey(f.URL)]:
 		return ""
 	case f.Kind == Errored && wasHeld && held.Status < http.StatusBadRequest && g.isAfterVisit(state.Entry):
 		return "" // the page had it, and its record is lost

@@ -28,7 +28,7 @@ const (
 
 // A stage stands between Chrome and the recorder, and gives movies what the plug-in did.
 type stage struct {
-	visit *recorder.Visit
+	visit *recorder.Recording
 	movie *weburl.URL // if the page is a bare movie
 
 	emulated, lacksRuffle atomic.Bool

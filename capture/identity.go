@@ -59,8 +59,8 @@ func (o Options) device(chromeVersion string) (browser.Device, error) {
 }
 
 // visitor returns what servers are told, which fits what pages are.
-func (o Options) visitor(d browser.Device) (recorder.Visitor, error) {
-	v := recorder.Visitor{UserAgent: d.UserAgent, AcceptLanguage: d.Languages[0]}
+func (o Options) visitor(d browser.Device) (recorder.ClientHeaders, error) {
+	v := recorder.ClientHeaders{UserAgent: d.UserAgent, AcceptLanguage: d.Languages[0]}
 	for i, name := range d.Languages[1:] {
 		v.AcceptLanguage += fmt.Sprintf(",%s;q=0.%d", name, max(1, 9-i))
 	}

@@ -22,7 +22,7 @@ type job struct {
 	request  Request
 	url      *weburl.URL
 	jar      *cookies.Jar
-	visit    *recorder.Visit
+	visit    *recorder.Recording
 	guard    *guard
 	abandon  context.CancelCauseFunc
 	deadline time.Time
@@ -74,7 +74,7 @@ func (j *job) run(ctx context.Context, visit recorder.Page) error {
 	}
 	ctx, j.abandon = context.WithCancelCause(ctx)
 	defer j.abandon(nil)
-	j.visit, j.deadline = j.recorder.Visit(ctx, visit), began.Add(j.options.PageTimeout)
+	j.visit, j.deadline = j.recorder.Record(ctx, visit), began.Add(j.options.PageTimeout)
 	j.completion = newCompletion(ctx, j)
 	j.stage.visit = j.visit
 	j.fetchPage(ctx)

@@ -71,6 +71,6 @@ func (c *completion) links() []string {
 			return false
 		}
 		state := x.State()
-		return state.Fault == nil && state.Head.Status == http.StatusOK && !extract.IsPage(state.Head.Header.Get("Content-Type"), nil)
+		return state.Failure == nil && state.Head.Status == http.StatusOK && !extract.IsPage(state.Head.Header.Get("Content-Type"), nil)
 	})
 }

@@ -46,7 +46,7 @@ func (c *Capturer) Login(ctx context.Context, l Login, path string) (Landing, er
 	if err != nil {
 		return Landing{}, err
 	}
-	s := &signIn{Login: l, Capturer: c, url: u, passage: c.recorder.Passage(), storage: map[string]profile.Storage{}}
+	s := &signIn{Login: l, Capturer: c, url: u, passage: c.recorder.UnrecordedProxy(), storage: map[string]profile.Storage{}}
 	take := s.inBrowser
 	if l.Basic {
 		take = s.byBasic
@@ -64,7 +64,7 @@ type signIn struct {
 	*Capturer
 	Login
 	url     *weburl.URL
-	passage *recorder.Passage
+	passage *recorder.UnrecordedProxy
 	tab     *browser.Tab
 
 	form    string // the page that asked for the password
@@ -89,7 +89,7 @@ func (s *signIn) inBrowser(ctx context.Context) (profile.File, error) {
 	if err != nil {
 		return profile.File{}, err
 	}
-	defer s.client.Shield(listener.Address())()
+	defer s.client.BlockOwnListener(listener.Address())()
 	defer listener.Close()
 	s.tab, err = s.pool.Open(ctx, browser.TabOptions{Proxy: listener.Address().String(), Traffic: s.passage, Device: s.device, Scripts: []string{loginJS}})
 	if err != nil {

@@ -32,7 +32,7 @@ type mediaState struct {
 }
 
 type segment struct {
-	want recorder.Want
+	want recorder.FetchRequest
 	lead lead
 }
 

@@ -74,7 +74,7 @@ func (c *completion) extract(ctx context.Context, x *recorder.Exchange, source e
 	}
 	defer body.Close()
 	document, err := extract.From(body, source)
-	if err != nil && x.State().Fault == nil {
+	if err != nil && x.State().Failure == nil {
 		c.job.note("Could not read " + source.URL.String() + " to its end: " + err.Error() + ".")
 	}
 	c.job.guard.read(document)

@@ -33,7 +33,7 @@ func (c *Capturer) probe(ctx context.Context, u *weburl.URL, credentials credent
 	if credentials != nil {
 		header = credentials(u)
 	}
-	reply, err := c.recorder.Passage().Get(ctx, u, header)
+	reply, err := c.recorder.UnrecordedProxy().Get(ctx, u, header)
 	if err != nil {
 		return probed{}, err
 	}

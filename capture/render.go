@@ -52,7 +52,7 @@ func (j *job) renderOnce(ctx context.Context, allowance time.Duration) error {
 	if err != nil {
 		return fatalError{err}
 	}
-	defer j.client.Shield(listener.Address())()
+	defer j.client.BlockOwnListener(listener.Address())()
 	defer listener.Close() // after the tab, which sends beacons as it closes
 
 	var date time.Time

@@ -47,7 +47,7 @@ func (c *Capturer) Replay(ctx context.Context, r ReplayRequest) (*Replay, error)
 	j.original, j.replay = r.Page, new(Replay)
 	j.page.Anonymous = r.Page.Anonymous
 	j.replaySearch()
-	visit := recorder.Page{Replay: lookup.New(r.Archive, r.Page), Sealed: !r.Patch, Withheld: withheld(r.Page)}
+	visit := recorder.Page{Replay: lookup.New(r.Archive, r.Page), Offline: !r.Patch, Withheld: withheld(r.Page)}
 	if err := j.run(ctx, visit); err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func withheld(page *archive.Page) map[string]bool {
 	for _, p := range page.Problems {
 		byRule := p.Cause == archive.Refused && !p.Gap && p.Pattern == "" && !strings.Contains(p.Reason, "--allow-private")
 		if byRule || p.Cause == archive.Cut && !p.Gap {
-			urls[lookup.Likeness(p.URL)] = true
+			urls[lookup.FuzzyKey(p.URL)] = true
 		}
 	}
 	return urls
@@ -80,7 +80,7 @@ func (j *job) accountForReplay() {
 		}
 		switch {
 		case state.Entry == nil || state.Entry.Time.IsZero():
-		case state.Replayed == nil && !state.Shared && state.Fault == nil && state.Head.Status < 400 && !slices.Contains(r.Patched, url):
+		case state.Replayed == nil && !state.Shared && state.Failure == nil && state.Head.Status < 400 && !slices.Contains(r.Patched, url):
 			r.Patched = append(r.Patched, url)
 		case state.Replayed != nil:
 			if at := state.Entry.Time; r.Earliest.IsZero() || at.Before(r.Earliest) {

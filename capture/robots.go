@@ -69,7 +69,7 @@ func (j *job) robotsOf(ctx context.Context, u *weburl.URL) (*robots.File, error)
 		return rules.file, nil
 	}
 	file, err := j.fetchRobots(ctx, u)
-	if fault, ok := errors.AsType[*recorder.Fault](err); ok && (fault.Gone || fault.WrongScheme || fault.Intended) {
+	if fault, ok := errors.AsType[*recorder.Failure](err); ok && (fault.HostDown || fault.WrongScheme || fault.Deliberate) {
 		return nil, nil // the page will fail by itself, and say why better
 	} else if err != nil && rules.expires.IsZero() {
 		return nil, err
@@ -83,7 +83,7 @@ func (j *job) robotsOf(ctx context.Context, u *weburl.URL) (*robots.File, error)
 func (j *job) fetchRobots(ctx context.Context, site *weburl.URL) (*robots.File, error) {
 	u, err := site.Resolve("/robots.txt")
 	for hop := 0; err == nil && hop <= robotsRedirects; hop++ {
-		x := j.visit.Get(recorder.Want{URL: u, Kind: recorder.Data, Again: true, MaxSize: 16 << 20})
+		x := j.visit.Get(recorder.FetchRequest{URL: u, Kind: recorder.Data, Again: true, MaxSize: 16 << 20})
 		j.completion.leads[x] = lead{aside: true}
 		head, fault := x.Head(ctx)
 		switch {

@@ -130,7 +130,7 @@ func (j *job) reportSample() {
 			_, _ = io.Copy(body, x.Request.BodyReader()) // it has been read once
 			additions = append(additions, fmt.Sprintf("%s %x", u, body.Sum(nil)))
 		case !named[u.String()] && (!state.Own || j.completion.leads[x].rendered) && u.String() != j.completion.favicon:
-			additions = append(additions, lookup.Likeness(u.String()))
+			additions = append(additions, lookup.FuzzyKey(u.String()))
 		}
 	}
 	for _, link := range j.completion.pageLinks.urls {

@@ -126,7 +126,7 @@ func (t *traces) hasLoggedInSocket() bool {
 	}
 	return slices.ContainsFunc(t.visit.Exchanges(0), func(x *recorder.Exchange) bool {
 		state := x.State()
-		return state.Kind == recorder.Socket && state.Fault == nil && t.watches(x.Request.URL)
+		return state.Kind == recorder.Socket && state.Failure == nil && t.watches(x.Request.URL)
 	})
 }
 

@@ -57,18 +57,18 @@ func (j *job) outcome() (archive.Outcome, string) {
 		return archive.Skipped, "its link is doubtful, so it was asked for without the login, and the site wants one"
 	case wall != "":
 		return archive.Blocked, wall
-	case main.Head == nil && main.Fault.Intended:
-		return archive.Skipped, main.Fault.Reason
+	case main.Head == nil && main.Failure.Deliberate:
+		return archive.Skipped, main.Failure.Reason
 	case main.Head == nil:
-		return archive.Failed, main.Fault.Reason
+		return archive.Failed, main.Failure.Reason
 	case slices.Contains(blockingStatuses, status):
 		return archive.Blocked, describeStatus(status)
 	case (status == http.StatusNotFound || status == http.StatusGone) && !j.request.Seed:
 		return archive.Skipped, "a dead link: " + describeStatus(status)
 	case status >= http.StatusBadRequest:
 		return archive.Failed, describeStatus(status)
-	case main.Fault != nil && !main.Fault.Intended:
-		return archive.Partial, main.Fault.Reason
+	case main.Failure != nil && !main.Failure.Deliberate:
+		return archive.Partial, main.Failure.Reason
 	}
 	reasons := j.shortfalls
 	gaps := slices.DeleteFunc(slices.Clone(j.page.Problems), func(p archive.Problem) bool { return !p.Gap })

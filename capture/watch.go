@@ -13,7 +13,7 @@ import (
 // A watch tells the behaviors which of their moves brought the page something new.
 type watch struct {
 	*guard
-	visit *recorder.Visit
+	visit *recorder.Recording
 
 	counted, gains int
 	asked          map[[sha256.Size]byte]bool
@@ -21,7 +21,7 @@ type watch struct {
 	polls          map[string]int  // how often each path was asked while the page was left alone
 }
 
-func newWatch(visit *recorder.Visit, guard *guard) *watch {
+func newWatch(visit *recorder.Recording, guard *guard) *watch {
 	guard.Restrain(0) // the page may be loading for the second time
 	return &watch{guard: guard, visit: visit, asked: map[[sha256.Size]byte]bool{}, answers: map[string]bool{}, polls: map[string]int{}}
 }
@@ -55,7 +55,7 @@ var cacheBuster = regexp.MustCompile(`[?&](_|t|ts|r|rnd|rand|random|cb|nocache|t
 func (w *watch) isGain(x *recorder.Exchange) bool {
 	const largestPixel = 50 // bytes
 	state := x.State()
-	if state.Kind == recorder.Beacon || trackers.Match(x.Request.URL) || state.Head == nil && state.Fault != nil {
+	if state.Kind == recorder.Beacon || trackers.Match(x.Request.URL) || state.Head == nil && state.Failure != nil {
 		return false
 	}
 	if head := state.Head; head != nil {

@@ -78,11 +78,11 @@ func (c *captureCommand) Run(ctx context.Context, out *output) error {
 func (c *captureCommand) check(out *output) (capture.Options, error) {
 	switch {
 	case c.Empty():
-		return capture.Options{}, config.Mistakef("nothing to capture: give a URL, or a file of them with -f")
+		return capture.Options{}, config.UsageErrorf("nothing to capture: give a URL, or a file of them with -f")
 	case c.Interactive && (len(c.URLs) != 1 || c.File != "" || c.Mode != capture.Browser):
-		return capture.Options{}, config.Mistakef("--interactive takes one URL, from which you browse, and no other --mode")
+		return capture.Options{}, config.UsageErrorf("--interactive takes one URL, from which you browse, and no other --mode")
 	case c.Idle() && c.Redis == "":
-		return capture.Options{}, config.Mistakef("--workers 0 leaves the pages to other workers: name their Redis with --redis")
+		return capture.Options{}, config.UsageErrorf("--workers 0 leaves the pages to other workers: name their Redis with --redis")
 	}
 	options, err := c.Options(c.Mode, out.log)
 	options.Visible, options.Archive.Store = c.Interactive, c.Store
@@ -91,7 +91,7 @@ func (c *captureCommand) check(out *output) (capture.Options, error) {
 
 // takeInCluster, like takeHere, tells onPage of each page, one call at a time.
 func (c *captureCommand) takeInCluster(ctx context.Context, _ capture.Options, out *output, onPage func(*archive.Page)) error {
-	_, err := config.OfSinglePages(c.Seeds, c.Mode, c.Page, c.Cluster, c.Output).Run(ctx, config.Surroundings{
+	_, err := config.OfSinglePages(c.Seeds, c.Mode, c.Page, c.Cluster, c.Output).Run(ctx, config.RunOptions{
 		Single: true, Log: out.log, OnBadSeed: out.badSeed, OnPage: func(page *archive.Page, _ coordinator.Progress) { onPage(page) },
 	})
 	return err

@@ -45,7 +45,7 @@ func (c *crawlCommand) Run(ctx context.Context, line *kong.Context, out *output,
 		return err
 	}
 	defer stop()
-	progress, err := c.Crawl.Run(ctx, config.Surroundings{
+	progress, err := c.Crawl.Run(ctx, config.RunOptions{
 		Log: out.log, OnBadSeed: out.badSeed, Drain: signals.drainOnTerm(),
 		OnPage: func(page *archive.Page, _ coordinator.Progress) {
 			out.page(page)
@@ -57,7 +57,7 @@ func (c *crawlCommand) Run(ctx context.Context, line *kong.Context, out *output,
 		},
 	})
 	if errors.Is(err, coordinator.ErrNoSeeds) {
-		return config.Mistakef("%w", err)
+		return config.UsageErrorf("%w", err)
 	} else if errors.Is(err, coordinator.ErrDrained) {
 		err = signals.interrupt()
 	} else if err != nil && ctx.Err() == nil || progress.Outcomes == nil {
@@ -86,9 +86,9 @@ func (c *crawlCommand) settle(line *kong.Context) error {
 		}
 	}
 	if c.Output == "" {
-		return config.Mistakef("name the collection with --output DIR, or with output in the job file")
+		return config.UsageErrorf("name the collection with --output DIR, or with output in the job file")
 	} else if _, err := os.Stat(c.Output); err != nil && c.Unseeded() {
-		return config.Mistakef("%w", coordinator.ErrNoSeeds) // before a mistyped name is made a collection
+		return config.UsageErrorf("%w", coordinator.ErrNoSeeds) // before a mistyped name is made a collection
 	}
 	return c.Check()
 }

@@ -47,7 +47,7 @@ func (c *loginCommand) Run(ctx context.Context, out *output) (err error) {
 	if c.User != "" {
 		login.Password, err = readPassword(ctx, c.User)
 	} else if c.Basic {
-		err = config.Mistakef("--basic needs a --user")
+		err = config.UsageErrorf("--basic needs a --user")
 	}
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func readPassword(ctx context.Context, user string) (string, error) {
 	}
 	state, err := term.GetState(terminal)
 	if err != nil {
-		return "", config.Mistakef("there is no terminal to ask for the password on: put it in %s", passwordVariable)
+		return "", config.UsageErrorf("there is no terminal to ask for the password on: put it in %s", passwordVariable)
 	}
 	defer context.AfterFunc(ctx, func() { // the read cannot be interrupted
 		_ = term.Restore(terminal, state)

@@ -67,7 +67,7 @@ func run(ctx context.Context, signals *signals, args []string) int {
 	out := newOutput(line.JSON, line.Verbose, line.LogFormat == "json")
 	err = command.Run(out, signals)
 	out.setStatus("")
-	switch _, misused := errors.AsType[config.Mistake](err); {
+	switch _, misused := errors.AsType[config.UsageError](err); {
 	case err == nil:
 		return exitOK
 	case errors.Is(err, errIncomplete):

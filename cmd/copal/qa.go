@@ -37,7 +37,7 @@ func (*qaCommand) Help() string {
 
 func (c *qaCommand) Run(ctx context.Context, out *output) error {
 	if c.Sample < 0 || c.PerHost < 1 || c.Delay < 0 {
-		return config.Mistakef("--per-host must be 1 or more, and --sample and --delay 0 or more")
+		return config.UsageErrorf("--per-host must be 1 or more, and --sample and --delay 0 or more")
 	}
 	options, err := c.Options(c.Mode, out.log)
 	if err != nil {

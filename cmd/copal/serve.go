@@ -36,7 +36,7 @@ func (*serveCommand) Help() string {
 
 func (c *serveCommand) Run(ctx context.Context, out *output) (err error) {
 	if c.Idle() {
-		return config.Mistakef("--workers must be 1 or more; with --redis, the pages go to the workers anyway")
+		return config.UsageErrorf("--workers must be 1 or more; with --redis, the pages go to the workers anyway")
 	}
 	front, own, err := listenAt(ctx, c.Listen, c.URL, "--listen")
 	if err != nil {
@@ -49,7 +49,7 @@ func (c *serveCommand) Run(ctx context.Context, out *output) (err error) {
 	}
 	defer back.Close()
 	if *own == *replay || (c.URL == nil) != (c.ReplayURL == nil) {
-		return config.Mistakef("give both --url and --replay-url, on different hosts or ports: archived scripts must not run in the console's origin")
+		return config.UsageErrorf("give both --url and --replay-url, on different hosts or ports: archived scripts must not run in the console's origin")
 	}
 	d, err := desk.Open(ctx, desk.Config{Dir: c.Data, Machine: c.Machine, Cluster: c.Cluster, AllowPrivate: c.AllowPrivate, Log: out.log})
 	if err != nil {
@@ -96,7 +96,7 @@ func nextPort(address string) string {
 // listenAt returns a listener, and the origin at which browsers reach it.
 func listenAt(ctx context.Context, address string, public *url.URL, flag string) (net.Listener, *url.URL, error) {
 	if public != nil && (public.Host == "" || len(public.Path) > 1) {
-		return nil, nil, config.Mistakef("write %q as https://HOST, with no path", public)
+		return nil, nil, config.UsageErrorf("write %q as https://HOST, with no path", public)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {

@@ -29,7 +29,7 @@ func (c *workerCommand) Run(ctx context.Context, out *output, signals *signals) 
 		options.Mode = capture.Classic
 	}
 	if err := options.Validate(); err != nil {
-		return config.Mistakef("%w", err)
+		return config.UsageErrorf("%w", err)
 	}
 	watcher, stop, err := c.watch(ctx, out)
 	if err != nil {

@@ -64,13 +64,13 @@ type Crawl struct {
 func (c *Crawl) Check() error {
 	switch least := min(c.Limit, c.HostLimit, c.ExtraHops, c.Retries, *cmp.Or(c.Depth, new(0))); {
 	case c.PerHost < 1:
-		return Mistakef("--per-host must be 1 or more")
+		return UsageErrorf("--per-host must be 1 or more")
 	case least < 0, min(c.Delay, c.LimitTime, c.HostLimitTime, c.Refresh, c.RefreshMax) < 0:
-		return Mistakef("limits, depths, delays and intervals must be 0 or more")
+		return UsageErrorf("limits, depths, delays and intervals must be 0 or more")
 	case c.Refresh > 0 && c.Refresh < time.Second, c.RefreshMax > 0 && (c.Refresh == 0 || c.RefreshMax < c.Refresh):
-		return Mistakef("--refresh must be 1s or more, and --refresh-max needs a --refresh that is no longer")
+		return UsageErrorf("--refresh must be 1s or more, and --refresh-max needs a --refresh that is no longer")
 	case c.Idle() && c.Redis == "":
-		return Mistakef("--workers 0 leaves the pages to other workers: name their Redis with --redis")
+		return UsageErrorf("--workers 0 leaves the pages to other workers: name their Redis with --redis")
 	}
 	_, err := c.Options(c.Mode, nil)
 	return err
@@ -97,8 +97,8 @@ func (c *Crawl) config() coordinator.Config {
 // Unseeded reports whether the crawl can only resume.
 func (c *Crawl) Unseeded() bool { return c.Empty() && len(c.Forms)+len(c.ChangeLog) == 0 }
 
-// VouchedFor returns the URLs that the job itself names.
-func (c *Crawl) VouchedFor() []string {
+// TrustedURLs returns the URLs that the job itself names.
+func (c *Crawl) TrustedURLs() []string {
 	urls := c.Given()
 	for _, form := range c.Forms {
 		urls = append(urls, form.Page.String())

@@ -28,7 +28,7 @@ func Parse(name string, text []byte) (*Crawl, error) {
 		err = (&reader{crawl: c, flags: parser.Model.Flags}).read(root)
 	}
 	if err != nil {
-		return nil, Mistake{err}
+		return nil, UsageError{err}
 	}
 	return c, nil
 }
@@ -40,7 +40,7 @@ func (c *Crawl) Load(path string, flags []*kong.Flag, given []*kong.Flag) error 
 		err = (&reader{crawl: c, flags: flags, given: given, dir: filepath.Dir(path)}).read(root)
 	}
 	if err != nil {
-		return Mistake{err}
+		return UsageError{err}
 	}
 	return nil
 }

@@ -92,12 +92,12 @@ func (p *Page) Options(mode capture.Mode, log *slog.Logger) (capture.Options, er
 	for i, field := range p.Header {
 		name, value, ok := strings.Cut(field, ":")
 		if !ok { // it may be a secret, so it is not quoted
-			return o, Mistakef("--header number %d has no colon: write it as 'Name: value'", i+1)
+			return o, UsageErrorf("--header number %d has no colon: write it as 'Name: value'", i+1)
 		}
 		o.Header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
 	}
 	if err := o.Validate(); err != nil {
-		return o, Mistake{err}
+		return o, UsageError{err}
 	}
 	return o, nil
 }

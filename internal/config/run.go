@@ -13,8 +13,8 @@ import (
 	"github.com/copal-archive/copal/internal/crawl/scope"
 )
 
-// Surroundings are what a run needs besides its settings.
-type Surroundings struct {
+// RunOptions are what a run needs besides its settings.
+type RunOptions struct {
 	Log       *slog.Logger
 	OnPage    func(*archive.Page, coordinator.Progress)
 	OnStatus  func(coordinator.Status) // hears of the crawl about once a second
@@ -28,7 +28,7 @@ type Surroundings struct {
 }
 
 // Run works until the crawl is finished, drained or ctx ends. Another Run goes on from there.
-func (c *Crawl) Run(ctx context.Context, s Surroundings) (progress coordinator.Progress, err error) {
+func (c *Crawl) Run(ctx context.Context, s RunOptions) (progress coordinator.Progress, err error) {
 	options, err := c.Options(c.Mode, s.Log)
 	if err != nil {
 		return progress, err
@@ -43,11 +43,11 @@ func (c *Crawl) Run(ctx context.Context, s Surroundings) (progress coordinator.P
 	cfg.Log, cfg.OnPage, cfg.OnStatus, cfg.Drain, cfg.Single = s.Log, s.OnPage, s.OnStatus, s.Drain, s.Single
 	var trusted []string
 	if !s.Untrusted {
-		trusted = c.VouchedFor()
+		trusted = c.TrustedURLs()
 	}
 	if c.Redis != "" {
 		if cfg.Order, err = cluster.NewOrder(options, trusted); err != nil {
-			return progress, Mistake{err}
+			return progress, UsageError{err}
 		}
 	}
 	if c.Idle() {

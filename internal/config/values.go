@@ -11,13 +11,13 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// A Mistake is a wrong setting, as opposed to a failure in carrying one out.
-type Mistake struct{ error }
+// A UsageError is a wrong setting, as opposed to a failure in carrying one out.
+type UsageError struct{ error }
 
-// Mistakef makes one.
-func Mistakef(format string, args ...any) error { return Mistake{fmt.Errorf(format, args...)} }
+// UsageErrorf makes one.
+func UsageErrorf(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
 
-func (m Mistake) Unwrap() error { return m.error }
+func (m UsageError) Unwrap() error { return m.error }
 
 // A Viewport is written as 1280x720.
 type Viewport struct{ Width, Height int }

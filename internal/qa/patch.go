@@ -60,7 +60,7 @@ func (r *run) patch(ctx context.Context, page *archive.Page, sealed *capture.Rep
 // isDue reports whether sealed lacks something that has not been tried.
 func (p *patching) isDue(sealed *capture.Replay, round int) (due bool) {
 	for _, f := range sealed.Findings {
-		likeness := lookup.Likeness(f.URL)
+		likeness := lookup.FuzzyKey(f.URL)
 		due = due || f.Patchable && !p.tried[likeness] && (f.Gap || round == 0)
 		p.tried[likeness], p.gaps[likeness] = true, p.gaps[likeness] || f.Gap
 	}
@@ -76,7 +76,7 @@ func (p *patching) captureAnew(ctx context.Context) error {
 		p.result.Patched = append(p.result.Patched, p.page.URL)
 		return nil
 	}
-	likeness := lookup.Likeness(p.page.URL)
+	likeness := lookup.FuzzyKey(p.page.URL)
 	p.gaps[likeness], p.setbacks[likeness] = true, capture.Finding{
 		Kind: capture.Missing, URL: p.page.URL, Type: "document", Status: p.page.Status, Reason: p.page.Reason,
 		Gone: p.page.Status == http.StatusNotFound || p.page.Status == http.StatusGone,
@@ -91,11 +91,11 @@ func (p *patching) fetchMissing(ctx context.Context) error {
 	}
 	p.result.Patched = append(p.result.Patched, patched.Patched...)
 	for _, url := range patched.Patched {
-		delete(p.setbacks, lookup.Likeness(url))
+		delete(p.setbacks, lookup.FuzzyKey(url))
 	}
 	for _, f := range patched.Findings {
 		if f.Kind != capture.Loose && f.Kind != capture.TimeJump {
-			p.setbacks[lookup.Likeness(f.URL)] = f
+			p.setbacks[lookup.FuzzyKey(f.URL)] = f
 		}
 	}
 	listed := p.URLs != nil && p.page.ID == p.page.URL
@@ -115,7 +115,7 @@ func (p *patching) account(sealed *capture.Replay) {
 		}
 	}
 	for i, f := range sealed.Findings {
-		if setback, ok := p.setbacks[lookup.Likeness(f.URL)]; ok && f.Gap && f.Patchable {
+		if setback, ok := p.setbacks[lookup.FuzzyKey(f.URL)]; ok && f.Gap && f.Patchable {
 			sealed.Findings[i].Reason += "; on the live web, " + setback.Reason
 		}
 	}

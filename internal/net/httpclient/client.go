@@ -57,9 +57,9 @@ type Request struct {
 	Body   *io.SectionReader // nil if there is none
 	Secret bool              // it is not to be sent to a server whose certificate is broken
 
-	// Lanes, if set, is a semaphore that bounds the HTTP/1 connections which
+	// ConnectionSlots, if set, is a semaphore that bounds the HTTP/1 connections which
 	// one visitor has to this server. HTTP/2 needs no more than one.
-	Lanes chan struct{}
+	ConnectionSlots chan struct{}
 }
 
 // Upgrades reports whether the request opens a WebSocket.
@@ -148,7 +148,7 @@ func (c *Client) probe(ctx context.Context, u *weburl.URL) (*http1Conn, *http2Co
 }
 
 func (c *Client) fetchHTTP1(ctx context.Context, r *Request) (*Response, error) {
-	leaveLane, err := enterLane(ctx, r.Lanes)
+	leaveLane, err := enterLane(ctx, r.ConnectionSlots)
 	if err != nil {
 		return nil, err
 	}

@@ -71,8 +71,8 @@ func TestErrorsAreClassified(t *testing.T) {
 		{syscall.ENETUNREACH, "the server cannot be reached", false, false},
 	} {
 		err := &net.OpError{Op: "dial", Err: c.err}
-		if Explain(err) != c.words || Gone(err) != c.gone || WrongScheme(err) != c.wrongScheme {
-			t.Errorf("%v: got %q, gone: %v, wrong scheme: %v", err, Explain(err), Gone(err), WrongScheme(err))
+		if Explain(err) != c.words || IsHostDown(err) != c.gone || IsWrongScheme(err) != c.wrongScheme {
+			t.Errorf("%v: got %q, gone: %v, wrong scheme: %v", err, Explain(err), IsHostDown(err), IsWrongScheme(err))
 		}
 	}
 }

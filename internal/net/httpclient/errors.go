@@ -30,14 +30,14 @@ func isErrno(err error, errno syscall.Errno) bool {
 	return errors.Is(err, errno) || errors.Is(err, winsock[errno])
 }
 
-// Gone reports whether err shows that the server is not there for anyone.
-func Gone(err error) bool {
+// IsHostDown reports whether err shows that the server is not there for anyone.
+func IsHostDown(err error) bool {
 	dns, ok := errors.AsType[*net.DNSError](err)
 	return ok && dns.IsNotFound || isErrno(err, syscall.ECONNREFUSED)
 }
 
-// WrongScheme reports whether err shows a host that does not speak the scheme it was asked in.
-func WrongScheme(err error) bool {
+// IsWrongScheme reports whether err shows a host that does not speak the scheme it was asked in.
+func IsWrongScheme(err error) bool {
 	return isErrno(err, syscall.ECONNREFUSED) || errors.Is(err, errHandshake)
 }
 

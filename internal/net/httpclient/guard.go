@@ -55,9 +55,9 @@ func (g *Guard) Exempt(ctx context.Context, u *weburl.URL) {
 	}
 }
 
-// Shield refuses a listener of Copal's own, whatever else is allowed, until lift is called.
+// BlockOwnListener refuses a listener of Copal's own, whatever else is allowed, until lift is called.
 // One that listens on all interfaces is refused at every loopback address.
-func (g *Guard) Shield(listener netip.AddrPort) (lift func()) {
+func (g *Guard) BlockOwnListener(listener netip.AddrPort) (lift func()) {
 	listener = netip.AddrPortFrom(plain(listener.Addr()), listener.Port())
 	token := new(byte) // the port may be shielded anew before this one is lifted
 	g.own.Store(listener, token)

@@ -111,7 +111,7 @@ func TestShieldBeatsEveryPermission(t *testing.T) {
 	} {
 		n := newFakeNetwork(t, Config{AllowPrivate: true})
 		n.Exempt(t.Context(), get("http://127.0.0.1:81").URL)
-		lift := n.Shield(netip.MustParseAddrPort(listener))
+		lift := n.BlockOwnListener(netip.MustParseAddrPort(listener))
 		for host := range strings.FieldsSeq(hosts) {
 			n.want(t, "http://"+host+":81", "own")
 		}
@@ -123,8 +123,8 @@ func TestShieldBeatsEveryPermission(t *testing.T) {
 
 func TestLateLiftSparesANewerShield(t *testing.T) {
 	n, listener := newFakeNetwork(t, Config{AllowPrivate: true}), netip.MustParseAddrPort("127.0.0.1:81")
-	liftOld := n.Shield(listener)
-	defer n.Shield(listener)()
+	liftOld := n.BlockOwnListener(listener)
+	defer n.BlockOwnListener(listener)()
 	liftOld()
 	n.want(t, "http://127.0.0.1:81", "own")
 }

@@ -111,15 +111,15 @@ func TestBrokenAnswersAreExplained(t *testing.T) {
 func TestCancelEndsABodyAndFreesItsLane(t *testing.T) {
 	r := newRig(t, serve(t, func(p peer) { p.answer("HTTP/1.1 200 OK\r\n\r\n"); p.answer("") }), Config{})
 	request, enough := get("http://example.com/"), errors.New("enough")
-	request.Lanes = make(chan struct{}, 1)
+	request.ConnectionSlots = make(chan struct{}, 1)
 	ctx, cancel := context.WithCancelCause(t.Context())
 	resp := must(r.Fetch(ctx, request))
 	go cancel(enough)
 	if _, err := r.Fetch(ctx, request); !errors.Is(err, enough) {
 		t.Errorf("waiting for the lane: got %v", err)
 	}
-	if err := resp.CopyBody(io.Discard); !errors.Is(err, enough) || len(request.Lanes) != 0 {
-		t.Errorf("got %v, with %d lanes taken", err, len(request.Lanes))
+	if err := resp.CopyBody(io.Discard); !errors.Is(err, enough) || len(request.ConnectionSlots) != 0 {
+		t.Errorf("got %v, with %d lanes taken", err, len(request.ConnectionSlots))
 	}
 	r.wantDials(t, 1)
 }

@@ -94,7 +94,7 @@ func TestBrokenCertificateIsOnlyReported(t *testing.T) {
 
 func TestPlainServerIsTheWrongScheme(t *testing.T) {
 	r := newRig(t, serve(t, func(p peer) { _, _ = io.WriteString(p, "HTTP/1.0 400 Bad Request\r\n\r\n") }), Config{})
-	if _, _, err := fetch(t, r.Client, get("https://example.com/")); !WrongScheme(err) || Gone(err) {
+	if _, _, err := fetch(t, r.Client, get("https://example.com/")); !IsWrongScheme(err) || IsHostDown(err) {
 		t.Errorf("got %v", err)
 	}
 }

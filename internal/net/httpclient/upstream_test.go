@@ -100,7 +100,7 @@ func TestProxyFailuresNameTheProxy(t *testing.T) {
 	} {
 		_, _, err := fetch(t, proxied(t, "http", func(p peer) { p.answer(c.reply) }).Client, get(c.url))
 		if got := fmt.Sprint(err); !strings.Contains(got, c.want) || !strings.Contains(got, "proxy.test") ||
-			strings.Contains(got, "secret") || Gone(err) || WrongScheme(err) {
+			strings.Contains(got, "secret") || IsHostDown(err) || IsWrongScheme(err) {
 			t.Errorf("%q: got %v", c.reply, err)
 		}
 	}

@@ -74,9 +74,9 @@ func (l *Listener) exchange(ctx context.Context, conn bufferedConn, request *htt
 	switch reply, err := l.handler(ctx, request); {
 	case err != nil:
 		_, _ = io.WriteString(conn, networkError)
-	case reply.Converse != nil:
+	case reply.Hijack != nil:
 		_, _ = conn.Write(reply.head(reply.Header.With("Connection", "Upgrade").With("Upgrade", "websocket")))
-		reply.Converse(conn) // which meets any error of the write
+		reply.Hijack(conn) // which meets any error of the write
 	case writeReply(conn, reply, request.Method) == nil:
 		return true
 	}

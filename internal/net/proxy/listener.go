@@ -38,8 +38,8 @@ type Reply struct {
 	Header http1.Header // end-to-end fields
 	Body   io.ReadCloser
 
-	// Converse, if set, takes over the connection after the head, for a WebSocket.
-	Converse func(chrome io.ReadWriteCloser)
+	// Hijack, if set, takes over the connection after the head, for a WebSocket.
+	Hijack func(chrome io.ReadWriteCloser)
 }
 
 // A Listener serves one browser context.

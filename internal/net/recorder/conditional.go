@@ -12,7 +12,7 @@ import (
 
 // Expect says what the page has turned out to be. Of one that is unchanged, Copal asks whether its
 // resources are too. One that is fresh shares only what has been fetched from now on.
-func (v *Visit) Expect(unchanged, fresh bool) {
+func (v *Recording) Expect(unchanged, fresh bool) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.conditional = unchanged; fresh {
@@ -28,15 +28,15 @@ type priorCapture struct {
 
 // conditionalRequest returns x's request, with the validators of the collection's latest capture if those are wanted.
 func (x *Exchange) conditionalRequest() (*httpclient.Request, *priorCapture) {
-	v := x.visit
+	v := x.recording
 	v.mu.Lock()
-	wanted := x.want != nil && x.wantsWhole() && (v.conditional || x.want.Known != "")
+	wanted := x.ownRequest != nil && x.wantsWhole() && (v.conditional || x.ownRequest.Known != "")
 	v.mu.Unlock()
 	if !wanted {
 		return x.Request, nil
 	}
 	entry, _ := v.collection.Latest(x.Request.URL.String()) // a plain request always does
-	if entry == nil || x.want.Known != "" && entry.Digest != x.want.Known {
+	if entry == nil || x.ownRequest.Known != "" && entry.Digest != x.ownRequest.Known {
 		return x.Request, nil
 	}
 	block, err := v.collection.Open(*entry)

@@ -16,8 +16,8 @@ type Decision struct {
 	Pattern   string // that the operator can allow, if the login is the reason
 }
 
-func (d Decision) fault() *Fault {
-	return &Fault{Cause: archive.Refused, Reason: d.Reason, Intended: true}
+func (d Decision) failure() *Failure {
+	return &Failure{Cause: archive.Refused, Reason: d.Reason, Deliberate: true}
 }
 
 var credentialName = regexp.MustCompile(`(?i)^cookie$|auth|token|api-?key|secret|session|nonce|[cx]srf`)
@@ -32,10 +32,10 @@ func withoutCredentials(h http1.Header) http1.Header {
 }
 
 // HasCredentials reports whether the operator's own header fields include one that logs in.
-func (v *Visitor) HasCredentials() bool { return slices.ContainsFunc(v.Extra, isCredential) }
+func (v *ClientHeaders) HasCredentials() bool { return slices.ContainsFunc(v.Extra, isCredential) }
 
 // isAnonymous reports whether x shows what a stranger gets, which other pages must not share.
-func (x *Exchange) isAnonymous() bool { return x.decision.Anonymous || x.visit.page.Anonymous }
+func (x *Exchange) isAnonymous() bool { return x.decision.Anonymous || x.recording.page.Anonymous }
 
 // cookiesOf returns the cookies of an answer that its visitor is to keep.
 func (x *Exchange) cookiesOf(header http1.Header) []string {

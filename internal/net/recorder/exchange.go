@@ -19,64 +19,64 @@ import (
 type Exchange struct {
 	Request *httpclient.Request
 
-	visit    *Visit
-	want     *Want // nil if Chrome asked
-	decision Decision
-	cancel   context.CancelCauseFunc
-	started  time.Time
-	answered chan struct{} // closed when the head has come, or never will
-	done     chan struct{}
-	confirms *archive.Entry // the capture that a 304 is about
-	received atomic.Int64
+	recording  *Recording
+	ownRequest *FetchRequest // nil if Chrome asked
+	decision   Decision
+	cancel     context.CancelCauseFunc
+	started    time.Time
+	responded  chan struct{} // closed when the head has come, or never will
+	done       chan struct{}
+	confirms   *archive.Entry // the capture that a 304 is about
+	received   atomic.Int64
 
 	// The rest is guarded by visit.mu.
-	kind       Kind
-	head       *http1.Response
-	answeredAt time.Time
-	peer       httpclient.Peer
-	spool      *spool.Spool // the response, until it is in the archive
-	socket     *conversation
-	entry      *archive.Entry
-	replayed   *lookup.Answer
-	shared     bool
-	handedOver bool
-	fault      *Fault
+	kind        Kind
+	head        *http1.Response
+	respondedAt time.Time
+	peer        httpclient.Peer
+	spool       *spool.Spool // the response, until it is in the archive
+	socket      *webSocketSession
+	entry       *archive.Entry
+	replayed    *lookup.Response
+	shared      bool
+	handedOver  bool
+	failure     *Failure
 }
 
 // A State is what is known of an Exchange.
 type State struct {
-	Kind   Kind
-	Head   *http1.Response // nil if no answer has come
-	Peer   httpclient.Peer
-	Entry  *archive.Entry // nil until it is in the archive
-	Fault  *Fault         // nil unless something went wrong
-	Own    bool           // Copal asked, not Chrome
-	Shared bool           // the answer was recorded for another page
+	Kind    Kind
+	Head    *http1.Response // nil if no answer has come
+	Peer    httpclient.Peer
+	Entry   *archive.Entry // nil until it is in the archive
+	Failure *Failure       // nil unless something went wrong
+	Own     bool           // Copal asked, not Chrome
+	Shared  bool           // the answer was recorded for another page
 
 	Decision Decision
-	Replayed *lookup.Answer // if it came from the archive under replay
+	Replayed *lookup.Response // if it came from the archive under replay
 }
 
 // State returns what is known now.
 func (x *Exchange) State() State {
-	x.visit.mu.Lock()
-	defer x.visit.mu.Unlock()
+	x.recording.mu.Lock()
+	defer x.recording.mu.Unlock()
 	return State{
-		Kind: x.kind, Head: x.head, Peer: x.peer, Entry: x.entry, Fault: x.fault,
-		Own: x.want != nil, Shared: x.shared, Decision: x.decision, Replayed: x.replayed,
+		Kind: x.kind, Head: x.head, Peer: x.peer, Entry: x.entry, Failure: x.failure,
+		Own: x.ownRequest != nil, Shared: x.shared, Decision: x.decision, Replayed: x.replayed,
 	}
 }
 
 // Head waits for the head of the answer. Its error is a *Fault, or ctx's cause.
 func (x *Exchange) Head(ctx context.Context) (*http1.Response, error) {
 	select {
-	case <-x.answered:
+	case <-x.responded:
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
 	state := x.State()
 	if state.Head == nil {
-		return nil, state.Fault
+		return nil, state.Failure
 	}
 	return state.Head, nil
 }
@@ -93,7 +93,7 @@ func (x *Exchange) Body(ctx context.Context) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readCloser{bombWatch{http1.Decode(body, head.Header), x}, body}, nil
+	return readCloser{bombDetector{http1.Decode(body, head.Header), x}, body}, nil
 }
 
 // entity returns the answer, its body still in its content coding.
@@ -107,17 +107,17 @@ func (x *Exchange) entity(ctx context.Context) (*http1.Response, io.ReadCloser, 
 		return head, body, err
 	}
 	var raw io.ReadCloser
-	x.visit.mu.Lock()
-	entry, fault := x.entry, x.fault
+	x.recording.mu.Lock()
+	entry, fault := x.entry, x.failure
 	if x.spool != nil {
 		raw = x.spool.Follow(ctx)
 	}
-	x.visit.mu.Unlock()
+	x.recording.mu.Unlock()
 	if raw == nil {
 		if entry == nil {
 			return nil, nil, fault
 		}
-		if raw, err = x.visit.collection.Open(*entry); err != nil {
+		if raw, err = x.recording.collection.Open(*entry); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -138,39 +138,41 @@ func (x *Exchange) wantsWhole() bool {
 }
 
 // worthRetrying reports whether Chrome's try failed by bad luck. The caller holds visit.mu.
-func (x *Exchange) worthRetrying() bool { return x.want == nil && x.fault != nil && x.fault.Passing }
+func (x *Exchange) worthRetrying() bool {
+	return x.ownRequest == nil && x.failure != nil && x.failure.Transient
+}
 
 // update changes x under the visit's lock, and wakes whoever waits on the visit.
 func (x *Exchange) update(change func()) {
-	x.visit.mu.Lock()
-	defer x.visit.mu.Unlock()
+	x.recording.mu.Lock()
+	defer x.recording.mu.Unlock()
 	change()
 	x.notify()
 }
 
-func (x *Exchange) answer(head *http1.Response, change func()) {
+func (x *Exchange) setResponse(head *http1.Response, change func()) {
 	x.update(func() {
-		x.head, x.answeredAt, x.kind = head, time.Now(), x.kind.inLightOf(head)
+		x.head, x.respondedAt, x.kind = head, time.Now(), x.kind.correctedBy(head)
 		change()
 	})
-	close(x.answered)
+	close(x.responded)
 }
 
 func (x *Exchange) finish(err error) {
 	var unanswered bool
 	x.update(func() {
-		if unanswered = x.head == nil; err != nil && x.fault == nil {
-			x.fault = x.faultOf(err)
+		if unanswered = x.head == nil; err != nil && x.failure == nil {
+			x.failure = x.failureOf(err)
 		}
-		if isReadAgain := x.want != nil && x.want.Main; x.spool != nil && (!isReadAgain || !x.spool.InMemory()) {
+		if isReadAgain := x.ownRequest != nil && x.ownRequest.Main; x.spool != nil && (!isReadAgain || !x.spool.InMemory()) {
 			x.spool.Close()
 			x.spool = nil
 		}
-		delete(x.visit.open, x)
-		x.visit.ended = append(x.visit.ended, x)
+		delete(x.recording.open, x)
+		x.recording.ended = append(x.recording.ended, x)
 	})
 	if unanswered {
-		close(x.answered)
+		close(x.responded)
 	}
 	close(x.done)
 }

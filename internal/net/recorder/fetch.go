@@ -24,25 +24,25 @@ const minProgress = 8 << 10
 
 // run takes the answer from the archive in replay, or from another page's visit if it may, and otherwise from the source.
 func (x *Exchange) run(ctx context.Context) error {
-	v := x.visit
+	v := x.recording
 	if v.page.Replay != nil {
 		if answered, err := x.replay(ctx); answered || err != nil {
 			return err
 		}
 	}
 	if x.decision.HoldBack {
-		return x.decision.fault()
+		return x.decision.failure()
 	}
 	found, publish, err := v.shared.await(ctx, x)
 	if err != nil {
 		return err
 	}
 	if found != nil {
-		x.answer(found.head, func() { x.entry, x.shared = &found.entry, true })
+		x.setResponse(found.head, func() { x.entry, x.shared = &found.entry, true })
 		return nil
 	}
 	defer publish()
-	if w := x.want; w != nil && !w.Main {
+	if w := x.ownRequest; w != nil && !w.Main {
 		if !w.NotBefore.IsZero() {
 			select {
 			case <-time.After(time.Until(w.NotBefore)):
@@ -59,13 +59,13 @@ func (x *Exchange) run(ctx context.Context) error {
 	}
 	err = x.fetch(ctx)
 	if err != nil {
-		x.update(func() { x.fault = cmp.Or(x.fault, x.faultOf(err)) }) // before publish looks
+		x.update(func() { x.failure = cmp.Or(x.failure, x.failureOf(err)) }) // before publish looks
 	}
 	return err
 }
 
 func (x *Exchange) fetch(ctx context.Context) error {
-	v, sentAt := x.visit, time.Now()
+	v, sentAt := x.recording, time.Now()
 	watchdog := time.AfterFunc(v.options.ResponseTimeout, x.giveUp)
 	defer watchdog.Stop()
 	request, prior := x.conditionalRequest()
@@ -73,14 +73,14 @@ func (x *Exchange) fetch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if x.want != nil {
+	if x.ownRequest != nil {
 		v.page.Cookies.Store(x.Request.URL, x.cookiesOf(resp.Header))
 	}
 	stored := spool.New(v.collection.TempDir())
 	_, _ = stored.Write(resp.Raw) // a head fits in memory
 	if resp.Socket != nil {
 		watchdog.Stop()
-		return x.converse(ctx, resp, stored, sentAt)
+		return x.relayWebSocket(ctx, resp, stored, sentAt)
 	}
 	if prior != nil && resp.Status == http.StatusNotModified {
 		defer stored.Close()
@@ -89,19 +89,19 @@ func (x *Exchange) fetch(ctx context.Context) error {
 			return err
 		}
 		prior.head.Header = prior.head.Header.Without("Set-Cookie")
-		x.answer(prior.head, func() { x.peer = resp.Peer })
+		x.setResponse(prior.head, func() { x.peer = resp.Peer })
 		return nil
 	}
-	x.answer(resp.Response, func() { x.peer, x.spool = resp.Peer, stored })
+	x.setResponse(resp.Response, func() { x.peer, x.spool = resp.Peer, stored })
 
 	body := &bodyWriter{exchange: x, to: stored, watchdog: watchdog, room: v.options.MaxSize, finite: declaresEnd(resp.Response, x.Request.Method)}
-	if x.want != nil && x.want.MaxSize > 0 {
-		body.room = min(body.room, x.want.MaxSize)
+	if x.ownRequest != nil && x.ownRequest.MaxSize > 0 {
+		body.room = min(body.room, x.ownRequest.MaxSize)
 	}
 	if x.State().Kind == Media {
 		body.room = min(body.room, v.options.MaxMedia)
 	}
-	body.tooLarge = &Fault{
+	body.tooLarge = &Failure{
 		Cause: archive.Cut, truncated: "length",
 		Reason: "it is over the size limit of " + humanize.Bytes(uint64(body.room)),
 	}
@@ -122,7 +122,7 @@ func (x *Exchange) fetch(ctx context.Context) error {
 }
 
 func (x *Exchange) record(resp *httpclient.Response, stored *spool.Spool, sentAt time.Time, truncated string) error {
-	v := x.visit
+	v := x.recording
 	request, err := io.ReadAll(io.MultiReader(bytes.NewReader(resp.Sent), x.Request.BodyReader()))
 	if err != nil {
 		return v.fail(err)
@@ -158,26 +158,26 @@ func metadataOf(r *httpclient.Request, resp *httpclient.Response) map[string]any
 }
 
 // fail ends the whole visit, because the archive cannot be written.
-func (v *Visit) fail(err error) error {
+func (v *Recording) fail(err error) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.failure = cmp.Or(v.failure, err)
+	v.writeError = cmp.Or(v.writeError, err)
 	v.stop()
 	return err
 }
 
 // giveUp ends an exchange on which nothing has moved for the response timeout.
 func (x *Exchange) giveUp() {
-	x.visit.mu.Lock()
-	defer x.visit.mu.Unlock()
-	timeout := x.visit.options.ResponseTimeout
+	x.recording.mu.Lock()
+	defer x.recording.mu.Unlock()
+	timeout := x.recording.options.ResponseTimeout
 	switch {
 	case x.endless():
-		x.cancel(x.cutFault())
+		x.cancel(x.cutFailure())
 	case x.head == nil:
-		x.cancel(&Fault{Cause: archive.Unanswered, Reason: fmt.Sprintf("no answer within the response timeout of %v", timeout)})
+		x.cancel(&Failure{Cause: archive.Unanswered, Reason: fmt.Sprintf("no answer within the response timeout of %v", timeout)})
 	default:
-		x.cancel(&Fault{Cause: archive.Broken, Reason: fmt.Sprintf("the body stalled for the response timeout of %v", timeout), truncated: "time"})
+		x.cancel(&Failure{Cause: archive.Broken, Reason: fmt.Sprintf("the body stalled for the response timeout of %v", timeout), truncated: "time"})
 	}
 }
 
@@ -189,7 +189,7 @@ type bodyWriter struct {
 	unfed    int
 	finite   bool
 	room     int64
-	tooLarge *Fault
+	tooLarge *Failure
 }
 
 func (w *bodyWriter) Write(p []byte) (int, error) {
@@ -198,7 +198,7 @@ func (w *bodyWriter) Write(p []byte) (int, error) {
 	w.exchange.received.Add(int64(n))
 	if w.unfed += n; w.unfed >= minProgress {
 		w.unfed = 0
-		w.watchdog.Reset(w.exchange.visit.options.ResponseTimeout)
+		w.watchdog.Reset(w.exchange.recording.options.ResponseTimeout)
 		if w.finite {
 			w.exchange.noteProgress()
 		}

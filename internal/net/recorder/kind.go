@@ -61,8 +61,8 @@ func kindOf(r *httpclient.Request) Kind {
 	return Data
 }
 
-// inLightOf corrects a kind by the answer that came.
-func (k Kind) inLightOf(head *http1.Response) Kind {
+// correctedBy corrects a kind by the answer that came.
+func (k Kind) correctedBy(head *http1.Response) Kind {
 	mediaType := head.Header.MediaType()
 	switch {
 	case k != Document && k != Data && k != File:

@@ -103,13 +103,13 @@ func (p *Passwords) Mask(text []byte) (found bool) {
 }
 
 // isLoggedIn reports whether the cookies and tokens of u's site are credentials.
-func (v *Visit) isLoggedIn(u *weburl.URL) bool {
-	extra := v.options.Visitor.Extra
+func (v *Recording) isLoggedIn(u *weburl.URL) bool {
+	extra := v.options.ClientHeaders.Extra
 	return v.options.Credentials.Covers(u) || u.Origin() == v.page.Trusted && extra.Get("Cookie")+extra.Get("Authorization") != ""
 }
 
 // addCredentials gives a request the profile's Authorization, and keeps any credential from an impostor.
-func (v *Visit) addCredentials(r *httpclient.Request) {
+func (v *Recording) addCredentials(r *httpclient.Request) {
 	if field := v.options.Credentials.Authorization(r.URL); field != "" && r.Header.Get("Authorization") == "" {
 		r.Header = r.Header.With("Authorization", field)
 	}
@@ -118,7 +118,7 @@ func (v *Visit) addCredentials(r *httpclient.Request) {
 
 // maskSecrets changes record, whose request is at hand and whose response starts with head.
 func (x *Exchange) maskSecrets(record *archive.Exchange, request []byte, requestHead int, head []byte) {
-	v := x.visit
+	v := x.recording
 	if v.page.Passwords == nil && !v.isLoggedIn(x.Request.URL) {
 		return
 	}

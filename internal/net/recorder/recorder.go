@@ -24,7 +24,7 @@ const ownFetchesPerHost = 6
 
 // Options holds a Recorder's settings, all of them required but Block and NoMedia.
 type Options struct {
-	Visitor         Visitor
+	ClientHeaders   ClientHeaders
 	Credentials     Credentials
 	Block           []*regexp.Regexp // URLs not to request
 	ResponseTimeout time.Duration    // for an answer to begin, and for a body to move on
@@ -45,14 +45,14 @@ type Recorder struct {
 	source     Source
 	collection *archive.Collection
 	options    Options
-	anonymous  Visitor // options.Visitor, without credentials
+	anonymous  ClientHeaders // options.Visitor, without credentials
 	shared     *sharing
 	ownFetches limiter
 }
 
 // New returns a Recorder that fetches from source and writes to collection.
 func New(source Source, collection *archive.Collection, options Options) *Recorder {
-	anonymous := options.Visitor
+	anonymous := options.ClientHeaders
 	anonymous.Extra = withoutCredentials(anonymous.Extra)
 	return &Recorder{source: source, collection: collection, options: options, anonymous: anonymous, shared: newSharing(options.ShareFor)}
 }

@@ -18,8 +18,8 @@ import (
 
 // replay answers x from the archive. If it does not, and there is no error, x is to be fetched as a patch.
 func (x *Exchange) replay(ctx context.Context) (answered bool, err error) {
-	v, r := x.visit, x.Request
-	if r.Method == http.MethodOptions && v.page.Sealed { // replay tools serve all from one origin, and so see no preflight
+	v, r := x.recording, x.Request
+	if r.Method == http.MethodOptions && v.page.Offline { // replay tools serve all from one origin, and so see no preflight
 		x.answerWith(preflightAnswer(r.Header))
 		return true, nil
 	}
@@ -27,50 +27,50 @@ func (x *Exchange) replay(ctx context.Context) (answered bool, err error) {
 	if err != nil {
 		return false, v.fail(err)
 	}
-	if looping && x.want == nil && (answer != nil || v.page.Sealed) && x.State().Kind == Data {
+	if looping && x.ownRequest == nil && (answer != nil || v.page.Offline) && x.State().Kind == Data {
 		x.update(func() { v.polls[r.URL.Origin()+r.URL.Path()] = true })
 		<-ctx.Done()
 		return false, context.Cause(ctx)
 	}
-	withheld := v.page.Withheld[lookup.Likeness(r.URL.String())]
+	withheld := v.page.Withheld[lookup.FuzzyKey(r.URL.String())]
 	switch {
-	case answer != nil && (!answer.Broken || v.page.Sealed || withheld || x.decision.HoldBack):
+	case answer != nil && (!answer.Broken || v.page.Offline || withheld || x.decision.HoldBack):
 	case x.decision.HoldBack:
-		return false, x.decision.fault()
-	case v.page.Sealed || withheld:
-		return false, &Fault{Cause: archive.Missing, Reason: "it is not in the archive"}
+		return false, x.decision.failure()
+	case v.page.Offline || withheld:
+		return false, &Failure{Cause: archive.Missing, Reason: "it is not in the archive"}
 	default:
 		return false, nil
 	}
 	if answer.Head.Status == http.StatusSwitchingProtocols && r.Upgrades() {
 		return true, x.playBack(ctx, answer)
 	}
-	if x.want != nil {
+	if x.ownRequest != nil {
 		v.page.Cookies.Store(r.URL, x.cookiesOf(answer.Head.Header))
 	}
 	x.answerWith(answer)
 	return true, nil
 }
 
-func (x *Exchange) answerWith(a *lookup.Answer) {
-	x.answer(a.Head, func() { x.replayed, x.entry = a, &a.Entry })
+func (x *Exchange) answerWith(a *lookup.Response) {
+	x.setResponse(a.Head, func() { x.replayed, x.entry = a, &a.Entry })
 }
 
-func preflightAnswer(request http1.Header) *lookup.Answer {
+func preflightAnswer(request http1.Header) *lookup.Response {
 	header := http1.Header{{Name: "Access-Control-Allow-Credentials", Value: "true"}}
 	for granted, asked := range map[string]string{"Origin": "Origin", "Methods": "Access-Control-Request-Method", "Headers": "Access-Control-Request-Headers"} {
 		header = header.With("Access-Control-Allow-"+granted, request.Get(asked))
 	}
-	return &lookup.Answer{Head: http1.NewResponse(http.StatusNoContent, header), Open: func() (io.ReadCloser, error) { return http.NoBody, nil }}
+	return &lookup.Response{Head: http1.NewResponse(http.StatusNoContent, header), Open: func() (io.ReadCloser, error) { return http.NoBody, nil }}
 }
 
 // playBack takes the server's part in a WebSocket: it says what that did, and listens where that did.
-func (x *Exchange) playBack(ctx context.Context, a *lookup.Answer) error {
+func (x *Exchange) playBack(ctx context.Context, a *lookup.Response) error {
 	const magic = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11" // RFC 6455, 1.3
 	accept := sha1.Sum([]byte(x.Request.Header.Get("Sec-WebSocket-Key") + magic))
 	a.Head.Header = a.Head.Header.With("Sec-WebSocket-Accept", base64.StdEncoding.EncodeToString(accept[:]))
-	c := &conversation{exchange: x, chrome: make(chan io.ReadWriteCloser), holdsUntil: time.Now().Add(replyPatience)}
-	x.answer(a.Head, func() { x.replayed, x.entry, x.socket = a, &a.Entry, c })
+	c := &webSocketSession{exchange: x, chrome: make(chan io.ReadWriteCloser), holdsUntil: time.Now().Add(replyTimeout)}
+	x.setResponse(a.Head, func() { x.replayed, x.entry, x.socket = a, &a.Entry, c })
 
 	var chrome io.ReadWriteCloser
 	select {
@@ -80,14 +80,14 @@ func (x *Exchange) playBack(ctx context.Context, a *lookup.Answer) error {
 	}
 	defer chrome.Close()
 	defer context.AfterFunc(ctx, func() { _ = chrome.Close() })()
-	if log := x.visit.page.Replay.Messages(a); log != nil {
+	if log := x.recording.page.Replay.Messages(a); log != nil {
 		defer log.Close()
 		for messages := json.NewDecoder(log); ; {
 			var m Message
 			if messages.Decode(&m) != nil || say(chrome, m) != nil {
 				break
 			}
-			c.stir(m.From)
+			c.markActive(m.From)
 		}
 	}
 	_, _ = io.Copy(io.Discard, chrome) // until the page or the visit ends

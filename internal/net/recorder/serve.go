@@ -11,7 +11,7 @@ import (
 )
 
 // Serve is the proxy's handler for this visit. The exchange goes on when ctx ends.
-func (v *Visit) Serve(ctx context.Context, r *httpclient.Request) (*proxy.Reply, error) {
+func (v *Recording) Serve(ctx context.Context, r *httpclient.Request) (*proxy.Reply, error) {
 	x := v.exchangeFor(r)
 	head, err := x.Head(ctx)
 	if err != nil && x.decision.HoldBack && x.State().Kind == Document {
@@ -21,7 +21,7 @@ func (v *Visit) Serve(ctx context.Context, r *httpclient.Request) (*proxy.Reply,
 		return nil, err
 	}
 	if head.Status == http.StatusSwitchingProtocols && r.Upgrades() {
-		return &proxy.Reply{Status: head.Status, Reason: head.Reason, Header: head.Header.EndToEnd(), Converse: x.socket.join}, nil
+		return &proxy.Reply{Status: head.Status, Reason: head.Reason, Header: head.Header.EndToEnd(), Hijack: x.socket.join}, nil
 	}
 	sent := head.Header // the stored copy may be masked
 	head, body, err := x.entity(ctx)
@@ -38,7 +38,7 @@ func (v *Visit) Serve(ctx context.Context, r *httpclient.Request) (*proxy.Reply,
 	case len(header.Codings()) > 0 && head.Status != http.StatusPartialContent:
 		// Decoded here, so that a bomb cannot go off in Chrome.
 		reply.Header = header.Without("Content-Encoding")
-		reply.Body = readCloser{bombWatch{http1.Decode(body, header), x}, body}
+		reply.Body = readCloser{bombDetector{http1.Decode(body, header), x}, body}
 	case length >= 0:
 		reply.Header = header.With("Content-Length", strconv.FormatInt(int64(length), 10))
 	}
@@ -46,7 +46,7 @@ func (v *Visit) Serve(ctx context.Context, r *httpclient.Request) (*proxy.Reply,
 }
 
 // exchangeFor starts an exchange, unless r is for the page that Copal has fetched already.
-func (v *Visit) exchangeFor(r *httpclient.Request) *Exchange {
+func (v *Recording) exchangeFor(r *httpclient.Request) *Exchange {
 	kind := kindOf(r)
 	if x := v.handOver(r, kind); x != nil {
 		return x
@@ -61,14 +61,14 @@ func (v *Visit) exchangeFor(r *httpclient.Request) *Exchange {
 }
 
 // handOver returns the page's own exchange, the first time that Chrome asks for it.
-func (v *Visit) handOver(r *httpclient.Request, kind Kind) *Exchange {
+func (v *Recording) handOver(r *httpclient.Request, kind Kind) *Exchange {
 	if kind != Document && kind != Data || r.Method != http.MethodGet {
 		return nil
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	x := v.gets[r.URL.String()]
-	if x == nil || x.want == nil || !x.want.Main || x.handedOver || x.head != nil && x.head.Location() != "" {
+	if x == nil || x.ownRequest == nil || !x.ownRequest.Main || x.handedOver || x.head != nil && x.head.Location() != "" {
 		return nil
 	}
 	x.handedOver = true

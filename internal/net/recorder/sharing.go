@@ -18,8 +18,8 @@ import (
 const (
 	sharedURLs     = 10_000
 	sharedVariants = 4 // of one URL
-	// flightPatience is how long a page waits for another's fetch of the same resource.
-	flightPatience = 5 * time.Second
+	// sharedFetchTimeout is how long a page waits for another's fetch of the same resource.
+	sharedFetchTimeout = 5 * time.Second
 )
 
 // sharing lets pages use the resources that others recorded. It holds only
@@ -54,12 +54,12 @@ func (s *sharing) await(ctx context.Context, x *Exchange) (found *sharedResource
 	if !x.mayShare() {
 		return nil, func() {}, nil
 	}
-	x.visit.mu.Lock()
-	url, kind, since := x.Request.URL.String(), x.kind, x.visit.sharesSince
-	x.visit.mu.Unlock()
+	x.recording.mu.Lock()
+	url, kind, since := x.Request.URL.String(), x.kind, x.recording.sharesSince
+	x.recording.mu.Unlock()
 	s.mu.Lock()
 	found, flight := s.find(url, x, kind, since), s.flights[url]
-	leads := found == nil && flight == nil && (x.want != nil || kind.static())
+	leads := found == nil && flight == nil && (x.ownRequest != nil || kind.static())
 	if leads {
 		s.flights[url] = make(chan struct{})
 	}
@@ -68,7 +68,7 @@ func (s *sharing) await(ctx context.Context, x *Exchange) (found *sharedResource
 	if found == nil && flight != nil {
 		select {
 		case <-flight:
-		case <-time.After(flightPatience):
+		case <-time.After(sharedFetchTimeout):
 		case <-ctx.Done():
 			return nil, nil, context.Cause(ctx)
 		}
@@ -78,12 +78,12 @@ func (s *sharing) await(ctx context.Context, x *Exchange) (found *sharedResource
 }
 
 func (x *Exchange) mayShare() bool {
-	return x.wantsWhole() && (x.want == nil || !x.want.Main && !x.want.Again)
+	return x.wantsWhole() && (x.ownRequest == nil || !x.ownRequest.Main && !x.ownRequest.Again)
 }
 
 // shareAtOnce ends x with what another page has recorded, if it can, which spares it a goroutine. The caller holds visit.mu.
 func (x *Exchange) shareAtOnce() bool {
-	v := x.visit
+	v := x.recording
 	if !x.mayShare() || v.page.Replay != nil {
 		return false
 	}
@@ -91,11 +91,11 @@ func (x *Exchange) shareAtOnce() bool {
 	if found == nil {
 		return false
 	}
-	x.head, x.answeredAt, x.kind, x.entry, x.shared = found.head, time.Now(), x.kind.inLightOf(found.head), &found.entry, true
+	x.head, x.respondedAt, x.kind, x.entry, x.shared = found.head, time.Now(), x.kind.correctedBy(found.head), &found.entry, true
 	v.ended = append(v.ended, x)
 	x.notify()
 	x.cancel(nil)
-	close(x.answered)
+	close(x.responded)
 	close(x.done)
 	return true
 }
@@ -107,7 +107,7 @@ func (s *sharing) find(url string, x *Exchange, kind Kind, since time.Time) *sha
 		differs := func(f http1.Field) bool { return request.Get(f.Name) != f.Value }
 		switch {
 		case now.After(r.expires), r.entry.Time.Before(since), slices.ContainsFunc(r.varied, differs):
-		case x.want != nil:
+		case x.ownRequest != nil:
 			return r
 		case r.head.Status == http.StatusOK && r.origin == request.Get("Origin") && (kind.static() || now.Before(r.fresh)):
 			return r
@@ -132,7 +132,7 @@ func (s *sharing) publish(url string, x *Exchange, leads bool) {
 
 func (s *sharing) shareable(x *Exchange) *sharedResource {
 	state := x.State()
-	if state.Entry == nil || state.Fault != nil || x.isAnonymous() {
+	if state.Entry == nil || state.Failure != nil || x.isAnonymous() {
 		return nil
 	}
 	header, request := state.Head.Header, x.Request.Header

@@ -18,9 +18,9 @@ import (
 const (
 	maxMessage = 32 << 20
 
-	replyPatience = time.Second            // for the server to greet, or to reply
-	burstPatience = 200 * time.Millisecond // for one more message, while the socket is young
-	youth         = 3 * time.Second
+	replyTimeout = time.Second            // for the server to greet, or to reply
+	burstTimeout = 200 * time.Millisecond // for one more message, while the socket is young
+	earlyWindow  = 3 * time.Second
 )
 
 // A Message is one line of the record urn:websocket:URL.
@@ -31,8 +31,8 @@ type Message struct {
 	Binary []byte    `json:"binary,omitempty"`
 }
 
-// A conversation relays a WebSocket's frames unchanged, and logs its messages.
-type conversation struct {
+// A webSocketSession relays a WebSocket's frames unchanged, and logs its messages.
+type webSocketSession struct {
 	exchange   *Exchange
 	server     io.ReadWriteCloser
 	chrome     chan io.ReadWriteCloser
@@ -42,16 +42,16 @@ type conversation struct {
 	log *spool.Spool
 }
 
-// converse records the handshake, and then the messages until either side or the visit ends.
-func (x *Exchange) converse(ctx context.Context, resp *httpclient.Response, handshake *spool.Spool, sentAt time.Time) error {
-	v := x.visit
+// relayWebSocket records the handshake, and then the messages until either side or the visit ends.
+func (x *Exchange) relayWebSocket(ctx context.Context, resp *httpclient.Response, handshake *spool.Spool, sentAt time.Time) error {
+	v := x.recording
 	defer resp.Socket.Close()
-	c := &conversation{
+	c := &webSocketSession{
 		exchange: x, server: resp.Socket, chrome: make(chan io.ReadWriteCloser),
-		holdsUntil: time.Now().Add(replyPatience), log: spool.New(v.collection.TempDir()),
+		holdsUntil: time.Now().Add(replyTimeout), log: spool.New(v.collection.TempDir()),
 	}
 	defer c.log.Close()
-	x.answer(resp.Response, func() { x.peer, x.spool, x.socket = resp.Peer, handshake, c })
+	x.setResponse(resp.Response, func() { x.peer, x.spool, x.socket = resp.Peer, handshake, c })
 	if err := x.record(resp, handshake, sentAt, ""); err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (x *Exchange) converse(ctx context.Context, resp *httpclient.Response, hand
 }
 
 // join gives Chrome's side to the conversation, and returns when that is over.
-func (c *conversation) join(chrome io.ReadWriteCloser) {
+func (c *webSocketSession) join(chrome io.ReadWriteCloser) {
 	select {
 	case c.chrome <- chrome:
 		<-c.exchange.done
@@ -79,7 +79,7 @@ func (c *conversation) join(chrome io.ReadWriteCloser) {
 	}
 }
 
-func (c *conversation) relayBothWays(ctx context.Context, chrome io.ReadWriteCloser) error {
+func (c *webSocketSession) relayBothWays(ctx context.Context, chrome io.ReadWriteCloser) error {
 	hangUp := func() { _, _ = chrome.Close(), c.server.Close() }
 	defer context.AfterFunc(ctx, hangUp)()
 	var (
@@ -97,7 +97,7 @@ func (c *conversation) relayBothWays(ctx context.Context, chrome io.ReadWriteClo
 }
 
 // relay returns nil when the connection ends, however it does: that is how sockets end.
-func (c *conversation) relay(to io.Writer, from io.Reader, speaker string) error {
+func (c *webSocketSession) relay(to io.Writer, from io.Reader, speaker string) error {
 	frames := io.TeeReader(from, to)
 	var (
 		message []byte
@@ -108,8 +108,8 @@ func (c *conversation) relay(to io.Writer, from io.Reader, speaker string) error
 		if err != nil {
 			return nil
 		}
-		if head.Length > int64(maxMessage-len(message)) || c.log.Size() > c.exchange.visit.options.MaxSize {
-			return &Fault{Cause: archive.Cut, Reason: "its messages are over the size limit"}
+		if head.Length > int64(maxMessage-len(message)) || c.log.Size() > c.exchange.recording.options.MaxSize {
+			return &Failure{Cause: archive.Cut, Reason: "its messages are over the size limit"}
 		}
 		payload := make([]byte, head.Length)
 		if _, err := io.ReadFull(frames, payload); err != nil {
@@ -126,34 +126,34 @@ func (c *conversation) relay(to io.Writer, from io.Reader, speaker string) error
 		}
 		if message = append(message, payload...); head.Fin {
 			if err := c.note(speaker, message, text); err != nil {
-				return c.exchange.visit.fail(err)
+				return c.exchange.recording.fail(err)
 			}
 			message = nil
 		}
 	}
 }
 
-// stir keeps the page from settling while more may follow a message.
-func (c *conversation) stir(speaker string) {
+// markActive keeps the page from settling while more may follow a message.
+func (c *webSocketSession) markActive(speaker string) {
 	x, now := c.exchange, time.Now()
-	x.visit.mu.Lock()
-	defer x.visit.mu.Unlock()
+	x.recording.mu.Lock()
+	defer x.recording.mu.Unlock()
 	switch {
 	case speaker == "client":
-		c.holdsUntil = now.Add(replyPatience)
-	case now.Sub(x.answeredAt) < youth:
-		c.holdsUntil = now.Add(burstPatience)
+		c.holdsUntil = now.Add(replyTimeout)
+	case now.Sub(x.respondedAt) < earlyWindow:
+		c.holdsUntil = now.Add(burstTimeout)
 	case now.Before(c.holdsUntil):
 		c.holdsUntil = now
 		x.notify()
 	}
-	if now.Sub(x.answeredAt) < youth {
+	if now.Sub(x.respondedAt) < earlyWindow {
 		x.notify() // a ticker's later messages must not keep the page from settling
 	}
 }
 
-func (c *conversation) note(speaker string, payload []byte, text bool) error {
-	c.stir(speaker)
+func (c *webSocketSession) note(speaker string, payload []byte, text bool) error {
+	c.markActive(speaker)
 	message := Message{Time: time.Now().UTC(), From: speaker, Binary: payload}
 	if text {
 		message.Text, message.Binary = new(string(payload)), nil

@@ -57,7 +57,7 @@ func (r record) exchange() archive.Exchange {
 }
 
 type visitor struct {
-	*Visit
+	*PageReplay
 	t *testing.T
 }
 
@@ -102,7 +102,7 @@ func (v visitor) post(url, body string) *httpclient.Request {
 }
 
 // want compares the answer, as "STATUS BODY" with "loose" or "broken" after it, or "none".
-func (v visitor) want(r *httpclient.Request, want string) *Answer {
+func (v visitor) want(r *httpclient.Request, want string) *Response {
 	v.t.Helper()
 	answer, _, err := v.Find(r)
 	must(v.t, err)
@@ -113,7 +113,7 @@ func (v visitor) want(r *httpclient.Request, want string) *Answer {
 		defer body.Close()
 		content, err := io.ReadAll(body)
 		must(v.t, err)
-		if got = fmt.Sprintf("%d %s", answer.Head.Status, content); answer.Loose {
+		if got = fmt.Sprintf("%d %s", answer.Head.Status, content); answer.Fuzzy {
 			got += " loose"
 		}
 		if answer.Broken {

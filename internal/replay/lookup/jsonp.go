@@ -17,7 +17,7 @@ var (
 )
 
 // renameCallback makes a JSONP answer call the function that is asked for now.
-func (a *Answer) renameCallback(asked string) {
+func (a *Response) renameCallback(asked string) {
 	const largest = 16 << 20
 	then, now := callbackOf(a.Entry.URL), callbackOf(asked)
 	if then == "" || now == "" {

@@ -74,7 +74,7 @@ func (d *Desk) add(ctx context.Context, j *Job) (*Job, error) {
 	} else if settings.Unseeded() {
 		return nil, invalid("Give at least one seed: the address of a page to start from.")
 	}
-	j.Name = cmp.Or(strings.TrimSpace(j.Name), settings.Metadata["title"], settings.VouchedFor()[0])
+	j.Name = cmp.Or(strings.TrimSpace(j.Name), settings.Metadata["title"], settings.TrustedURLs()[0])
 	j.Name = strings.ToValidUTF8(j.Name[:min(len(j.Name), maxName)], "")
 	d.editing.Lock()
 	defer d.editing.Unlock()

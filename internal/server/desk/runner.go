@@ -125,7 +125,7 @@ func (d *Desk) harvest(ctx context.Context, j *Job, drain <-chan struct{}) (conc
 	if err != nil {
 		return concludeHarvest, err
 	}
-	s := config.Surroundings{
+	s := config.RunOptions{
 		Log: d.Log.With("job", j.ID), Drain: drain, Browser: d.browser, Untrusted: true, Single: j.Kind == "page",
 		OnStatus: func(s coordinator.Status) { d.noteStatus(j.ID, s) },
 	}

@@ -25,8 +25,8 @@ const (
 	fetchTimeout = 10 * time.Minute
 )
 
-// An Addon is one version of one package.
-type Addon struct {
+// An Asset is one version of one package.
+type Asset struct {
 	Name             string
 	Package, Version string
 	Integrity        string // of the tarball, as npm writes it
@@ -34,16 +34,16 @@ type Addon struct {
 
 // The addons.
 var (
-	Ruffle = Addon{"Ruffle", "@ruffle-rs/ruffle", "0.6.0",
+	Ruffle = Asset{"Ruffle", "@ruffle-rs/ruffle", "0.6.0",
 		"sha512-P2X1zDENBoiLt2ZjPcsUzaDxoR7fVF2e1U/bi7hbIAQEjkykxljSoG8AgbywHvlVVzL9Y5tIZMRqDwIm31jgPA=="}
-	Viewer = Addon{"ReplayWeb.page", "replaywebpage", "2.5.3",
+	Viewer = Asset{"ReplayWeb.page", "replaywebpage", "2.5.3",
 		"sha512-nCj2PSON3BxeSJKE8AsYPyULv0XPZKJWfy4l9PyQre9SqwLZ+WKZVs/sfLqPOQ4GrH+0YkjbwOhr8cSTH08gsQ=="}
 
-	All = []Addon{Ruffle, Viewer}
+	All = []Asset{Ruffle, Viewer}
 )
 
 // Dir returns where a is kept, and whether it is there.
-func (a Addon) Dir() (dir string, installed bool) {
+func (a Asset) Dir() (dir string, installed bool) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", false
@@ -54,10 +54,10 @@ func (a Addon) Dir() (dir string, installed bool) {
 }
 
 // Spec returns what to give `npm pack`.
-func (a Addon) Spec() string { return a.Package + "@" + a.Version }
+func (a Asset) Spec() string { return a.Package + "@" + a.Version }
 
 // Fetch installs a through the npm client, which knows the user's registry and proxy.
-func (a Addon) Fetch(ctx context.Context) error {
+func (a Asset) Fetch(ctx context.Context) error {
 	temp, err := os.MkdirTemp("", "copal-npm-")
 	if err != nil {
 		return err
@@ -79,15 +79,15 @@ func (a Addon) Fetch(ctx context.Context) error {
 }
 
 // Unpack installs the one of the addons whose hash the tarball has.
-func Unpack(tarball string, among ...Addon) (Addon, error) {
+func Unpack(tarball string, among ...Asset) (Asset, error) {
 	file, err := os.Open(tarball)
 	if err != nil {
-		return Addon{}, err
+		return Asset{}, err
 	}
 	defer file.Close()
 	packed, err := io.ReadAll(io.LimitReader(file, maxTarball))
 	if err != nil {
-		return Addon{}, err
+		return Asset{}, err
 	}
 	sum := sha512.Sum512(packed)
 	var specs []string
@@ -97,10 +97,10 @@ func Unpack(tarball string, among ...Addon) (Addon, error) {
 		}
 		specs = append(specs, "`npm pack "+a.Spec()+"`")
 	}
-	return Addon{}, fmt.Errorf("%s does not have the pinned hash: it must be the file that %s makes", tarball, strings.Join(specs, " or "))
+	return Asset{}, fmt.Errorf("%s does not have the pinned hash: it must be the file that %s makes", tarball, strings.Join(specs, " or "))
 }
 
-func (a Addon) install(packed []byte) error {
+func (a Asset) install(packed []byte) error {
 	dir, installed := a.Dir()
 	if installed {
 		return nil

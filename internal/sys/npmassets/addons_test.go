@@ -38,7 +38,7 @@ func TestOnlyThePinnedTarballIsUnpacked(t *testing.T) {
 		t.Error("Ruffle counts as installed")
 	}
 	sum := sha512.Sum512(packed.Bytes())
-	player := Addon{"Player", "@scope/player", "1.0.0", "sha512-" + base64.StdEncoding.EncodeToString(sum[:])}
+	player := Asset{"Player", "@scope/player", "1.0.0", "sha512-" + base64.StdEncoding.EncodeToString(sum[:])}
 	if got, err := Unpack(tarball, Ruffle, player); err != nil || got != player {
 		t.Fatalf("got %v, %v", got, err)
 	}

@@ -22,8 +22,8 @@ const (
 	maxRepeats = 20
 )
 
-// A Visit is one replay of one page. It is safe for concurrent use.
-type Visit struct {
+// A PageReplay is one replay of one page. It is safe for concurrent use.
+type PageReplay struct {
 	reader *archive.Reader
 	page   *archive.Page
 
@@ -33,31 +33,31 @@ type Visit struct {
 
 // A repeat is what requests have in common that ask for the same thing.
 type repeat struct {
-	question
+	lookupKey
 	byteRange string
 }
 
 // New begins a replay of page, of which only ID, URL and Time need be set.
-func New(reader *archive.Reader, page *archive.Page) *Visit {
-	return &Visit{reader: reader, page: page, asked: map[repeat]int{}}
+func New(reader *archive.Reader, page *archive.Page) *PageReplay {
+	return &PageReplay{reader: reader, page: page, asked: map[repeat]int{}}
 }
 
 // Find returns the archive's answer to r, or nil. Looping says that the page keeps asking in vain.
-func (v *Visit) Find(r *httpclient.Request) (answer *Answer, looping bool, err error) {
-	q := questionOf(r)
+func (v *PageReplay) Find(r *httpclient.Request) (answer *Response, looping bool, err error) {
+	q := keyOf(r)
 	candidates, loose, err := v.candidates(q)
 	if err != nil {
 		return nil, false, err
 	}
-	turn := v.takeTurn(q, r.Header.Get("Range"), loose || len(candidates) == 0)
+	turn := v.countRequest(q, r.Header.Get("Range"), loose || len(candidates) == 0)
 	looping = turn > len(candidates)+maxRepeats
-	var fallback *Answer
+	var fallback *Response
 	for _, entry := range v.rank(candidates, q, turn) {
 		answer := open(v.reader, entry)
 		if answer == nil {
 			continue // it is damaged, or a revisit of something that is not here
 		}
-		answer.Loose = loose
+		answer.Fuzzy = loose
 		if !redirectsToItself(answer, r.URL) || turn == 0 && entry.URL == q.url && entry.PageID == v.page.ID {
 			return answer.fit(r), looping, nil
 		}
@@ -68,10 +68,10 @@ func (v *Visit) Find(r *httpclient.Request) (answer *Answer, looping bool, err e
 	return fallback, looping, nil
 }
 
-// takeTurn returns how often the same has been asked before.
-func (v *Visit) takeTurn(q question, byteRange string, loosely bool) int {
+// countRequest returns how often the same has been asked before.
+func (v *PageReplay) countRequest(q lookupKey, byteRange string, loosely bool) int {
 	if loosely {
-		q.url, q.body = q.loose(), ""
+		q.url, q.body = q.fuzzy(), ""
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -79,30 +79,30 @@ func (v *Visit) takeTurn(q question, byteRange string, loosely bool) int {
 	return v.asked[repeat{q, byteRange}] - 1
 }
 
-func (v *Visit) candidates(q question) (entries []archive.Entry, loose bool, err error) {
+func (v *PageReplay) candidates(q lookupKey) (entries []archive.Entry, loose bool, err error) {
 	if entries, err = v.reader.Lookup(q.url); err != nil {
 		return nil, false, err
 	}
-	entries = q.answersAmong(slices.DeleteFunc(entries, func(e archive.Entry) bool { return q.body != e.RequestQuery }))
+	entries = q.filter(slices.DeleteFunc(entries, func(e archive.Entry) bool { return q.body != e.RequestQuery }))
 	if len(entries) > 0 || !strings.Contains(q.url, "?") && q.body == "" {
 		return entries, false, nil
 	}
 	entries, err = v.samePath(q.url)
-	wanted := q.loose()
-	return q.answersAmong(slices.DeleteFunc(entries, func(e archive.Entry) bool {
-		return question{method: q.method, url: e.URL, body: e.RequestQuery}.loose() != wanted
+	wanted := q.fuzzy()
+	return q.filter(slices.DeleteFunc(entries, func(e archive.Entry) bool {
+		return lookupKey{method: q.method, url: e.URL, body: e.RequestQuery}.fuzzy() != wanted
 	})), true, err
 }
 
 // samePath returns the captures of url with any query. Of a path that a whole crawl has called, the page's own are sure to be among them.
-func (v *Visit) samePath(url string) ([]archive.Entry, error) {
+func (v *PageReplay) samePath(url string) ([]archive.Entry, error) {
 	entries, err := v.reader.LookupPath(url, maxCandidates)
 	if len(entries) < maxCandidates {
 		return entries, err
 	}
-	likeness := Likeness(url)
+	likeness := FuzzyKey(url)
 	for held := range v.page.Resources {
-		if Likeness(held) != likeness {
+		if FuzzyKey(held) != likeness {
 			continue
 		}
 		own, err := v.reader.Lookup(held)
@@ -115,7 +115,7 @@ func (v *Visit) samePath(url string) ([]archive.Entry, error) {
 }
 
 // rank puts the best first. What the page itself was sent comes in the order that it was, one for each turn.
-func (v *Visit) rank(entries []archive.Entry, q question, turn int) []archive.Entry {
+func (v *PageReplay) rank(entries []archive.Entry, q lookupKey, turn int) []archive.Entry {
 	distance := func(e archive.Entry) time.Duration { return e.Time.Sub(v.page.Time).Abs() }
 	isExact := func(e archive.Entry) bool { return e.URL == q.url }
 	isOwn := func(e archive.Entry) bool {
@@ -128,7 +128,7 @@ func (v *Visit) rank(entries []archive.Entry, q question, turn int) []archive.En
 	if slices.ContainsFunc(entries, func(e archive.Entry) bool { return isBroken(e) && distance(e) <= distance(entries[0]) }) {
 		// Only a good capture mends a broken one. A later 404 would hide the gap.
 		isUsable = func(e archive.Entry) bool {
-			return !isBroken(e) && (e.Status < http.StatusBadRequest || v.isOfVisit(e))
+			return !isBroken(e) && (e.Status < http.StatusBadRequest || v.isOfCapture(e))
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b archive.Entry) int { return cmp.Or(prefer(isUsable, a, b), prefer(isBroken, a, b)) })
@@ -138,8 +138,8 @@ func (v *Visit) rank(entries []archive.Entry, q question, turn int) []archive.En
 	return entries
 }
 
-// isOfVisit reports whether e was captured while the page was, and not by a patch.
-func (v *Visit) isOfVisit(e archive.Entry) bool {
+// isOfCapture reports whether e was captured while the page was, and not by a patch.
+func (v *PageReplay) isOfCapture(e archive.Entry) bool {
 	return e.PageID == v.page.ID && e.Time.Sub(v.page.Time).Seconds() <= v.page.Seconds
 }
 
@@ -161,7 +161,7 @@ func isBroken(e archive.Entry) bool {
 }
 
 // redirectsToItself catches the redirect from http to https, or to www, which shares its key with its target.
-func redirectsToItself(a *Answer, asked *weburl.URL) bool {
+func redirectsToItself(a *Response, asked *weburl.URL) bool {
 	if a.Head.Location() == "" {
 		return false
 	}

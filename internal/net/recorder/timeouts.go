@@ -12,19 +12,19 @@ import (
 // Nothing tells a slow answer from one that never ends but how long it takes.
 // These are the times after which Copal takes an exchange for the second sort.
 const (
-	pollPatience   = 8 * time.Second  // for the answer to a script's request
-	beaconPatience = 2 * time.Second  // for the answer to a beacon
-	streamPatience = 2 * time.Second  // for a body whose type says that it is a stream
-	dataPatience   = 3 * time.Second  // for a script's body of no declared length, plus a second per trickle
-	bodyPatience   = 20 * time.Second // for any other such body, likewise
-	trickle        = 8 << 10          // bytes
+	pollTimeout   = 8 * time.Second  // for the answer to a script's request
+	beaconTimeout = 2 * time.Second  // for the answer to a beacon
+	streamTimeout = 2 * time.Second  // for a body whose type says that it is a stream
+	dataTimeout   = 3 * time.Second  // for a script's body of no declared length, plus a second per trickle
+	bodyTimeout   = 20 * time.Second // for any other such body, likewise
+	trickle       = 8 << 10          // bytes
 
 	// A page does not wait to settle for a large body, though the visit waits to finish.
 	mediaHold = time.Second
 	dataHold  = 10 * time.Second
 
-	// progressPatience is how long Copal's own fetches go on past the deadline when none gets on.
-	progressPatience = 10 * time.Second
+	// progressTimeout is how long Copal's own fetches go on past the deadline when none gets on.
+	progressTimeout = 10 * time.Second
 
 	forever = 1000 * time.Hour
 )
@@ -32,7 +32,7 @@ const (
 // Traffic says until when the page should be taken to wait for the network,
 // which may be a time gone by. The answer is good until changed is closed, or
 // that time comes. Activity is a count that moves whenever a request of Chrome's does.
-func (v *Visit) Traffic() (busyUntil time.Time, activity int, changed <-chan struct{}) {
+func (v *Recording) Traffic() (busyUntil time.Time, activity int, changed <-chan struct{}) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	for x := range v.open {
@@ -47,18 +47,18 @@ func (v *Visit) Traffic() (busyUntil time.Time, activity int, changed <-chan str
 func (x *Exchange) holdsUntil() time.Time {
 	until := x.expectedUntil()
 	switch {
-	case x.want != nil && !x.want.Main, x.kind == File:
+	case x.ownRequest != nil && !x.ownRequest.Main, x.kind == File:
 		return time.Time{}
 	case x.socket != nil:
 		return x.socket.holdsUntil
 	case x.head == nil && (x.kind == Image || x.kind == Media):
-		return earlier(until, x.started.Add(pollPatience))
+		return earlier(until, x.started.Add(pollTimeout))
 	case x.head == nil:
 		return until
 	case x.kind == Media:
-		return earlier(until, x.answeredAt.Add(mediaHold))
+		return earlier(until, x.respondedAt.Add(mediaHold))
 	case x.kind == Data:
-		return earlier(until, x.answeredAt.Add(dataHold))
+		return earlier(until, x.respondedAt.Add(dataHold))
 	}
 	return until
 }
@@ -66,7 +66,7 @@ func (x *Exchange) holdsUntil() time.Time {
 // expectedUntil says when x will be taken for an exchange that has no end.
 func (x *Exchange) expectedUntil() time.Time {
 	if x.head == nil {
-		return x.started.Add(x.answerPatience())
+		return x.started.Add(x.responseWait())
 	}
 	mediaType := x.head.Header.MediaType()
 	earned := time.Duration(x.received.Load()/trickle) * time.Second
@@ -74,31 +74,31 @@ func (x *Exchange) expectedUntil() time.Time {
 	case x.socket != nil:
 		return x.socket.holdsUntil
 	case x.finite():
-		return x.answeredAt.Add(forever)
+		return x.respondedAt.Add(forever)
 	case mediaType == "text/event-stream", strings.HasPrefix(mediaType, "multipart/x-mixed-replace"):
-		return x.answeredAt.Add(streamPatience)
+		return x.respondedAt.Add(streamTimeout)
 	case x.broadcast():
-		return x.answeredAt.Add(x.visit.options.LiveTime)
+		return x.respondedAt.Add(x.recording.options.LiveTime)
 	case x.kind == Data, x.kind == Beacon:
-		return x.answeredAt.Add(dataPatience + earned)
+		return x.respondedAt.Add(dataTimeout + earned)
 	}
-	return x.answeredAt.Add(bodyPatience + earned)
+	return x.respondedAt.Add(bodyTimeout + earned)
 }
 
-func (x *Exchange) answerPatience() time.Duration {
+func (x *Exchange) responseWait() time.Duration {
 	switch {
-	case x.want != nil:
+	case x.ownRequest != nil:
 	case x.kind == Beacon:
-		return beaconPatience
+		return beaconTimeout
 	case x.kind == Data, x.kind == Socket:
 		path := x.Request.URL.Origin() + x.Request.URL.Path()
-		if time.Since(x.started) >= pollPatience {
-			x.visit.polls[path] = true
+		if time.Since(x.started) >= pollTimeout {
+			x.recording.polls[path] = true
 		}
-		if x.visit.polls[path] {
+		if x.recording.polls[path] {
 			return 0 // the page has been seen to poll there
 		}
-		return pollPatience
+		return pollTimeout
 	}
 	return forever // the response timeout ends it
 }
@@ -113,44 +113,44 @@ func declaresEnd(head *http1.Response, method string) bool {
 }
 
 func (x *Exchange) noteProgress() {
-	if x.want != nil && !x.want.Main {
-		x.visit.progress.Store(time.Now().UnixNano())
+	if x.ownRequest != nil && !x.ownRequest.Main {
+		x.recording.progress.Store(time.Now().UnixNano())
 	}
 }
 
 // broadcast reports whether x is sound or video that comes no faster than it would play.
 func (x *Exchange) broadcast() bool {
 	const playingRate = 1 << 20 // bytes a second
-	return x.kind == Media && x.received.Load() < int64(time.Since(x.answeredAt).Seconds()*playingRate)
+	return x.kind == Media && x.received.Load() < int64(time.Since(x.respondedAt).Seconds()*playingRate)
 }
 
 func (x *Exchange) endless() bool { return !time.Now().Before(x.expectedUntil()) }
 
-// cutFault is the fault of an exchange that Copal ends now.
-func (x *Exchange) cutFault() *Fault {
+// cutFailure is the fault of an exchange that Copal ends now.
+func (x *Exchange) cutFailure() *Failure {
 	waited := time.Since(x.started).Round(time.Second)
 	switch {
 	case x.head == nil && x.endless():
-		return &Fault{Cause: archive.Unanswered, Reason: fmt.Sprintf("no answer after %v; taken for a long poll", waited), Intended: true}
+		return &Failure{Cause: archive.Unanswered, Reason: fmt.Sprintf("no answer after %v; taken for a long poll", waited), Deliberate: true}
 	case x.head == nil:
-		return &Fault{Cause: archive.Unanswered, Reason: "no answer by the page timeout"}
+		return &Failure{Cause: archive.Unanswered, Reason: "no answer by the page timeout"}
 	case x.endless() && (x.kind == Data || x.kind == Media || x.kind == Image || x.kind == Beacon || x.kind == Socket):
-		return &Fault{Cause: archive.Cut, Reason: fmt.Sprintf("a stream without end, cut after %v", waited), Intended: true, truncated: "time"}
+		return &Failure{Cause: archive.Cut, Reason: fmt.Sprintf("a stream without end, cut after %v", waited), Deliberate: true, truncated: "time"}
 	}
-	return &Fault{Cause: archive.Cut, Reason: fmt.Sprintf("the body had not ended after %v", waited), truncated: "time"}
+	return &Failure{Cause: archive.Cut, Reason: fmt.Sprintf("the body had not ended after %v", waited), truncated: "time"}
 }
 
 // cutOverdue cuts the exchanges not worth waiting for, and says when to look again.
-func (v *Visit) cutOverdue(deadline time.Time) (changed <-chan struct{}, next time.Time, open bool) {
+func (v *Recording) cutOverdue(deadline time.Time) (changed <-chan struct{}, next time.Time, open bool) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	now := time.Now()
 	next = now.Add(forever)
 	for x := range v.open {
 		due := x.expectedUntil()
-		switch overtime := time.Unix(0, v.progress.Load()).Add(progressPatience); {
+		switch overtime := time.Unix(0, v.progress.Load()).Add(progressTimeout); {
 		case x.finite():
-		case x.want != nil && overtime.After(deadline):
+		case x.ownRequest != nil && overtime.After(deadline):
 			due = earlier(due, overtime)
 		default:
 			due = earlier(due, deadline)
@@ -158,7 +158,7 @@ func (v *Visit) cutOverdue(deadline time.Time) (changed <-chan struct{}, next ti
 		if due.After(now) {
 			next = earlier(next, due)
 		} else {
-			x.cancel(x.cutFault())
+			x.cancel(x.cutFailure())
 		}
 	}
 	return v.changed, next, len(v.open) > 0

@@ -16,8 +16,8 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// A Passage lets requests through as a Visit does, and keeps nothing. It is for logging in, and for asking whether a login holds.
-type Passage struct {
+// A UnrecordedProxy lets requests through as a Visit does, and keeps nothing. It is for logging in, and for asking whether a login holds.
+type UnrecordedProxy struct {
 	*Recorder
 
 	mu       sync.Mutex
@@ -27,35 +27,35 @@ type Passage struct {
 	refusal  error
 }
 
-// Passage opens one.
-func (r *Recorder) Passage() *Passage {
-	return &Passage{Recorder: r, waiting: map[*httpclient.Request]time.Time{}, changed: make(chan struct{})}
+// UnrecordedProxy opens one.
+func (r *Recorder) UnrecordedProxy() *UnrecordedProxy {
+	return &UnrecordedProxy{Recorder: r, waiting: map[*httpclient.Request]time.Time{}, changed: make(chan struct{})}
 }
 
 // Get asks for a page as a stranger or, with these header fields, as whoever they name.
-func (p *Passage) Get(ctx context.Context, u *weburl.URL, credentials http1.Header) (*proxy.Reply, error) {
+func (p *UnrecordedProxy) Get(ctx context.Context, u *weburl.URL, credentials http1.Header) (*proxy.Reply, error) {
 	header := append(p.anonymous.header(u, Document, nil, ""), credentials...)
-	return p.send(ctx, &httpclient.Request{Method: http.MethodGet, URL: u, Header: p.anonymous.dress(header, u, false), Secret: len(credentials) > 0})
+	return p.send(ctx, &httpclient.Request{Method: http.MethodGet, URL: u, Header: p.anonymous.applyTo(header, u, false), Secret: len(credentials) > 0})
 }
 
 // Credentials returns the header fields that name the visitor in a request for u.
-func (v *Visit) Credentials(u *weburl.URL) http1.Header {
+func (v *Recording) Credentials(u *weburl.URL) http1.Header {
 	r := &httpclient.Request{URL: u}
 	if cookie := v.page.Cookies.Header(u); cookie != "" {
 		r.Header = r.Header.With("Cookie", cookie)
 	}
-	r.Header = v.options.Visitor.dress(r.Header, u, u.Origin() == v.page.Trusted)
+	r.Header = v.options.ClientHeaders.applyTo(r.Header, u, u.Origin() == v.page.Trusted)
 	v.addCredentials(r)
 	return slices.DeleteFunc(r.Header, func(f http1.Field) bool { return !isCredential(f) })
 }
 
 // Serve is a proxy's handler.
-func (p *Passage) Serve(ctx context.Context, r *httpclient.Request) (*proxy.Reply, error) {
-	r.Header, r.Secret = p.options.Visitor.dress(r.Header, r.URL, false), true
+func (p *UnrecordedProxy) Serve(ctx context.Context, r *httpclient.Request) (*proxy.Reply, error) {
+	r.Header, r.Secret = p.options.ClientHeaders.applyTo(r.Header, r.URL, false), true
 	return p.send(ctx, r)
 }
 
-func (p *Passage) send(ctx context.Context, r *httpclient.Request) (*proxy.Reply, error) {
+func (p *UnrecordedProxy) send(ctx context.Context, r *httpclient.Request) (*proxy.Reply, error) {
 	r.Secret = r.Secret && !p.options.Credentials.Insecure
 	p.update(func() { p.waiting[r] = time.Now().Add(p.options.ResponseTimeout) })
 	resp, err := p.source.Fetch(ctx, r)
@@ -69,7 +69,7 @@ func (p *Passage) send(ctx context.Context, r *httpclient.Request) (*proxy.Reply
 	}
 	reply := &proxy.Reply{Status: resp.Status, Reason: resp.Reason, Header: resp.Header.EndToEnd().Without("Content-Length", "Content-Encoding", "Alt-Svc")}
 	if resp.Socket != nil {
-		reply.Converse = func(chrome io.ReadWriteCloser) { splice(chrome, resp.Socket) }
+		reply.Hijack = func(chrome io.ReadWriteCloser) { splice(chrome, resp.Socket) }
 		return reply, nil
 	}
 	framed, sink := io.Pipe()
@@ -89,7 +89,7 @@ func splice(a, b io.ReadWriteCloser) {
 	both.Wait()
 }
 
-func (p *Passage) update(change func()) {
+func (p *UnrecordedProxy) update(change func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	change()
@@ -99,7 +99,7 @@ func (p *Passage) update(change func()) {
 }
 
 // Traffic implements browser.Traffic.
-func (p *Passage) Traffic() (busyUntil time.Time, activity int, changed <-chan struct{}) {
+func (p *UnrecordedProxy) Traffic() (busyUntil time.Time, activity int, changed <-chan struct{}) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, until := range p.waiting {
@@ -111,7 +111,7 @@ func (p *Passage) Traffic() (busyUntil time.Time, activity int, changed <-chan s
 }
 
 // Refusal returns why Copal itself has kept a page from loading, if it has.
-func (p *Passage) Refusal() error {
+func (p *UnrecordedProxy) Refusal() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.refusal

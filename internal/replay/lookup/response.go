@@ -13,11 +13,11 @@ import (
 	"github.com/copal-archive/copal/internal/net/httpclient"
 )
 
-// An Answer is a response from the archive.
-type Answer struct {
+// An Response is a response from the archive.
+type Response struct {
 	Entry  archive.Entry
 	Head   *http1.Response
-	Loose  bool // it was captured for a URL or a body that differs in its cache busters
+	Fuzzy  bool // it was captured for a URL or a body that differs in its cache busters
 	Broken bool // it is truncated, a part, or a server's passing error
 
 	// Open returns the body, without its framing but in its content coding.
@@ -32,14 +32,14 @@ type readCloser struct {
 var wholeRange = regexp.MustCompile(`^bytes 0-(\d+)/(\d+)$`)
 
 // open returns nil if e cannot be read.
-func open(reader *archive.Reader, e archive.Entry) *Answer {
+func open(reader *archive.Reader, e archive.Entry) *Response {
 	read := func() (*http1.Response, io.ReadCloser, error) { return readStored(reader, e) }
 	head, body, err := read()
 	if err != nil {
 		return nil
 	}
 	_ = body.Close()
-	a := &Answer{Entry: e, Head: head, Open: func() (io.ReadCloser, error) { _, body, err := read(); return body, err }}
+	a := &Response{Entry: e, Head: head, Open: func() (io.ReadCloser, error) { _, body, err := read(); return body, err }}
 	if ends := wholeRange.FindStringSubmatch(head.Header.Get("Content-Range")); ends != nil && e.Status == http.StatusPartialContent {
 		last, _ := strconv.ParseInt(ends[1], 10, 64) // too many digits do not add up below
 		if strconv.FormatInt(last+1, 10) == ends[2] {
@@ -68,12 +68,12 @@ func readStored(reader *archive.Reader, e archive.Entry) (*http1.Response, io.Re
 }
 
 // fit makes the answer one to r.
-func (a *Answer) fit(r *httpclient.Request) *Answer {
+func (a *Response) fit(r *httpclient.Request) *Response {
 	if origin := r.Header.Get("Origin"); origin != "" {
 		// Replay tools serve all from one origin, and a crawler that sent no Origin was granted nothing.
 		a.Head.Header = a.Head.Header.With("Access-Control-Allow-Origin", origin).With("Access-Control-Allow-Credentials", "true")
 	}
-	if a.Loose {
+	if a.Fuzzy {
 		a.renameCallback(r.URL.String())
 	}
 	if a.Head.Status == http.StatusOK && len(a.Head.Header.Codings()) == 0 {
@@ -84,7 +84,7 @@ func (a *Answer) fit(r *httpclient.Request) *Answer {
 
 var byteRange = regexp.MustCompile(`^bytes=(\d{0,18})-(\d{0,18})$`)
 
-func (a *Answer) cutRange(asked string) {
+func (a *Response) cutRange(asked string) {
 	ends := byteRange.FindStringSubmatch(asked)
 	if ends == nil {
 		return
@@ -113,7 +113,7 @@ func (a *Answer) cutRange(asked string) {
 	}
 }
 
-func (a *Answer) size() int64 {
+func (a *Response) size() int64 {
 	if length := a.Head.Framing(http.MethodGet); length >= 0 {
 		return int64(length)
 	}
@@ -127,7 +127,7 @@ func (a *Answer) size() int64 {
 }
 
 // Messages returns the record of what was said on the WebSocket that a opened, or nil.
-func (v *Visit) Messages(a *Answer) io.ReadCloser {
+func (v *PageReplay) Messages(a *Response) io.ReadCloser {
 	logs, _ := v.reader.Lookup("urn:websocket:" + a.Entry.URL) // with no log, the socket is silent
 	for _, log := range logs {
 		if log.Time.Equal(a.Entry.Time) {

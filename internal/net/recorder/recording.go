@@ -19,8 +19,8 @@ import (
 	"github.com/copal-archive/copal/internal/replay/lookup"
 )
 
-// lanesPerServer is Chrome's limit of HTTP/1 connections to one server.
-const lanesPerServer = 6
+// connectionsPerServer is Chrome's limit of HTTP/1 connections to one server.
+const connectionsPerServer = 6
 
 // A Page is what a Visit is to.
 type Page struct {
@@ -34,13 +34,13 @@ type Page struct {
 	Decide func(*httpclient.Request, Kind) Decision
 
 	// Replay, if set, answers what it can. The rest is fetched, unless the visit is sealed or its likeness is withheld.
-	Replay   *lookup.Visit
-	Sealed   bool
+	Replay   *lookup.PageReplay
+	Offline  bool
 	Withheld map[string]bool
 }
 
-// A Visit records the exchanges of one page. It must be ended with Finish.
-type Visit struct {
+// A Recording records the exchanges of one page. It must be ended with Finish.
+type Recording struct {
 	*Recorder
 	page     Page
 	ctx      context.Context // ends every exchange
@@ -48,31 +48,31 @@ type Visit struct {
 	running  sync.WaitGroup
 	progress atomic.Int64 // when one of Copal's own fetches last got on, in Unix nanoseconds
 
-	mu          sync.Mutex
-	exchanges   []*Exchange
-	open        map[*Exchange]bool
-	ended       []*Exchange          // and not yet shown by Finish
-	gets        map[string]*Exchange // the latest GET of each whole resource
-	lanes       map[string]chan struct{}
-	polls       map[string]bool // the paths at which a request has outlasted its patience
-	changed     chan struct{}   // closed, and replaced, when an exchange begins, is answered or ends
-	activity    int
-	failure     error
-	conditional bool
-	sharesSince time.Time
+	mu              sync.Mutex
+	exchanges       []*Exchange
+	open            map[*Exchange]bool
+	ended           []*Exchange          // and not yet shown by Finish
+	gets            map[string]*Exchange // the latest GET of each whole resource
+	connectionSlots map[string]chan struct{}
+	polls           map[string]bool // the paths at which a request has outlasted its patience
+	changed         chan struct{}   // closed, and replaced, when an exchange begins, is answered or ends
+	activity        int
+	writeError      error
+	conditional     bool
+	sharesSince     time.Time
 }
 
-// Visit begins a page. Ending ctx abandons it.
-func (r *Recorder) Visit(ctx context.Context, page Page) *Visit {
+// Record begins a page. Ending ctx abandons it.
+func (r *Recorder) Record(ctx context.Context, page Page) *Recording {
 	ctx, stop := context.WithCancel(ctx)
-	return &Visit{
+	return &Recording{
 		Recorder: r, page: page, ctx: ctx, stop: stop, changed: make(chan struct{}),
-		open: map[*Exchange]bool{}, gets: map[string]*Exchange{}, lanes: map[string]chan struct{}{}, polls: map[string]bool{},
+		open: map[*Exchange]bool{}, gets: map[string]*Exchange{}, connectionSlots: map[string]chan struct{}{}, polls: map[string]bool{},
 	}
 }
 
-// A Want is a resource that Copal fetches of its own accord.
-type Want struct {
+// A FetchRequest is a resource that Copal fetches of its own accord.
+type FetchRequest struct {
 	URL     *weburl.URL
 	Kind    Kind
 	Referer *weburl.URL
@@ -89,13 +89,13 @@ type Want struct {
 
 // Get returns the visit's exchange for w.URL, and starts one if there is none,
 // or if Chrome's failed in a way that a second try may mend.
-func (v *Visit) Get(w Want) *Exchange {
+func (v *Recording) Get(w FetchRequest) *Exchange {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if x := v.gets[w.URL.String()]; x != nil && !w.Again && !x.worthRetrying() {
 		return x
 	}
-	header := v.options.Visitor.header(w.URL, w.Kind, w.Referer, v.page.Cookies.Header(w.URL))
+	header := v.options.ClientHeaders.header(w.URL, w.Kind, w.Referer, v.page.Cookies.Header(w.URL))
 	if w.Like != nil {
 		header = imitate(header, w.URL, w.Like.Request)
 	}
@@ -108,26 +108,26 @@ func (v *Visit) Get(w Want) *Exchange {
 }
 
 // start begins an exchange, for Chrome if want is nil. The caller holds v.mu.
-func (v *Visit) start(r *httpclient.Request, kind Kind, want *Want, decision Decision) *Exchange {
+func (v *Recording) start(r *httpclient.Request, kind Kind, want *FetchRequest, decision Decision) *Exchange {
 	origin := r.URL.Origin()
 	switch {
 	case decision.Anonymous:
-		r.Header = withoutCredentials(v.anonymous.dress(r.Header, r.URL, false))
+		r.Header = withoutCredentials(v.anonymous.applyTo(r.Header, r.URL, false))
 	case v.page.Anonymous:
-		r.Header = v.anonymous.dress(r.Header, r.URL, false)
+		r.Header = v.anonymous.applyTo(r.Header, r.URL, false)
 	default:
-		r.Header = v.options.Visitor.dress(r.Header, r.URL, origin == v.page.Trusted)
+		r.Header = v.options.ClientHeaders.applyTo(r.Header, r.URL, origin == v.page.Trusted)
 		v.addCredentials(r)
 	}
-	if v.lanes[origin] == nil {
-		v.lanes[origin] = make(chan struct{}, lanesPerServer)
+	if v.connectionSlots[origin] == nil {
+		v.connectionSlots[origin] = make(chan struct{}, connectionsPerServer)
 	}
-	r.Lanes = v.lanes[origin]
+	r.ConnectionSlots = v.connectionSlots[origin]
 
 	ctx, cancel := context.WithCancelCause(v.ctx)
 	x := &Exchange{
-		Request: r, visit: v, want: want, decision: decision, cancel: cancel, kind: kind, started: time.Now(),
-		answered: make(chan struct{}), done: make(chan struct{}),
+		Request: r, recording: v, ownRequest: want, decision: decision, cancel: cancel, kind: kind, started: time.Now(),
+		responded: make(chan struct{}), done: make(chan struct{}),
 	}
 	refusal := v.refusal(x)
 	if len(v.exchanges) <= maxRequests { // the first refusal is listed, for all the rest
@@ -152,37 +152,37 @@ func (v *Visit) start(r *httpclient.Request, kind Kind, want *Want, decision Dec
 	return x
 }
 
-func (v *Visit) refusal(x *Exchange) error {
+func (v *Recording) refusal(x *Exchange) error {
 	if len(v.exchanges) >= maxRequests {
-		return &Fault{Cause: archive.Refused, Reason: fmt.Sprintf("the page made over %d requests", maxRequests)}
+		return &Failure{Cause: archive.Refused, Reason: fmt.Sprintf("the page made over %d requests", maxRequests)}
 	}
 	url := x.Request.URL.String()
 	for _, rule := range v.options.Block {
 		if rule.MatchString(url) {
-			return &Fault{Cause: archive.Refused, Reason: "blocked by the rule " + rule.String(), Intended: true}
+			return &Failure{Cause: archive.Refused, Reason: "blocked by the rule " + rule.String(), Deliberate: true}
 		}
 	}
 	if v.options.NoMedia && x.kind == Media {
-		return &Fault{Cause: archive.Refused, Reason: "sound and video are left out (--media none)", Intended: true}
+		return &Failure{Cause: archive.Refused, Reason: "sound and video are left out (--media none)", Deliberate: true}
 	}
 	return nil
 }
 
 // DropUnanswered ends the requests that a crashed Chrome was waiting on, so that they do not hold up the next.
-func (v *Visit) DropUnanswered() {
+func (v *Recording) DropUnanswered() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	for x := range v.open {
-		if x.want == nil && x.head == nil {
-			x.cancel(&Fault{Cause: archive.Unanswered, Reason: "the browser crashed before the answer came", Intended: true, Passing: true})
+		if x.ownRequest == nil && x.head == nil {
+			x.cancel(&Failure{Cause: archive.Unanswered, Reason: "the browser crashed before the answer came", Deliberate: true, Transient: true})
 		}
 	}
 }
 
 // notify wakes whoever waits on x's visit. The caller holds visit.mu.
 func (x *Exchange) notify() {
-	v := x.visit
-	if x.want == nil {
+	v := x.recording
+	if x.ownRequest == nil {
 		v.activity++
 	}
 	close(v.changed)
@@ -190,7 +190,7 @@ func (x *Exchange) notify() {
 }
 
 // Exchanges returns the visit's exchanges, from the nth on, in the order they began.
-func (v *Visit) Exchanges(n int) []*Exchange {
+func (v *Recording) Exchanges(n int) []*Exchange {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return slices.Clone(v.exchanges[n:])
@@ -201,7 +201,7 @@ func (v *Visit) Exchanges(n int) []*Exchange {
 // Copal's own while they make progress. Each exchange is shown to ended once,
 // which may Get more. An error means that the archive could not be written, or
 // that the visit was abandoned.
-func (v *Visit) Finish(deadline time.Time, ended func(*Exchange)) error {
+func (v *Recording) Finish(deadline time.Time, ended func(*Exchange)) error {
 	for v.ctx.Err() == nil {
 		changed, next, open := v.cutOverdue(deadline)
 		if batch := v.takeEnded(); len(batch) > 0 {
@@ -221,10 +221,10 @@ func (v *Visit) Finish(deadline time.Time, ended func(*Exchange)) error {
 	abandoned := context.Cause(v.ctx)
 	v.stop()
 	v.running.Wait()
-	return cmp.Or(v.failure, abandoned)
+	return cmp.Or(v.writeError, abandoned)
 }
 
-func (v *Visit) takeEnded() []*Exchange {
+func (v *Recording) takeEnded() []*Exchange {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	batch := v.ended

@@ -13,14 +13,14 @@ import (
 	"github.com/copal-archive/copal/internal/net/surt"
 )
 
-// A question is a request as the index knows it.
-type question struct {
+// A lookupKey is a request as the index knows it.
+type lookupKey struct {
 	method, url, body string
 	upgrade           bool // to a WebSocket
 }
 
-func questionOf(r *httpclient.Request) question {
-	q := question{method: r.Method, url: r.URL.String(), upgrade: r.Upgrades()}
+func keyOf(r *httpclient.Request) lookupKey {
+	q := lookupKey{method: r.Method, url: r.URL.String(), upgrade: r.Upgrades()}
 	if r.Repeatable() {
 		return q
 	}
@@ -29,8 +29,8 @@ func questionOf(r *httpclient.Request) question {
 	return q
 }
 
-// answersAmong filters the captures of q's URL. A WebSocket may share that with a page.
-func (q question) answersAmong(entries []archive.Entry) []archive.Entry {
+// filter filters the captures of q's URL. A WebSocket may share that with a page.
+func (q lookupKey) filter(entries []archive.Entry) []archive.Entry {
 	isSocket := func(e archive.Entry) bool { return e.Status == http.StatusSwitchingProtocols }
 	wantsSocket := q.upgrade && slices.ContainsFunc(entries, isSocket)
 	return slices.DeleteFunc(entries, func(e archive.Entry) bool {
@@ -57,12 +57,12 @@ func isBuster(parameter string) bool {
 	return busterName.MatchString(name) || busterValue.MatchString(value) && !identifierName.MatchString(name)
 }
 
-// loose returns the question without what differs each time that a page asks it.
-func (q question) loose() string {
+// fuzzy returns the question without what differs each time that a page asks it.
+func (q lookupKey) fuzzy() string {
 	path, query, _ := strings.Cut(surt.Key(q.url), "?")
 	parameters := strings.FieldsFunc(query+"&"+strings.ToLower(q.body), func(r rune) bool { return r == '&' })
 	return q.method + " " + path + "?" + strings.Join(slices.DeleteFunc(parameters, isBuster), "&")
 }
 
-// Likeness returns a text that is the same for URLs which differ only in their cache busters.
-func Likeness(url string) string { return question{url: url}.loose() }
+// FuzzyKey returns a text that is the same for URLs which differ only in their cache busters.
+func FuzzyKey(url string) string { return lookupKey{url: url}.fuzzy() }

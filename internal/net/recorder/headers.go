@@ -9,8 +9,8 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// A Visitor is how Copal presents itself, through Chrome and without it alike.
-type Visitor struct {
+// A ClientHeaders is how Copal presents itself, through Chrome and without it alike.
+type ClientHeaders struct {
 	UserAgent      string
 	AcceptLanguage string
 	Hints          http1.Header // the sec-ch-ua fields that fit UserAgent; none if it is not Chrome's
@@ -33,7 +33,7 @@ var fetchStyles = map[Kind]fetchStyle{
 }
 
 // header returns the fields with which Chrome would ask for u, in Chrome's order.
-func (v *Visitor) header(u *weburl.URL, kind Kind, referer *weburl.URL, cookie string) http1.Header {
+func (v *ClientHeaders) header(u *weburl.URL, kind Kind, referer *weburl.URL, cookie string) http1.Header {
 	style, secure := fetchStyles[kind], isSecureContext(u)
 	h := make(http1.Header, 0, 16)
 	add := func(name, value string, wanted bool) {
@@ -68,8 +68,8 @@ func imitate(h http1.Header, u *weburl.URL, model *httpclient.Request) http1.Hea
 	return h
 }
 
-// dress makes a request's fields the visitor's, and asks for an answer that an archive can use.
-func (v *Visitor) dress(h http1.Header, u *weburl.URL, trusted bool) http1.Header {
+// applyTo makes a request's fields the visitor's, and asks for an answer that an archive can use.
+func (v *ClientHeaders) applyTo(h http1.Header, u *weburl.URL, trusted bool) http1.Header {
 	// A 304 would leave the archive without a body, and compressed WebSocket frames without messages.
 	h = h.Without("If-None-Match", "If-Modified-Since", "Sec-WebSocket-Extensions", "Available-Dictionary")
 	if h.Get("Range") == "bytes=0-" {
