@@ -47,7 +47,11 @@ func (c *Collection) Adopt(ctx context.Context, packed []byte) (file string, err
 	if err != nil {
 		return "", fmt.Errorf("reading a worker's receipt: %w", err)
 	}
-	if !c.index.shelf.storeHolds(Entry{File: r.File, Length: r.Size}) {
+	held, err := c.index.shelf.storeHolds(Entry{File: r.File, Length: r.Size})
+	if err != nil {
+		return "", fmt.Errorf("looking for a worker's file in the store: %w", err)
+	}
+	if !held {
 		return "", fmt.Errorf("a worker has shipped %s, but it cannot be seen in the store", r.File)
 	}
 	var known bool

@@ -79,11 +79,13 @@ func (x *index) openFile(e Entry) (file store.File, start int64, err error) {
 		file, err = os.Open(p.path)
 		return file, p.start, err
 	}
-	holder := x.shelf
-	for i := 0; i < len(x.sources) && !holder.holds(e); i++ {
-		holder = x.sources[i].shelf
+	holder := x
+	if len(x.sources) > 0 {
+		if holder, err = holderOf(e, append([]*index{x}, x.sources...), x); err != nil {
+			return nil, 0, err
+		}
 	}
-	file, err = holder.open(e.File)
+	file, err = holder.shelf.open(e.File)
 	return file, 0, err
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"slices"
 	"strings"
 )
 
@@ -111,16 +110,28 @@ func (c *checker) checkRevisits(ctx context.Context) error {
 		needsDigest := r.samePayload && r.digest != ""
 		if digestByID.Valid && needsDigest && digestsDiffer(r.digest, digestByID.String) {
 			c.fault(at, "the revisit has the payload digest %s, but the record that it refers to has %s", r.digest, digestByID.String)
-		} else if !digestByID.Valid && !byDigest && (needsDigest || !byURL) && !c.sourcesHave(ctx, r.digest) {
+		} else if !digestByID.Valid && !byDigest && (needsDigest || !byURL) {
+			if found, err := c.sourcesHave(ctx, r.digest); found || err != nil {
+				return err
+			}
 			c.fault(at, "the original of this revisit, a response from %.200s, is damaged or not in this archive%s", r.refersToURL, hint)
 		}
 		return nil
 	})
 }
 
-func (c *checker) sourcesHave(ctx context.Context, digest string) bool {
-	return slices.ContainsFunc(c.sources, func(x *index) bool {
-		found, _ := x.first(ctx, "WHERE traits&1 AND digest = ?", digest) // what cannot be read is not there
-		return found != nil && x.shelf.holds(found.Entry)
-	})
+func (c *checker) sourcesHave(ctx context.Context, digest string) (bool, error) {
+	for _, x := range c.sources {
+		found, err := x.first(ctx, "WHERE traits&1 AND digest = ?", digest)
+		if err != nil {
+			return false, err
+		}
+		if found == nil {
+			continue
+		}
+		if held, err := x.shelf.holds(found.Entry); held || err != nil {
+			return held, err
+		}
+	}
+	return false, nil
 }

@@ -83,6 +83,9 @@ func (c *Collection) spare(answer *record, resp *response, confirmed *Entry) err
 			return nil
 		}
 		original, err := c.find(precedent{Digest: answer.header.Get("WARC-Payload-Digest"), Coding: resp.coding()})
+		if errors.Is(err, ErrStore) { // a second copy is safe, and the capture goes on
+			return nil
+		}
 		if original == nil {
 			return err
 		}

@@ -50,7 +50,10 @@ func (e *exporter) gatherOriginals(ctx context.Context) (gathered []storedFile, 
 // copyPrecedent leaves a record that is nowhere to be reported with its revisit.
 func (e *exporter) copyPrecedent(out io.Writer, wanted precedent) error {
 	found, err := e.index.find(wanted)
-	if found == nil || e.index.shelf.holds(found.Entry) {
+	if found == nil {
+		return err
+	}
+	if held, err := e.index.shelf.holds(found.Entry); held || err != nil {
 		return err
 	}
 	source, _, err := e.index.openFile(found.Entry)

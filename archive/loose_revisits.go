@@ -57,7 +57,10 @@ func (r *Reader) openLoose(e Entry) (*block, error) {
 
 // openResponse opens a response, or a resource as if it were one. Its body is to be read from resp.rest.
 func (r *Reader) openResponse(e Entry) (b *block, resp *response, err error) {
-	x := r.indexOf(e)
+	x, err := r.indexOf(e)
+	if err != nil {
+		return nil, nil, err
+	}
 	if b, err = x.openRecord(e); err != nil {
 		return nil, nil, err
 	}

@@ -1,6 +1,9 @@
 package archive
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
 // A precedent describes an earlier record that a new one may rest on.
 type precedent struct {
@@ -13,9 +16,14 @@ type precedent struct {
 type finder func(precedent) (*row, error)
 
 // Latest returns the latest whole answer of 200 to a GET of exactly this URL, here or
-// in a collection that this one is deduplicated against. It is nil if there is none.
+// in a collection that this one is deduplicated against. It is nil if there is none that
+// can be read now, so that a capture goes on while the store is down.
 func (c *Collection) Latest(url string) (*Entry, error) {
 	found, err := c.find(precedent{URL: cleanURL(url)})
+	if errors.Is(err, ErrStore) {
+		c.opts.Log.Debug("an earlier capture cannot be reached, so it is not used", "url", url, "error", err)
+		return nil, nil
+	}
 	if found == nil {
 		return nil, err
 	}
@@ -45,24 +53,41 @@ func (c *Collection) find(p precedent) (*row, error) {
 // find looks in x, and then in its sources.
 func (x *index) find(p precedent) (*row, error) {
 	found, err := x.findOwn(p, x.shelf.holds)
-	for i := 0; i < len(x.sources) && found == nil && err == nil; i++ {
-		found, err = x.sources[i].find(p)
+	if found != nil || err != nil && !errors.Is(err, ErrStore) {
+		return found, err
 	}
-	return found, err
+	outage := err
+	for _, source := range x.sources {
+		found, err := source.find(p)
+		if errors.Is(err, ErrStore) {
+			outage = err
+		} else if found != nil || err != nil {
+			return found, err
+		}
+	}
+	return nil, outage
 }
 
-func (x *index) findOwn(p precedent, isThere func(Entry) bool) (*row, error) {
+func (x *index) findOwn(p precedent, isThere func(Entry) (bool, error)) (*row, error) {
 	rows := scanStatement(x.selectOriginal, p.Digest, p.Coding)
 	if p.URL != "" { // traits&64 is isConfirmation
 		rows = x.rows(context.Background(), `WHERE key = ? AND url = ? AND ? IN ('', digest) AND method = 'GET' AND status = 200
 			AND truncated = '' AND NOT traits&64 ORDER BY time DESC`, keyOf(p.URL), p.URL, p.Digest)
 	}
+	var outage error
 	for r, err := range rows {
-		if err != nil || isThere(r.Entry) {
-			return r, err
+		if err != nil {
+			return nil, err
+		}
+		there, err := isThere(r.Entry)
+		if there {
+			return r, nil
+		}
+		if err != nil {
+			outage = err
 		}
 	}
-	return nil, nil
+	return nil, outage
 }
 
 func (r *row) payload() precedent { return precedent{Digest: r.Digest, Coding: r.coding} }

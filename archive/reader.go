@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/copal-archive/copal/internal/net/surt"
+	"github.com/copal-archive/copal/internal/storage/store"
 	"github.com/copal-archive/copal/internal/sys/tempdir"
 )
 
@@ -137,23 +138,28 @@ func (r *Reader) Open(e Entry) (io.ReadCloser, error) {
 }
 
 func (r *Reader) open(e Entry) (*block, error) {
-	x := r.indexOf(e)
+	x, err := r.indexOf(e)
+	if err != nil {
+		return nil, err
+	}
 	if x == r.loose {
 		return r.openLoose(e)
 	}
 	return x.openResolved(e, x.find)
 }
 
-func (r *Reader) indexOf(e Entry) *index {
+func (r *Reader) indexOf(e Entry) (*index, error) {
 	if r.loose != nil && r.loose.parts[e.File] != nil {
-		return r.loose
+		return r.loose, nil
 	}
-	for _, x := range r.indexes[1:] {
-		if x.shelf.holds(e) {
-			return x
-		}
+	x, err := holderOf(e, r.indexes[1:], r.indexes[0])
+	if err == nil {
+		return x, nil
 	}
-	return r.indexes[0]
+	if held, _ := x.shelf.holds(e); held { // then the other store's failure does not matter
+		return x, nil
+	}
+	return nil, err
 }
 
 // Close frees the reader.
@@ -166,3 +172,7 @@ func (r *Reader) Close() (err error) {
 	}
 	return err
 }
+
+// ErrStore is wrapped by an error of [Reader.Open], or of reading what it returns, if the collection's store
+// cannot be reached. The record may then be intact: a damaged or missing one gives other errors.
+var ErrStore = store.ErrUnavailable

@@ -88,11 +88,14 @@ func latestPages(x *index, later []*index) iter.Seq2[*row, error] {
 }
 
 func (r *Reader) pageAt(found *row) (p *Page, err error) {
-	x := r.indexOf(found.Entry)
-	if found.Type == typeListed {
-		x, p = r.loose, &Page{}
-	} else if p, err = x.readPage(found.Entry); err != nil {
-		return nil, err
+	x, p := r.loose, &Page{}
+	if found.Type != typeListed {
+		if x, err = r.indexOf(found.Entry); err != nil {
+			return nil, err
+		}
+		if p, err = x.readPage(found.Entry); err != nil {
+			return nil, err
+		}
 	}
 	if x != r.loose || p.Version > 0 {
 		return p, nil
@@ -160,7 +163,11 @@ func (r *Reader) PagesAfter(ctx context.Context, mark int64) (pages []*Page, nex
 		if err != nil {
 			return nil, mark, err
 		}
-		if p, _ := x.page(found.PageID); p != nil { // Check reports one that cannot be read
+		p, err := x.page(found.PageID)
+		if errors.Is(err, ErrStore) {
+			return nil, mark, err
+		}
+		if p != nil { // Check reports one that is damaged
 			pages = append(pages, p)
 		}
 	}

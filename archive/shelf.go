@@ -103,26 +103,57 @@ func (s *shelf) use(f storedFile, do func(*io.SectionReader) error) error {
 }
 
 // holds reports whether e's file is there, as far as e's end.
-func (s *shelf) holds(e Entry) bool {
+func (s *shelf) holds(e Entry) (bool, error) {
 	if info, err := underEitherName(s.dir, e.File, os.Stat); err == nil {
-		return info.Size() >= e.Offset+e.Length
+		return info.Size() >= e.Offset+e.Length, nil
 	}
-	return s.extras[e.File] != "" || s.store != nil && s.storeHolds(e)
+	if s.extras[e.File] != "" {
+		return true, nil
+	}
+	if s.store == nil {
+		return false, nil
+	}
+	return s.storeHolds(e)
 }
 
-// storeHolds is holds for a worker, to which a collection without a store is its finished files.
-func (s *shelf) storeHolds(e Entry) bool {
+// storeHolds is holds for a worker. If there is no store, a worker sees the collection's finished files.
+func (s *shelf) storeHolds(e Entry) (bool, error) {
+	size, err := s.storedSize(e.File)
+	if errors.Is(err, fs.ErrNotExist) && !errors.Is(err, ErrStore) {
+		return false, nil
+	}
+	return err == nil && size >= e.Offset+e.Length, err
+}
+
+func (s *shelf) storedSize(name string) (int64, error) {
 	if s.store == nil {
-		info, err := os.Stat(filepath.Join(s.dir, warcDir, filepath.Base(e.File)))
-		return err == nil && info.Size() >= e.Offset+e.Length
-	}
-	size, known := s.sizes.Load(e.File)
-	if !known {
-		found, err := s.store.Size(context.Background(), e.File)
-		if size = found; err != nil {
-			return false
+		info, err := os.Stat(filepath.Join(s.dir, warcDir, filepath.Base(name)))
+		if err != nil {
+			return 0, err
 		}
-		s.sizes.Store(e.File, size)
+		return info.Size(), nil
 	}
-	return size.(int64) >= e.Offset+e.Length
+	if size, known := s.sizes.Load(name); known {
+		return size.(int64), nil
+	}
+	size, err := s.store.Size(context.Background(), name)
+	if err == nil {
+		s.sizes.Store(name, size)
+	}
+	return size, err
+}
+
+// holderOf returns the first index whose files hold e, or else fallback. A store's failure counts only if none does.
+func holderOf(e Entry, indexes []*index, fallback *index) (*index, error) {
+	var failure error
+	for _, x := range indexes {
+		held, err := x.shelf.holds(e)
+		if held {
+			return x, nil
+		}
+		if err != nil {
+			failure = err
+		}
+	}
+	return fallback, failure
 }

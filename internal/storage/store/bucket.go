@@ -31,7 +31,8 @@ type bucket struct {
 func newBucket(location string) (*bucket, error) {
 	u, err := url.Parse(location)
 	if err != nil || u.Host == "" || u.User != nil || u.RawQuery != "" {
-		return nil, errors.New("write the store as s3://BUCKET/PREFIX, and put the rest in AWS_ENDPOINT_URL, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+		return nil, errors.New("write the store as s3://BUCKET/PREFIX, " +
+			"and put the rest in AWS_ENDPOINT_URL, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	}
 	endpoint, err := url.Parse(cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), "https://s3.amazonaws.com"))
 	if err != nil || endpoint.Host == "" {
@@ -50,6 +51,8 @@ func (b *bucket) describe(name string, err error) error {
 	}
 	if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
 		err = fs.ErrNotExist
+	} else {
+		err = unavailableError{err}
 	}
 	return fmt.Errorf("s3://%s/%s at %s: %w", b.name, b.prefix+name, b.client.EndpointURL().Host, err)
 }
@@ -103,7 +106,7 @@ type object struct {
 func (o *object) ReadAt(p []byte, offset int64) (int, error) {
 	resumed := o.body != nil && offset == o.offset
 	n, err := o.read(p, offset)
-	if err != nil && err != io.EOF && resumed { // the server may have tired of a slow reader
+	if err != nil && err != io.EOF && resumed { // the server may have dropped a slow reader
 		n, err = o.read(p, offset)
 	}
 	return n, err
@@ -129,11 +132,16 @@ func (o *object) read(p []byte, offset int64) (n int, err error) {
 		more, err = o.body.Read(p[n:])
 		n += more
 	}
-	if o.offset = offset + int64(n); err == nil || err == io.EOF {
+	o.offset = offset + int64(n)
+	if err == nil || err == io.EOF {
 		return n, err
 	}
 	_ = o.Close()
-	return n, fmt.Errorf("reading the store: %v", o.describe(o.name, err)) // %v: a broken download is not a record cut short
+	err = o.describe(o.name, err)
+	if errors.Is(err, fs.ErrNotExist) {
+		return n, fmt.Errorf("reading the store: %w", err)
+	}
+	return n, unavailableError{fmt.Errorf("reading the store: %v", err)} // %v: a broken download is not a record cut short
 }
 
 func (o *object) Close() error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -23,7 +24,10 @@ func (d directory) Put(ctx context.Context, name string, content *io.SectionRead
 		if _, err := io.Copy(io.MultiWriter(file, sent), content); err != nil {
 			return err
 		}
-		if err := errors.Join(file.Sync(), ctx.Err()); err != nil {
+		if err := file.Sync(); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 		if _, err := io.Copy(kept, io.NewSectionReader(file, 0, content.Size()+1)); err != nil {
@@ -36,23 +40,40 @@ func (d directory) Put(ctx context.Context, name string, content *io.SectionRead
 	})
 }
 
-func (d directory) Open(name string) (File, error) { return os.Open(d.path(name)) }
+func (d directory) Open(name string) (File, error) {
+	file, err := os.Open(d.path(name))
+	if err != nil {
+		return nil, d.classify(err)
+	}
+	return file, nil
+}
+
+// classify blames the store, unless its directory is there and only the file is missing.
+func (d directory) classify(err error) error {
+	if _, dirErr := os.Stat(string(d)); dirErr == nil && errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return unavailableError{err}
+}
 
 func (d directory) Size(_ context.Context, name string) (int64, error) {
 	info, err := os.Stat(d.path(name))
 	if err != nil {
-		return 0, err
+		return 0, d.classify(err)
 	}
 	return info.Size(), nil
 }
 
 func (d directory) List(context.Context) (map[string]int64, error) {
 	entries, err := os.ReadDir(string(d))
+	if err != nil {
+		return nil, unavailableError{err}
+	}
 	sizes := map[string]int64{}
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil { // or it was another writer's, and has been renamed
 			sizes[entry.Name()] = info.Size()
 		}
 	}
-	return sizes, err
+	return sizes, nil
 }

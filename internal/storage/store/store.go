@@ -3,6 +3,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -47,3 +48,11 @@ func Absolute(location string) (string, error) {
 	_, err := At(location)
 	return strings.TrimSuffix(location, "/"), err
 }
+
+// ErrUnavailable is wrapped by errors that blame the store, and say nothing about the file.
+var ErrUnavailable = errors.New("the store cannot be reached")
+
+// unavailableError keeps the message of its cause.
+type unavailableError struct{ error }
+
+func (e unavailableError) Unwrap() []error { return []error{ErrUnavailable, e.error} }
