@@ -9,8 +9,8 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// quietenClient keeps go-redis, whose one logger is global, from printing the errors that it also returns.
-var quietenClient = sync.OnceFunc(func() { redis.SetLogger(clientLog{}) })
+// silenceClient keeps go-redis, whose one logger is global, from printing the errors that it also returns.
+var silenceClient = sync.OnceFunc(func() { redis.SetLogger(clientLog{}) })
 
 type clientLog struct{}
 

@@ -2,7 +2,6 @@ package queue
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"os/exec"
@@ -37,7 +36,8 @@ func startPrivate(ctx context.Context) (*privateServer, error) {
 	}
 	s := &privateServer{dir: dir}
 	if err := s.start(ctx, program); err != nil {
-		return nil, errors.Join(fmt.Errorf("starting %s: %w", program, err), s.stop())
+		_ = s.stop() // the failure to start is the error that matters
+		return nil, fmt.Errorf("starting %s: %w", program, err)
 	}
 	return s, nil
 }

@@ -28,12 +28,12 @@ type Task struct {
 	ID      string // unique in its queue: a second attempt needs a new one
 	Payload []byte
 
-	Lane string // the shared lane that it is sent on; "" for its sender's own queue
+	Lane string // the name of the shared queue that it is sent on; "" for its sender's own queue
 	From string // its sender's queue, as a worker gets it
 }
 
-// laneQueue has the version in it, so that no worker takes a task that it cannot read.
-func laneQueue(lane string) string { return "copal.v" + version + "." + lane }
+// sharedQueueName has the version in it, so that no worker takes a task that it cannot read.
+func sharedQueueName(name string) string { return "copal.v" + version + "." + name }
 
 // A Result is what a worker made of a Task.
 type Result struct {
@@ -52,5 +52,5 @@ func checkVersion(theirs string) error {
 
 func resultsKey(name string) string { return "copal:{" + name + "}:results" }
 
-// bellChannel is where a sender tells workers that there are new tasks.
-func bellChannel(name string) string { return "copal:{" + name + "}:bell" }
+// wakeupChannel is where a sender tells workers that there are new tasks.
+func wakeupChannel(name string) string { return "copal:{" + name + "}:bell" }

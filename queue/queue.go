@@ -45,10 +45,11 @@ func (q *Queue) Send(ctx context.Context, tasks ...Task) error {
 	if len(tasks) == 0 {
 		return nil
 	}
-	headers, bells := map[string]string{versionField: version, fromField: q.name}, map[string]bool{}
+	headers := map[string]string{versionField: version, fromField: q.name}
+	toWake := map[string]bool{}
 	for _, task := range tasks {
-		name, id := q.placeOf(task)
-		bells[name] = true
+		name, id := q.asynqNames(task)
+		toWake[name] = true
 		_, err := q.tasks.EnqueueContext(ctx, asynq.NewTaskWithHeaders(taskType, task.Payload, headers),
 			asynq.Queue(name), asynq.TaskID(id), asynq.MaxRetry(0), asynq.Timeout(forever))
 		if errors.Is(err, asynq.ErrTaskIDConflict) {
@@ -57,30 +58,50 @@ func (q *Queue) Send(ctx context.Context, tasks ...Task) error {
 			return q.redis.lost("sending a task", err)
 		}
 	}
-	for name := range bells {
-		if err := q.redis.client.Publish(ctx, bellChannel(name), "").Err(); err != nil {
+	for name := range toWake {
+		if err := q.redis.client.Publish(ctx, wakeupChannel(name), "").Err(); err != nil {
 			return q.redis.lost("waking the workers", err)
 		}
 	}
 	return nil
 }
 
-// placeOf returns a task's queue and id as asynq knows them.
-func (q *Queue) placeOf(task Task) (name, id string) {
+// asynqNames returns a task's queue and id as asynq knows them.
+func (q *Queue) asynqNames(task Task) (name, id string) {
 	if task.Lane == "" {
 		return q.name, q.name + "/" + task.ID
 	}
-	return laneQueue(task.Lane), q.name + "/" + task.ID
+	return sharedQueueName(task.Lane), q.name + "/" + task.ID
 }
 
-// IsWaiting reports whether no worker has taken a task yet.
-func (q *Queue) IsWaiting(task Task) bool {
-	info, err := q.inspector.GetTaskInfo(q.placeOf(task))
-	return err == nil && info.State == asynq.TaskStatePending
+// IsPending reports whether a task is in the queue, and no worker has taken it yet.
+func (q *Queue) IsPending(task Task) (bool, error) {
+	info, err := q.inspector.GetTaskInfo(q.asynqNames(task))
+	if errors.Is(err, asynq.ErrTaskNotFound) || errors.Is(err, asynq.ErrQueueNotFound) {
+		return false, nil
+	}
+	if err != nil {
+		return false, q.redis.lost("looking for a task", err)
+	}
+	return info.State == asynq.TaskStatePending, nil
 }
 
-// Withdraw takes back a task that is waiting, and reports whether it could.
-func (q *Queue) Withdraw(task Task) bool { return q.inspector.DeleteTask(q.placeOf(task)) == nil }
+// Cancel deletes a pending task. It returns false if a worker has taken the task, or it is not there.
+func (q *Queue) Cancel(task Task) (bool, error) {
+	deleteErr := q.inspector.DeleteTask(q.asynqNames(task))
+	if deleteErr == nil {
+		return true, nil
+	}
+	// asynq exports no error for "a worker has it", so the task's state must tell.
+	pending, err := q.IsPending(task)
+	if err != nil {
+		return false, err
+	}
+	if pending {
+		return false, q.redis.lost("cancelling a task", deleteErr)
+	}
+	return false, nil
+}
 
 // Remove deletes the queue, with its tasks and results, from the server.
 func (q *Queue) Remove(ctx context.Context) error {

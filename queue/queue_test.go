@@ -57,7 +57,8 @@ func pingPong(t testing.TB, q *Queue, rounds int) {
 			t.Fatalf("round %d gave %v", round, results)
 		}
 		must(t, q.Ack(t.Context(), results...))
-		if round++; round == rounds {
+		round++
+		if round == rounds {
 			return
 		}
 		must(t, q.Send(t.Context(), Task{ID: strconv.Itoa(round), Payload: payload}))
@@ -72,7 +73,7 @@ func TestAWindowOfOneNeitherStarvesNorSpins(t *testing.T) {
 	wait := work(ctx, t, r, 4, echo)
 	start := time.Now()
 	pingPong(t, q, rounds)
-	if took := time.Since(start); took > rounds*unrungWait/10 {
+	if took := time.Since(start); took > rounds*maxWakeupWait/10 {
 		t.Errorf("%d rounds took %v", rounds, took)
 	}
 
@@ -148,7 +149,7 @@ func TestOtherVersionsAreRefused(t *testing.T) {
 func TestOpenDropsWhatWasLeft(t *testing.T) {
 	r, q := open(t, nil)
 	must(t, q.Send(t.Context(), Task{ID: "0", Payload: []byte("stale")}))
-	must(t, r.Tell(t.Context(), "test", "stale", nil))
+	must(t, r.SendResult(t.Context(), "test", "stale", nil))
 	q, err := r.Open(t.Context(), "test")
 	must(t, err)
 	work(t.Context(), t, r, 1, echo)
@@ -184,6 +185,25 @@ func TestAnEmptiedServerIsNoticed(t *testing.T) {
 	}
 }
 
+func TestCancelTellsAMissingTaskFromADeadServer(t *testing.T) {
+	r, q := open(t, nil)
+	task := Task{ID: "1", Lane: "shared"}
+	want := func(name string, call func(Task) (bool, error), want bool, wantErr error) {
+		t.Helper()
+		if got, err := call(task); got != want || !errors.Is(err, wantErr) {
+			t.Errorf("%s: got %v, %v, want %v, %v", name, got, err, want, wantErr)
+		}
+	}
+	want("IsPending with no queue", q.IsPending, false, nil)
+	must(t, q.Send(t.Context(), task))
+	want("IsPending", q.IsPending, true, nil)
+	want("Cancel", q.Cancel, true, nil)
+	want("a second Cancel", q.Cancel, false, nil)
+	r.private.process.Kill()
+	want("IsPending with no server", q.IsPending, false, ErrLost)
+	want("Cancel with no server", q.Cancel, false, ErrLost)
+}
+
 func BenchmarkRoundTrip(b *testing.B) {
 	r, q := open(b, nil)
 	work(b.Context(), b, r, 4, echo)
@@ -206,16 +226,14 @@ func BenchmarkStartAndStop(b *testing.B) {
 	}
 }
 
-func TestLanesAreServedInOrderAndADrainEndsNoTask(t *testing.T) {
+func TestSharedQueuesAreServedInOrderAndADrainEndsNoTask(t *testing.T) {
 	r, q := open(t, nil)
-	withdrawn := Task{ID: "withdrawn", Lane: "first"}
-	must(t, q.Send(t.Context(), Task{ID: "c", Lane: "last"}, withdrawn, Task{ID: "a", Lane: "first"}, Task{ID: "b", Lane: "first"}))
-	if !q.IsWaiting(withdrawn) || !q.Withdraw(withdrawn) || q.IsWaiting(withdrawn) {
-		t.Error("the task could not be withdrawn")
-	}
+	must(t, q.Send(t.Context(), Task{ID: "c", Lane: "last"}, Task{ID: "a", Lane: "first"}, Task{ID: "b", Lane: "first"}))
 	order, drain := "", make(chan struct{})
-	must(t, r.Serve(t.Context(), Shift{Lanes: []string{"first", "last"}, Concurrency: 1, Drain: drain}, func(ctx context.Context, task Task) ([]byte, error) {
-		if order += task.ID; task.ID == "c" {
+	cfg := WorkerConfig{Lanes: []string{"first", "last"}, Concurrency: 1, Drain: drain}
+	must(t, r.Serve(t.Context(), cfg, func(ctx context.Context, task Task) ([]byte, error) {
+		order += task.ID
+		if task.ID == "c" {
 			close(drain)
 			<-time.After(50 * time.Millisecond)
 		}

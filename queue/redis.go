@@ -26,7 +26,7 @@ type Redis struct {
 // empty URL, it starts a private server that keeps nothing on disk and ends with
 // Close or with this process. A nil log discards what asynq has to say.
 func Connect(ctx context.Context, serverURL string, log *slog.Logger) (*Redis, error) {
-	quietenClient()
+	silenceClient()
 	r := &Redis{log: cmp.Or(log, slog.New(slog.DiscardHandler))}
 	var err error
 	if serverURL != "" {
@@ -58,9 +58,9 @@ func parseURL(serverURL string) (redis.Options, error) {
 
 func (r *Redis) newClient() *redis.Client {
 	options := r.options
-	options.MaxRetries = -1 // repeating a dequeue whose answer went missing would strand its task unnoticed
+	options.MaxRetries = -1 // repeating a dequeue whose reply went missing would strand its task unnoticed
 	options.DialerRetries = 1
-	options.PoolSize = 256 // each question to a sender holds a connection
+	options.PoolSize = 256 // each call to a sender holds a connection
 	options.Protocol = 2
 	options.DisableIdentity = true
 	options.ContextTimeoutEnabled = true
@@ -79,9 +79,10 @@ func (r *Redis) lost(doing string, err error) error {
 
 // Close ends the connection, and the server if it is private. Calls to Work must have returned.
 func (r *Redis) Close() error {
-	err := r.client.Close()
-	if r.private != nil {
-		err = errors.Join(err, r.private.stop())
+	if r.private == nil {
+		return r.client.Close()
 	}
-	return err
+	closeErr := r.client.Close()
+	stopErr := r.private.stop()
+	return errors.Join(closeErr, stopErr)
 }

@@ -77,8 +77,8 @@ func (q *Queue) Ack(ctx context.Context, results ...Result) error {
 	return nil
 }
 
-// Tell sends a result to the named queue, if that is still there. A worker may so send news that answers no task.
-func (r *Redis) Tell(ctx context.Context, name, taskID string, payload []byte) error {
+// SendResult sends a result to the named queue, if that is still there. It need not belong to a task.
+func (r *Redis) SendResult(ctx context.Context, name, taskID string, payload []byte) error {
 	err := r.client.XAdd(ctx, &redis.XAddArgs{
 		Stream: resultsKey(name), NoMkStream: true, Values: []any{versionField, version, idField, taskID, payloadField, payload},
 	}).Err()

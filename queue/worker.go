@@ -23,20 +23,20 @@ func (r *Redis) Work(ctx context.Context, name string, concurrency int, handle H
 	return r.work(ctx, []string{name}, concurrency, nil, handle)
 }
 
-// A Shift says which tasks a worker takes from the lanes that senders share.
-type Shift struct {
-	Lanes       []string // one is served only while those before it are empty
+// A WorkerConfig says which tasks a worker takes from the queues that senders share.
+type WorkerConfig struct {
+	Lanes       []string // names of shared queues; one is served only while those before it are empty
 	Concurrency int
 	Drain       <-chan struct{} // once closed, the tasks that have begun are the last
 }
 
-// Serve is Work for shared lanes. It returns nil once it is drained.
-func (r *Redis) Serve(ctx context.Context, s Shift, handle Handler) error {
+// Serve is Work for shared queues. It returns nil once it is drained.
+func (r *Redis) Serve(ctx context.Context, cfg WorkerConfig, handle Handler) error {
 	var queues []string
-	for _, lane := range s.Lanes {
-		queues = append(queues, laneQueue(lane))
+	for _, name := range cfg.Lanes {
+		queues = append(queues, sharedQueueName(name))
 	}
-	return r.work(ctx, queues, s.Concurrency, s.Drain, handle)
+	return r.work(ctx, queues, cfg.Concurrency, cfg.Drain, handle)
 }
 
 func (r *Redis) work(ctx context.Context, queues []string, concurrency int, drain <-chan struct{}, handle Handler) error {
@@ -47,10 +47,10 @@ func (r *Redis) work(ctx context.Context, queues []string, concurrency int, drai
 	defer stop(nil)
 	w := &worker{redis: r, handle: handle, slots: make(chan struct{}, concurrency), stop: stop}
 
-	bell := newBell(r, queues, ctx.Done(), stop)
+	wakeup := newWakeupHook(r, queues, ctx.Done(), stop)
 	client := r.newClient()
 	defer client.Close() // only after Shutdown: asynq panics if its subscription is closed under it
-	client.AddHook(bell)
+	client.AddHook(wakeup)
 
 	priorities := map[string]int{}
 	for i, name := range queues {
@@ -61,7 +61,7 @@ func (r *Redis) work(ctx context.Context, queues []string, concurrency int, drai
 		Queues:            priorities,
 		StrictPriority:    true,
 		ShutdownTimeout:   forever,          // the handlers have deadlines of their own
-		TaskCheckInterval: time.Microsecond, // the bell does the waiting
+		TaskCheckInterval: time.Microsecond, // the hook does the waiting
 		Logger:            asynqLog{log: r.log.With("from", "asynq"), stopping: ctx.Done()},
 		LogLevel:          asynq.WarnLevel,
 	})
@@ -75,7 +75,7 @@ func (r *Redis) work(ctx context.Context, queues []string, concurrency int, drai
 		return fmt.Errorf("starting the worker: %w", err)
 	}
 	var listening sync.WaitGroup
-	listening.Go(func() { bell.listen(ctx) })
+	listening.Go(func() { wakeup.listen(ctx) })
 
 	select {
 	case <-ctx.Done():
@@ -107,12 +107,12 @@ func (w *worker) run(ctx context.Context, id string, task *asynq.Task) {
 	if ctx.Err() != nil {
 		return
 	}
-	if err := w.answer(ctx, id, task); err != nil {
+	if err := w.handleTask(ctx, id, task); err != nil {
 		w.stop(err)
 	}
 }
 
-func (w *worker) answer(ctx context.Context, id string, task *asynq.Task) (err error) {
+func (w *worker) handleTask(ctx context.Context, id string, task *asynq.Task) (err error) {
 	defer func() { // asynq would swallow a panic, and the sender wait for ever
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("task %s met a bug, please report it: %v\n%s", id, cause, debug.Stack())
@@ -128,5 +128,5 @@ func (w *worker) answer(ctx context.Context, id string, task *asynq.Task) (err e
 		return err
 	}
 	// Work that is done is reported even while stopping.
-	return w.redis.Tell(context.WithoutCancel(ctx), from, id, payload)
+	return w.redis.SendResult(context.WithoutCancel(ctx), from, id, payload)
 }

@@ -66,7 +66,7 @@ func (p *posting) order() (*Order, error) {
 	if redis == nil {
 		return nil, errRunOver
 	}
-	notice, err := redis.Board(CrawlBoard).Get(p.alive, p.crawl)
+	notice, err := redis.Registry(CrawlBoard).Get(p.alive, p.crawl)
 	var order Order
 	if err != nil || json.Unmarshal(notice, &order) != nil || order.Run != p.run {
 		return nil, errRunOver
@@ -165,7 +165,7 @@ func (p *posting) ship() {
 	ctx := context.WithoutCancel(p.alive) // the store has deadlines of its own
 	err := p.outpost.Load().Ship(ctx, func(receipt []byte) {
 		if redis := p.worker.redis.Load(); redis != nil {
-			_ = redis.Tell(ctx, p.crawl, ReceiptID, receipt) // without it, the coordinator finds the file in the store
+			_ = redis.SendResult(ctx, p.crawl, ReceiptID, receipt) // without it, the coordinator finds the file in the store
 		}
 	})
 	if err == nil {

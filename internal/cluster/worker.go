@@ -116,7 +116,7 @@ func (w *worker) serve(ctx context.Context, redis *queue.Redis) error {
 	heart.Go(func() { stop(w.beat(beating, redis)) })
 	lanes, working := errgroup.WithContext(working)
 	for mode, slots := range w.slots {
-		shift := queue.Shift{Lanes: []string{Lane(mode, Curator), Lane(mode, Patch), Lane(mode, Bulk)}, Concurrency: slots, Drain: w.Drain}
+		shift := queue.WorkerConfig{Lanes: []string{Lane(mode, Curator), Lane(mode, Patch), Lane(mode, Bulk)}, Concurrency: slots, Drain: w.Drain}
 		lanes.Go(func() error { return redis.Serve(working, shift, Handler(w.take)) })
 	}
 	err := lanes.Wait()
@@ -126,7 +126,7 @@ func (w *worker) serve(ctx context.Context, redis *queue.Redis) error {
 	stopBeating()
 	heart.Wait()
 	if !errors.Is(err, queue.ErrLost) {
-		redis.Board(WorkerBoard).Remove(context.WithoutCancel(ctx), w.name)
+		redis.Registry(WorkerBoard).Remove(context.WithoutCancel(ctx), w.name)
 	}
 	return err
 }
@@ -140,13 +140,13 @@ func (w *worker) beat(ctx context.Context, redis *queue.Redis) error {
 		last = time.Now()
 		claims, status := w.account()
 		notice, _ := json.Marshal(claims) // strings and numbers always encode
-		crawls, strangers, err := redis.Board(CrawlBoard).All(ctx)
+		crawls, strangers, err := redis.Registry(CrawlBoard).All(ctx)
 		for name, why := range strangers {
 			if len(crawls) == 0 {
 				err = fmt.Errorf("this worker is refused by the crawl %s: %w", name, why)
 			}
 		}
-		if err := cmp.Or(err, redis.Board(WorkerBoard).Post(ctx, w.name, notice, Lifetime)); err != nil {
+		if err := cmp.Or(err, redis.Registry(WorkerBoard).Post(ctx, w.name, notice, Lifetime)); err != nil {
 			return err
 		}
 		w.OnStatus(status)
