@@ -76,7 +76,7 @@ func (c *coordinator) crawlOn(ctx context.Context, redis *queue.Redis, capture C
 			return err
 		}
 		background.Go(func() { stop(keepUp()) })
-		background.Go(func() { q.Answer(working, c.collection.Answer) })
+		background.Go(func() { q.ServeCalls(working, c.collection.Answer) })
 	}
 	if c.cfg.Concurrency > 0 {
 		background.Go(func() { stop(redis.Work(working, c.queueName(), c.cfg.Concurrency, localHandler(capture))) })

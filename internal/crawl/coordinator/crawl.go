@@ -123,7 +123,7 @@ func Run(ctx context.Context, collection *archive.Collection, seeds iter.Seq2[sc
 	if err == nil && c.draining {
 		err = ErrDrained
 	} else if err == nil && len(c.paused) == 0 {
-		err = c.frontier.Update(ctx, func(tx *frontier.Tx) error { return tx.Conclude(ctx, true) })
+		err = c.frontier.Update(ctx, func(tx *frontier.Tx) error { return tx.SetFinished(ctx, true) })
 	}
 	if err != nil {
 		err = cmp.Or(ctx.Err(), err)

@@ -51,7 +51,7 @@ func (c *coordinator) prepare(ctx context.Context, seeds iter.Seq2[scope.Seed, e
 				return err
 			}
 		}
-		held, err := tx.HeldFiles(ctx)
+		held, err := tx.AwaitedFiles(ctx)
 		if err != nil {
 			return err
 		}
@@ -60,7 +60,7 @@ func (c *coordinator) prepare(ctx context.Context, seeds iter.Seq2[scope.Seed, e
 		}
 		usage, err := tx.Usage(ctx, "")
 		c.bytes = usage.Bytes
-		return errors.Join(err, tx.Conclude(ctx, false), c.addChangeLogs(ctx, tx, scopes), c.addSearches(ctx, tx))
+		return errors.Join(err, tx.SetFinished(ctx, false), c.addChangeLogs(ctx, tx, scopes), c.addSearches(ctx, tx))
 	})
 	if err != nil {
 		return err

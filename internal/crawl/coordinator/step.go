@@ -18,7 +18,7 @@ func (c *coordinator) step(ctx context.Context, results []arrival, dispatch bool
 	results, files := c.adopt(context.WithoutCancel(ctx), results)
 	err = c.frontier.Update(ctx, func(tx *frontier.Tx) (err error) {
 		for _, file := range files {
-			if err := tx.Secure(ctx, file); err != nil {
+			if err := tx.MarkUploaded(ctx, file); err != nil {
 				return err
 			}
 		}
@@ -32,7 +32,7 @@ func (c *coordinator) step(ctx context.Context, results []arrival, dispatch bool
 		if c.following, err = tx.Follow(ctx); err != nil {
 			return err
 		}
-		if c.nextDue, err = tx.Wake(ctx, time.Now()); err != nil || !dispatch {
+		if c.nextDue, err = tx.QueueDue(ctx, time.Now()); err != nil || !dispatch {
 			return err
 		}
 		tasks, err = c.lease(ctx, tx)
@@ -69,7 +69,7 @@ func (c *coordinator) store(ctx context.Context, tx *frontier.Tx, results []arri
 		if err := tx.ApplyCookies(ctx, lease.URL.Site(), visit.Result.Cookies); err != nil {
 			return nil, err
 		}
-		if err := tx.Learn(ctx, lease.URL.Site(), visit.Learned); err != nil {
+		if err := tx.AddFacts(ctx, lease.URL.Site(), visit.Learned); err != nil {
 			return nil, err
 		}
 		if visit.SessionLost != "" && !c.cfg.Single {
@@ -88,13 +88,13 @@ func (c *coordinator) store(ctx context.Context, tx *frontier.Tx, results []arri
 }
 
 func (c *coordinator) finish(ctx context.Context, tx *frontier.Tx, lease frontier.Lease, result *cluster.Reply) error {
-	visit := frontier.Visit{
+	visit := frontier.Result{
 		Page: &result.Page, Links: result.Links, Withheld: result.Withheld, Indexes: result.Indexes, Modified: result.Modified,
 		Known: result.Known, Content: result.Content,
-		Barren: result.Novelty < frontier.MinNovelty && lease.Attempt == 1, // another attempt finds nothing that the first did not
+		NoNewContent: result.Novelty < frontier.MinNovelty && lease.Attempt == 1, // another attempt finds nothing that the first did not
 	}
 	if result.Awaits != "" && !c.workers.adopted[result.Awaits] {
-		visit.Awaits, c.workers.files[result.Awaits] = result.Awaits, 0
+		visit.AwaitsFile, c.workers.files[result.Awaits] = result.Awaits, 0
 	}
 	for _, fetch := range result.Fetches {
 		visit.Bytes += fetch.Length
@@ -106,7 +106,7 @@ func (c *coordinator) finish(ctx context.Context, tx *frontier.Tx, lease frontie
 		return err
 	}
 	c.cfg.Log.InfoContext(ctx, "pages that went classic are to be taken again in the browser", "like", result.Page.URL)
-	return tx.Disprove(ctx, result.Group)
+	return tx.RequeueGroup(ctx, result.Group)
 }
 
 // pace slows down on a host as its answers ask.

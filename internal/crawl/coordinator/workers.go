@@ -44,7 +44,7 @@ func newWorkers() *workers {
 
 // summon posts the crawl's order, and returns a function that keeps it up until ctx ends.
 func (c *coordinator) summon(ctx context.Context, redis *queue.Redis) (keepUp func() error, err error) {
-	order, board := *c.cfg.Order, redis.Board(cluster.CrawlBoard)
+	order, board := *c.cfg.Order, redis.Registry(cluster.CrawlBoard)
 	c.workers.run = rand.Text()
 	if order.Options.Archive.Store, err = c.collection.Store(); err != nil {
 		return nil, err
@@ -119,7 +119,7 @@ func (r overRedis) callRoll(ctx context.Context) error {
 }
 
 func (c *coordinator) readClaims(ctx context.Context, redis *queue.Redis) (claimed map[string]bool, err error) {
-	notices, strangers, err := redis.Board(cluster.WorkerBoard).All(ctx)
+	notices, strangers, err := redis.Registry(cluster.WorkerBoard).All(ctx)
 	for name, why := range strangers {
 		c.warn("a worker is refused", name+": "+why.Error())
 	}
@@ -152,10 +152,10 @@ func (c *coordinator) takeBack(ctx context.Context, tasks, files []string) (err 
 		}
 		for _, file := range files {
 			if delete(c.workers.files, file); shipped[file] {
-				err = errors.Join(err, tx.Secure(ctx, file))
+				err = errors.Join(err, tx.MarkUploaded(ctx, file))
 				continue
 			}
-			pages, forfeitErr := tx.Forfeit(ctx, file)
+			pages, forfeitErr := tx.RequeueLost(ctx, file)
 			lost, err = lost+pages, errors.Join(err, forfeitErr)
 		}
 		return err

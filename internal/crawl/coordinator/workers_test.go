@@ -24,7 +24,7 @@ func BenchmarkCoordinator(b *testing.B) {
 	must(b, err)
 	defer redis.Close()
 	claims, _ := json.Marshal(cluster.Claims{Slots: map[capture.Mode]int{capture.Classic: slots}})
-	must(b, redis.Board(cluster.WorkerBoard).Post(b.Context(), "idle", claims, time.Hour))
+	must(b, redis.Registry(cluster.WorkerBoard).Post(b.Context(), "idle", claims, time.Hour))
 
 	link := func(page int) string { return fmt.Sprintf("http://host%d.test/%d", page%hosts, page) }
 	var known []string
@@ -41,7 +41,7 @@ func BenchmarkCoordinator(b *testing.B) {
 	defer worker.Wait()
 	defer stop()
 	worker.Go(func() {
-		_ = redis.Serve(ctx, queue.Shift{Lanes: []string{cluster.Lane(capture.Classic, cluster.Bulk)}, Concurrency: slots}, nothing)
+		_ = redis.Serve(ctx, queue.WorkerConfig{Lanes: []string{cluster.Lane(capture.Classic, cluster.Bulk)}, Concurrency: slots}, nothing)
 	})
 
 	order := &cluster.Order{Options: capture.Options{Mode: capture.Classic}}

@@ -21,10 +21,10 @@ func (tx *Tx) noteDoubtful(ctx context.Context, lease Lease, page *archive.Page)
 	return nil
 }
 
-// requeueAllowed has the doubtful pages that the operator now allows taken again.
+// requeueAllowed has the doubtful pages that the operator now allows captured again.
 func (tx *Tx) requeueAllowed(ctx context.Context) error {
 	var allowed []int
-	err := tx.counts(ctx, func(link string, id int) {
+	err := tx.queryCounts(ctx, func(link string, id int) {
 		if u, err := weburl.Parse(link); err == nil && sideeffect.IsAllowed(tx.options.Allowed, u) {
 			allowed = append(allowed, id)
 		}

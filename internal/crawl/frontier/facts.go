@@ -11,12 +11,12 @@ func (tx *Tx) Facts(ctx context.Context, site string) (facts []string, err error
 		return nil, nil
 	}
 	add := func(fact string, _ int) { facts = append(facts, fact) }
-	err = tx.counts(context.WithoutCancel(ctx), add, `SELECT fact, 0 FROM frontier_facts WHERE site = ?`, site)
+	err = tx.queryCounts(context.WithoutCancel(ctx), add, `SELECT fact, 0 FROM frontier_facts WHERE site = ?`, site)
 	return facts, err
 }
 
-// Learn adds to a site's facts.
-func (tx *Tx) Learn(ctx context.Context, site string, facts []string) error {
+// AddFacts adds to a site's facts.
+func (tx *Tx) AddFacts(ctx context.Context, site string, facts []string) error {
 	for _, fact := range facts {
 		if tx.factCounts[site] >= maxFacts {
 			return nil

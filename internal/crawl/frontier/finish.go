@@ -16,18 +16,18 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// A Visit is what came of a lease.
-type Visit struct {
+// A Result is what the capture of a leased URL produced.
+type Result struct {
 	Page           *archive.Page
 	Links, Indexes []string
 	Withheld       []string             // doubtful links, which are followed only if the operator allows them
 	Modified       map[string]time.Time // by link
 	Known          string
 	Content        int64
-	Barren         bool
+	NoNewContent   bool
 	Bytes          int64
-	Group          string // by which it went classic, if it did
-	Awaits         string // the file that must reach the store before it is safe, if any
+	Group          string // the routing group by which it was captured without a browser, if it was
+	AwaitsFile     string // the file that must reach the store before it is safe, if any
 }
 
 // Marks on stored links.
@@ -37,49 +37,74 @@ const (
 )
 
 // Finish ends a lease. The links are for Follow to judge.
-func (tx *Tx) Finish(ctx context.Context, lease Lease, v Visit) error {
-	result, err := tx.result(ctx, `
+func (tx *Tx) Finish(ctx context.Context, lease Lease, result Result) error {
+	updated, err := tx.result(ctx, `
 		UPDATE frontier_urls SET state = 'done', outcome = ?, bytes = bytes + ?, routed = ?, failures = 0, visit = id,
 			version = version + 1, known = ?, content = ?, role = nullif(role, 'redo')
 		WHERE id = ? AND state = 'leased' AND attempt = ?`,
-		string(v.Page.Outcome), v.Bytes, nullIfEqual(v.Group, ""), nullIfEqual(v.Known, ""), v.Content, lease.ID, lease.Attempt)
+		string(result.Page.Outcome), result.Bytes, nullIfEqual(result.Group, ""), nullIfEqual(result.Known, ""), result.Content,
+		lease.ID, lease.Attempt)
 	if err != nil {
 		return err
 	}
-	if changed, _ := result.RowsAffected(); changed == 0 { // the driver always knows
+	if changed, _ := updated.RowsAffected(); changed == 0 { // the driver always knows
 		return fmt.Errorf("attempt %d at %s is not leased: is another crawl writing to this collection?", lease.Attempt, lease.URL)
 	}
-	if err := errors.Join(tx.keepLinks(ctx, lease, v), tx.watch(ctx, lease, v), tx.hold(ctx, lease, v.Awaits)); err != nil || lease.Role == Index {
+	if err := tx.storeLinks(ctx, lease, result); err != nil {
 		return err
 	}
-	if err := tx.noteDoubtful(ctx, lease, v.Page); err != nil {
+	if err := tx.scheduleRefresh(ctx, lease, result); err != nil {
 		return err
 	}
-	if lease.outcome != "" {
-		if err := tx.count(ctx, lease.outcome, -1); err != nil {
+	if err := tx.setAwaitedFile(ctx, lease, result.AwaitsFile); err != nil {
+		return err
+	}
+	if lease.Role == Index {
+		return nil
+	}
+	if err := tx.noteDoubtful(ctx, lease, result.Page); err != nil {
+		return err
+	}
+	if err := tx.updateTotals(ctx, lease, result); err != nil {
+		return err
+	}
+	if result.Page.Status != 0 && lease.Role != Redo && lease.Version == 0 {
+		if err := tx.updatePatternCounts(ctx, lease, result.NoNewContent); err != nil {
 			return err
 		}
 	}
-	err = errors.Join(tx.count(ctx, v.Page.Outcome, 1), tx.exec(ctx, `
-		INSERT INTO frontier_hosts VALUES (?1, ?2, ?3, ?4)
-		ON CONFLICT DO UPDATE SET pages = pages + ?2, bytes = bytes + ?3, seconds = seconds + ?4`, lease.Host, lease.Role != Redo && lease.outcome == "", v.Bytes, v.Page.Seconds))
-	if err == nil && v.Page.Status != 0 && lease.Role != Redo && lease.Version == 0 {
-		err = tx.judge(ctx, lease, v.Barren)
+	if tx.needsBrowser[result.Group] {
+		return tx.RequeueGroup(ctx, result.Group)
 	}
-	if err == nil && tx.disproved[v.Group] {
-		err = tx.Disprove(ctx, v.Group)
-	}
-	return err
+	return nil
 }
 
-func (tx *Tx) keepLinks(ctx context.Context, lease Lease, v Visit) error {
-	final, err := weburl.Parse(v.Page.FinalURL)
+// updateTotals counts a page for its outcome and its host, in place of the page's last version.
+func (tx *Tx) updateTotals(ctx context.Context, lease Lease, result Result) error {
+	if lease.outcome != "" {
+		if err := tx.addToTotal(ctx, lease.outcome, -1); err != nil {
+			return err
+		}
+	}
+	if err := tx.addToTotal(ctx, result.Page.Outcome, 1); err != nil {
+		return err
+	}
+	isNewPage := lease.Role != Redo && lease.outcome == ""
+	return tx.exec(ctx, `
+		INSERT INTO frontier_hosts VALUES (?1, ?2, ?3, ?4)
+		ON CONFLICT DO UPDATE SET pages = pages + ?2, bytes = bytes + ?3, seconds = seconds + ?4`,
+		lease.Host, isNewPage, result.Bytes, result.Page.Seconds)
+}
+
+func (tx *Tx) storeLinks(ctx context.Context, lease Lease, result Result) error {
+	final, err := weburl.Parse(result.Page.FinalURL)
 	if err != nil {
 		final = lease.URL
 	}
-	lines, position := slices.Clone(v.Links), lease.Position
+	lines := slices.Clone(result.Links)
+	position := lease.Position
 	for i, link := range lines {
-		if modified, ok := v.Modified[link]; ok {
+		if modified, ok := result.Modified[link]; ok {
 			lines[i] += fmt.Sprint("\t", modified.UnixMilli())
 			if modified.After(position) && modified.Before(lease.began.Add(24*time.Hour)) { // one wrong date must not hide the rest
 				position = modified
@@ -91,42 +116,44 @@ func (tx *Tx) keepLinks(ctx context.Context, lease Lease, v Visit) error {
 			return err
 		}
 	}
-	if (v.Page.Outcome == archive.Failed || v.Page.Outcome == archive.Blocked) && lease.Version > 0 { // the links of its last good version still hold
+	unsuccessful := result.Page.Outcome == archive.Failed || result.Page.Outcome == archive.Blocked
+	if unsuccessful && lease.Version > 0 { // the links of its last good version still hold
 		return nil
 	}
-	for _, index := range v.Indexes {
+	for _, index := range result.Indexes {
 		lines = append(lines, indexMark+index)
 	}
-	for _, link := range v.Withheld {
+	for _, link := range result.Withheld {
 		lines = append(lines, withheldMark+link)
 	}
-	barren := v.Barren && lease.Role == "" && lease.Version == 0 // a page that is taken again has been seen
+	noNewContent := result.NoNewContent && lease.Role == "" && lease.Version == 0 // a page that is captured again has been seen
 	err = tx.exec(ctx, `REPLACE INTO frontier_visits VALUES (?, ?, ?, ?)`,
-		lease.ID, nullIfEqual(final.String(), lease.URL.String()), barren, snappy.Encode(nil, []byte(strings.Join(lines, "\n"))))
+		lease.ID, nullIfEqual(final.String(), lease.URL.String()), noNewContent, snappy.Encode(nil, []byte(strings.Join(lines, "\n"))))
 	if err != nil {
 		return err
 	}
 	// A page that failed on its way has not captured the place where it ended.
-	if tx.options.Canon.Key(final) != tx.options.Canon.Key(lease.URL) && v.Page.Outcome != archive.Failed && !v.Page.Anonymous {
-		if err := tx.cover(ctx, final, lease); err != nil {
+	if tx.options.Canon.Key(final) != tx.options.Canon.Key(lease.URL) && result.Page.Outcome != archive.Failed && !result.Page.Anonymous {
+		if err := tx.markRedirectTarget(ctx, final, lease); err != nil {
 			return err
 		}
 	}
 	return tx.makeDue(ctx, lease.ID)
 }
 
-// cover lets the visit that was redirected to u stand for u too, unless u has a lease or a visit of its own.
-func (tx *Tx) cover(ctx context.Context, u *weburl.URL, by Lease) error {
+// markRedirectTarget lets the capture that was redirected to u count for u too, unless u is leased or done.
+func (tx *Tx) markRedirectTarget(ctx context.Context, u *weburl.URL, by Lease) error {
 	var (
 		id     int64
 		depth  int
 		queued bool
 	)
-	err := tx.row(ctx, `SELECT id, depth, state = 'queued' FROM frontier_urls WHERE key = ?`, tx.options.Canon.Key(u)).Scan(&id, &depth, &queued)
+	key := tx.options.Canon.Key(u)
+	err := tx.row(ctx, `SELECT id, depth, state = 'queued' FROM frontier_urls WHERE key = ?`, key).Scan(&id, &depth, &queued)
 	if errors.Is(err, sql.ErrNoRows) {
 		// One level down, since the target of a seed's redirect must not pass for a seed.
 		return tx.exec(ctx, `INSERT INTO frontier_urls (key, host, depth, via, visit, state) VALUES (?, ?, ?, ?, ?, 'covered')`,
-			tx.options.Canon.Key(u), scope.HostOf(u), by.Depth+1, by.ID, by.ID)
+			key, scope.HostOf(u), by.Depth+1, by.ID, by.ID)
 	}
 	if err != nil || !queued {
 		return err

@@ -16,13 +16,13 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// followBudget bounds the links of one Follow: a raised depth limit can make millions due at once.
-const followBudget = 5000
+// maxLinksPerFollow bounds the links of one Follow: a raised depth limit can make millions due at once.
+const maxLinksPerFollow = 5000
 
 // Follow queues the links that are due, within scope and depth. If it reports more, call it again in another Update.
 func (tx *Tx) Follow(ctx context.Context) (more bool, err error) {
-	for spent := 0; spent < followBudget; {
-		onward, links, err := tx.takeDue(ctx)
+	for spent := 0; spent < maxLinksPerFollow; {
+		onward, links, err := tx.nextDueLinks(ctx)
 		if errors.Is(err, sql.ErrNoRows) {
 			return false, nil
 		} else if err != nil {
@@ -38,24 +38,25 @@ func (tx *Tx) Follow(ctx context.Context) (more bool, err error) {
 	return true, nil
 }
 
-// takeDue returns the links of the shallowest page that is due, and the path that leads on to them.
-func (tx *Tx) takeDue(ctx context.Context) (onward path, links string, err error) {
+// nextDueLinks returns the links of the shallowest page that is due, and the path that leads on to them.
+func (tx *Tx) nextDueLinks(ctx context.Context) (onward path, links string, err error) {
 	var (
-		id            int64
-		key, final    string
-		barren, again bool
-		role          Role
-		packed        []byte
+		id                  int64
+		key, final          string
+		noNewContent, again bool
+		role                Role
+		packed              []byte
 	)
 	err = tx.row(ctx, `
-		SELECT r.url, r.scope, r.depth + 1, v.id, coalesce(u.seed, u.id), coalesce(u.role, ''), coalesce(u.url, u.key), coalesce(v.final, ''), v.barren, v.links,
+		SELECT r.url, r.scope, r.depth + 1, v.id, coalesce(u.seed, u.id), coalesce(u.role, ''),
+			coalesce(u.url, u.key), coalesce(v.final, ''), v.barren, v.links,
 			u.version > 1 OR u.depth = 0 AND u.role IS 'index'
 		FROM frontier_reach r
 		JOIN frontier_urls u ON u.id = r.url
 		JOIN frontier_visits v ON v.id = u.visit
 		WHERE r.due AND r.depth < ?
 		ORDER BY r.depth LIMIT 1`, tx.options.Depth).
-		Scan(&id, &onward.scope, &onward.depth, &onward.via, &onward.seed, &role, &key, &final, &barren, &packed, &again)
+		Scan(&id, &onward.scope, &onward.depth, &onward.via, &onward.seed, &role, &key, &final, &noNewContent, &packed, &again)
 	if err != nil {
 		return path{}, "", err
 	}
@@ -64,16 +65,20 @@ func (tx *Tx) takeDue(ctx context.Context) (onward path, links string, err error
 		return path{}, "", fmt.Errorf("reading the links of %s: %w", key, err)
 	}
 	err = tx.exec(ctx, `UPDATE frontier_reach SET due = FALSE WHERE url = ? AND scope = ?`, id, string(onward.scope))
-	if onward.role = role; barren {
-		onward.barren, _ = weburl.Parse(cmp.Or(final, key)) // it was stored from one
+	if err != nil {
+		return path{}, "", err
+	}
+	onward.role = role
+	if noNewContent {
+		onward.staleReferer, _ = weburl.Parse(cmp.Or(final, key)) // it was stored from one
 	}
 	if again && tx.options.Refresh.Floor > 0 {
-		onward.lane = fresh
+		onward.priority = fresh
 	}
 	if fromSeed := onward.depth == 1; fromSeed && final != "" && role == "" {
 		onward.scope = redirected(onward.scope, key, final)
 	}
-	return onward, string(unpacked), err
+	return onward, string(unpacked), nil
 }
 
 func redirected(s scope.Scope, seed, final string) scope.Scope {
@@ -86,7 +91,7 @@ func redirected(s scope.Scope, seed, final string) scope.Scope {
 }
 
 func (tx *Tx) followLink(ctx context.Context, link string, p path) error {
-	if !tx.recent.note(link, p) {
+	if !tx.recent.add(link, p) {
 		return nil
 	}
 	link, changedAt, _ := strings.Cut(link, "\t")
@@ -101,7 +106,9 @@ func (tx *Tx) followLink(ctx context.Context, link string, p path) error {
 		if p.role == Index {
 			p.depth--
 		}
-		p.role, p.barren, follows = Index, nil, p.scope.Spreads() && !tx.options.Policy.Excludes(u)
+		p.role = Index
+		p.staleReferer = nil
+		follows = p.scope.Spreads() && !tx.options.Policy.Excludes(u)
 	} else {
 		p.role = ""
 		p.scope, follows = tx.options.Policy.Step(p.scope, u, p.depth)
@@ -109,9 +116,9 @@ func (tx *Tx) followLink(ctx context.Context, link string, p path) error {
 	if !follows {
 		return nil
 	}
-	if err := tx.meet(ctx, u, p); err != nil || changedAt == "" {
+	if err := tx.addURL(ctx, u, p); err != nil || changedAt == "" {
 		return err
 	}
 	modified, _ := strconv.ParseInt(changedAt, 10, 64) // Finish wrote it
-	return tx.noteModified(ctx, tx.options.Canon.Key(u), modified, p.lane)
+	return tx.noteModified(ctx, tx.options.Canon.Key(u), modified, p.priority)
 }

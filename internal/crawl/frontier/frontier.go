@@ -1,4 +1,4 @@
-// Package frontier keeps, in a collection's ledger, what a crawl has seen and has still to do.
+// Package frontier keeps, in a collection's database, what a crawl has seen and has still to do.
 //
 // What gets crawled does not depend on the order of results. The frontier keeps
 // all the links of a captured page, and follows them again whenever the page is
@@ -52,7 +52,13 @@ func Open(ctx context.Context, dir string, options Options) (*Frontier, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Frontier{db: db, tx: Tx{options: options, prepared: map[string]*sql.Stmt{}, outcomes: map[archive.Outcome]int{}, disproved: map[string]bool{}, factCounts: map[string]int{}}}
+	f := &Frontier{db: db, tx: Tx{
+		options:      options,
+		prepared:     map[string]*sql.Stmt{},
+		outcomes:     map[archive.Outcome]int{},
+		needsBrowser: map[string]bool{},
+		factCounts:   map[string]int{},
+	}}
 	if err := f.load(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the frontier: %w", err), f.Close())
 	}
@@ -69,25 +75,42 @@ func (f *Frontier) load(ctx context.Context) (err error) {
 	if err := f.tx.row(ctx, `SELECT id FROM frontier_crawl`).Scan(&f.id); err != nil {
 		return err
 	}
-	err = f.tx.counts(ctx, f.tx.options.OnQueue,
+	err = f.tx.queryCounts(ctx, f.tx.options.OnQueue,
 		`SELECT host, count(*) FROM frontier_urls WHERE state = 'queued' AND depth <= ? GROUP BY host`, f.tx.options.Depth)
 	if err != nil {
 		return err
 	}
-	tx := &f.tx
-	err = errors.Join(
-		tx.counts(ctx, func(outcome string, pages int) { tx.outcomes[archive.Outcome(outcome)] = pages }, `SELECT * FROM frontier_totals WHERE pages`),
-		tx.counts(ctx, func(site string, facts int) { tx.factCounts[site] = facts }, `SELECT site, count(*) FROM frontier_facts GROUP BY site`),
-		tx.counts(ctx, func(group string, _ int) { tx.disproved[group] = true }, `SELECT name, 0 FROM frontier_disproved`))
-	if err != nil {
+	if err := f.tx.loadCaches(ctx); err != nil {
 		return err
 	}
-	return f.Update(ctx, func(tx *Tx) error { return errors.Join(tx.ReleaseAll(ctx), tx.noteRules(ctx), tx.watchAll(ctx)) })
+	return f.Update(ctx, func(tx *Tx) error {
+		if err := tx.ReleaseAll(ctx); err != nil {
+			return err
+		}
+		if err := tx.noteRules(ctx); err != nil {
+			return err
+		}
+		return tx.scheduleAllRefreshes(ctx)
+	})
+}
+
+// loadCaches reads the small tables that a Tx keeps in memory.
+func (tx *Tx) loadCaches(ctx context.Context) error {
+	setTotal := func(outcome string, pages int) { tx.outcomes[archive.Outcome(outcome)] = pages }
+	if err := tx.queryCounts(ctx, setTotal, `SELECT * FROM frontier_totals WHERE pages`); err != nil {
+		return err
+	}
+	setFactCount := func(site string, facts int) { tx.factCounts[site] = facts }
+	if err := tx.queryCounts(ctx, setFactCount, `SELECT site, count(*) FROM frontier_facts GROUP BY site`); err != nil {
+		return err
+	}
+	return tx.queryCounts(ctx, func(group string, _ int) { tx.needsBrowser[group] = true }, `SELECT name, 0 FROM frontier_disproved`)
 }
 
 // noteRules has every link and every dropped URL judged anew, if the rules are not those of the last run.
 func (tx *Tx) noteRules(ctx context.Context) error {
-	rules, last := fmt.Sprintf("%v %q", &tx.options.Policy, tx.options.NotTraps), ""
+	var last string
+	rules := fmt.Sprintf("%v %q", &tx.options.Policy, tx.options.NotTraps)
 	if len(tx.options.Allowed) > 0 {
 		rules += fmt.Sprintf(" %q", tx.options.Allowed)
 	}
@@ -97,10 +120,14 @@ func (tx *Tx) noteRules(ctx context.Context) error {
 	if err := tx.requeueAllowed(ctx); err != nil {
 		return err
 	}
-	return errors.Join(
-		tx.exec(ctx, `UPDATE frontier_crawl SET rules = ?`, rules),
-		tx.exec(ctx, `UPDATE frontier_reach SET due = TRUE WHERE url IN (SELECT id FROM frontier_urls WHERE visit IS NOT NULL)`),
-		tx.requeue(ctx, `state IN ('cut', 'excluded')`))
+	if err := tx.exec(ctx, `UPDATE frontier_crawl SET rules = ?`, rules); err != nil {
+		return err
+	}
+	err := tx.exec(ctx, `UPDATE frontier_reach SET due = TRUE WHERE url IN (SELECT id FROM frontier_urls WHERE visit IS NOT NULL)`)
+	if err != nil {
+		return err
+	}
+	return tx.requeue(ctx, `state IN ('cut', 'excluded')`)
 }
 
 // ID tells this crawl from all others, and is the same on every resume.

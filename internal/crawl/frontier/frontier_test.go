@@ -73,7 +73,7 @@ func (f fixture) finish(lease Lease, final string, paths ...string) {
 		links = append(links, "http://a.test"+p)
 	}
 	must(f.t, f.Update(f.t.Context(), func(tx *Tx) error {
-		err := tx.Finish(f.t.Context(), lease, Visit{Page: &archive.Page{Outcome: archive.Complete, FinalURL: final}, Links: links})
+		err := tx.Finish(f.t.Context(), lease, Result{Page: &archive.Page{Outcome: archive.Complete, FinalURL: final}, Links: links})
 		_, followErr := tx.Follow(f.t.Context())
 		return errors.Join(err, followErr)
 	}))
@@ -146,7 +146,7 @@ func TestOpenTakesLeasesBack(t *testing.T) {
 	if lease := f.take("/"); lease.Attempt != 2 {
 		t.Errorf("attempt %d", lease.Attempt)
 	}
-	if f.Update(t.Context(), func(tx *Tx) error { return tx.Finish(t.Context(), stale, Visit{Page: &archive.Page{}}) }) == nil {
+	if f.Update(t.Context(), func(tx *Tx) error { return tx.Finish(t.Context(), stale, Result{Page: &archive.Page{}}) }) == nil {
 		t.Error("a stale lease was finished")
 	}
 }
@@ -199,7 +199,7 @@ func BenchmarkDispatch(b *testing.B) {
 						pages++
 						lease, err := tx.Lease(ctx, fmt.Sprintf("host%d.test", pages%hosts), 0)
 						must(b, err)
-						must(b, tx.Finish(ctx, lease, Visit{Page: &archive.Page{}, Links: []string{lease.URL.String() + "x"}}))
+						must(b, tx.Finish(ctx, lease, Result{Page: &archive.Page{}, Links: []string{lease.URL.String() + "x"}}))
 					}
 					_, err := tx.Follow(ctx)
 					return err

@@ -18,7 +18,7 @@ type Role string
 const (
 	Index  Role = "index"  // a sitemap or a feed
 	Search Role = "search" // a form's page, with the search in its fragment
-	Redo   Role = "redo"   // a page that should not have gone classic
+	Redo   Role = "redo"   // a page that turned out to need the browser
 )
 
 // ErrDropped means that the URL whose turn it was is excluded, or cut as part of a trap.
@@ -39,14 +39,14 @@ type Lease struct {
 	Known    string
 	Position time.Time // in a change log
 
-	suspect string
-	outcome archive.Outcome // of the last version, if it is still counted
-	content int64
-	began   time.Time
+	trapCandidate string
+	outcome       archive.Outcome // of the last version, if it is still counted
+	content       int64
+	began         time.Time
 }
 
 // Lease takes a URL of a host for which OnQueue has announced one: the shallowest,
-// then oldest, in the lane that has this turn. Turns count a host's leases.
+// then oldest, of the priority that has this turn. Turns count a host's leases.
 func (tx *Tx) Lease(ctx context.Context, host string, turn int) (lease Lease, err error) {
 	lease = Lease{Host: host, began: time.Now()}
 	var text string
@@ -54,7 +54,7 @@ func (tx *Tx) Lease(ctx context.Context, host string, turn int) (lease Lease, er
 	if tx.options.Refresh.Floor == 0 {
 		turn = 2 // the backlog's, since there is as a rule nothing else
 	}
-	for _, lane := range laneOrders[turn%len(laneOrders)] {
+	for _, priority := range priorityOrders[turn%len(priorityOrders)] {
 		err = tx.row(ctx, `
 			SELECT u.id, u.attempt + 1, u.failures, coalesce(u.url, u.key), u.depth,
 				coalesce(v.final, parent.url, parent.key, ''), coalesce(u.role, ''), coalesce(u.suspect, ''),
@@ -63,10 +63,12 @@ func (tx *Tx) Lease(ctx context.Context, host string, turn int) (lease Lease, er
 			LEFT JOIN frontier_visits v ON v.id = u.via
 			LEFT JOIN frontier_urls parent ON parent.id = u.via
 			WHERE u.state = 'queued' AND u.host = ? AND u.lane = ? AND u.depth <= ?
-			ORDER BY u.depth, u.id LIMIT 1`, host, lane, tx.options.Depth).
-			Scan(&lease.ID, &lease.Attempt, &lease.Failures, &text, &lease.Depth, &lease.Referer, &lease.Role, &lease.suspect,
+			ORDER BY u.depth, u.id LIMIT 1`, host, priority, tx.options.Depth).
+			Scan(&lease.ID, &lease.Attempt, &lease.Failures, &text, &lease.Depth, &lease.Referer, &lease.Role, &lease.trapCandidate,
 				&lease.Version, &lease.Known, &position, &lease.outcome, &lease.content)
-		if lease.Fresh, lease.Position = lane != backlog, time.UnixMilli(position); !errors.Is(err, sql.ErrNoRows) {
+		lease.Fresh = priority != backlog
+		lease.Position = time.UnixMilli(position)
+		if !errors.Is(err, sql.ErrNoRows) {
 			break
 		}
 	}
@@ -78,7 +80,7 @@ func (tx *Tx) Lease(ctx context.Context, host string, turn int) (lease Lease, er
 	}
 	tx.options.OnQueue(host, -1)
 
-	trap, err := tx.trapOf(ctx, lease)
+	trap, err := tx.trapPattern(ctx, lease)
 	switch {
 	case err != nil:
 		return Lease{}, err
@@ -107,7 +109,7 @@ func (tx *Tx) ReleaseAll(ctx context.Context) error { return tx.requeue(ctx, `st
 
 // requeue queues the URLs that meet an SQL condition, none of which may be queued.
 func (tx *Tx) requeue(ctx context.Context, condition string, args ...any) error {
-	err := tx.counts(context.WithoutCancel(ctx), tx.options.OnQueue,
+	err := tx.queryCounts(context.WithoutCancel(ctx), tx.options.OnQueue,
 		fmt.Sprintf(`SELECT host, 1 FROM frontier_urls WHERE (%s) AND depth <= %d`, condition, tx.options.Depth), args...)
 	if err != nil {
 		return err
@@ -124,10 +126,13 @@ type Usage struct {
 
 // Usage returns a host's or, for "", the sum of all.
 func (tx *Tx) Usage(ctx context.Context, host string) (u Usage, err error) {
-	row := tx.row(ctx, `SELECT pages, bytes, seconds FROM frontier_hosts WHERE host = ?`, host)
-	if err = row.Scan(&u.Pages, &u.Bytes, &u.Seconds); host == "" {
-		err = tx.row(ctx, `SELECT coalesce(sum(pages), 0), coalesce(sum(bytes), 0), total(seconds) FROM frontier_hosts`).Scan(&u.Pages, &u.Bytes, &u.Seconds)
+	var row *sql.Row
+	if host == "" {
+		row = tx.row(ctx, `SELECT coalesce(sum(pages), 0), coalesce(sum(bytes), 0), total(seconds) FROM frontier_hosts`)
+	} else {
+		row = tx.row(ctx, `SELECT pages, bytes, seconds FROM frontier_hosts WHERE host = ?`, host)
 	}
+	err = row.Scan(&u.Pages, &u.Bytes, &u.Seconds)
 	if errors.Is(err, sql.ErrNoRows) {
 		return u, nil
 	}

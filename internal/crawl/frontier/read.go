@@ -11,10 +11,10 @@ import (
 	"github.com/copal-archive/copal/internal/storage/sqlitedb"
 )
 
-// A Trap is a family of URLs that was cut.
+// A Trap is a URL pattern that was cut.
 type Trap struct {
 	Pattern  string   `json:"pattern"`
-	Cut      int      `json:"cut"` // URLs that were found and not taken
+	Cut      int      `json:"cut"` // URLs that were found and not captured
 	Examples []string `json:"examples"`
 }
 
@@ -91,7 +91,8 @@ func SeedTotals(ctx context.Context, dir string, each func(SeedTotal)) error {
 			}
 			total = SeedTotal{URL: url, Outcomes: map[archive.Outcome]int{}}
 		}
-		if total.Bytes += bytes; outcome == "" {
+		total.Bytes += bytes
+		if outcome == "" {
 			total.Queued = pages
 		} else {
 			total.Outcomes[outcome] = pages
@@ -104,7 +105,7 @@ func SeedTotals(ctx context.Context, dir string, each func(SeedTotal)) error {
 	return err
 }
 
-// Suspects returns the families of the crawl in dir whose latest pages had nothing new, and that are not cut yet.
+// Suspects returns the URL patterns of the crawl in dir whose latest pages had nothing new, and that are not cut yet.
 func Suspects(ctx context.Context, dir string) (patterns []string, err error) {
 	const query = `SELECT pattern FROM frontier_families WHERE barren >= 8 AND pattern NOT GLOB '*/[*][*]' ORDER BY barren DESC LIMIT 20`
 	err = read(ctx, dir, query, func(rows *sql.Rows) error {

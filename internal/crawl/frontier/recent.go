@@ -15,19 +15,19 @@ type recentLinks struct {
 }
 
 type scopedLink struct {
-	scope  scope.Scope
-	link   string
-	barren bool
+	scope        scope.Scope
+	link         string
+	noNewContent bool
 }
 
-// note reports whether p may be the best path to link so far.
-func (r *recentLinks) note(link string, p path) bool {
+// add reports whether p may be the best path to link so far.
+func (r *recentLinks) add(link string, p path) bool {
 	if r.depths == nil {
 		*r = recentLinks{map[[2]uint64]int32{}, [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
 	} else if len(r.depths) == maxRecent {
 		clear(r.depths)
 	}
-	met := scopedLink{p.scope, link, p.barren != nil}
+	met := scopedLink{p.scope, link, p.staleReferer != nil}
 	key := [2]uint64{maphash.Comparable(r.seeds[0], met), maphash.Comparable(r.seeds[1], met)}
 	if depth, ok := r.depths[key]; ok && int(depth) <= p.depth {
 		return false

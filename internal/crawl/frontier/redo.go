@@ -6,9 +6,10 @@ import (
 	"github.com/copal-archive/copal/archive"
 )
 
-// Disprove queues anew the pages that went classic as members of a routing group. Finish does so with any that come later.
-func (tx *Tx) Disprove(ctx context.Context, group string) error {
-	tx.disproved[group] = true
+// RequeueGroup queues anew the pages of a routing group that were captured without a browser.
+// Finish does so with any that come later.
+func (tx *Tx) RequeueGroup(ctx context.Context, group string) error {
+	tx.needsBrowser[group] = true
 	if err := tx.exec(ctx, `INSERT OR IGNORE INTO frontier_disproved VALUES (?)`, group); err != nil {
 		return err
 	}
@@ -21,14 +22,12 @@ func (tx *Tx) Disprove(ctx context.Context, group string) error {
 
 // redo queues the finished pages that meet an SQL condition, so that their next capture replaces the last.
 func (tx *Tx) redo(ctx context.Context, condition string, args ...any) error {
-	outcomes := map[string]int{}
-	err := tx.counts(context.WithoutCancel(ctx), func(outcome string, pages int) { outcomes[outcome] = pages },
-		`SELECT outcome, count(*) FROM frontier_urls WHERE outcome IS NOT NULL AND `+condition+` GROUP BY outcome`, args...)
+	outcomes, err := tx.countBy(context.WithoutCancel(ctx), "outcome", `outcome IS NOT NULL AND `+condition, args...)
 	if err != nil {
 		return err
 	}
 	for outcome, pages := range outcomes {
-		if err := tx.count(ctx, archive.Outcome(outcome), -pages); err != nil {
+		if err := tx.addToTotal(ctx, archive.Outcome(outcome), -pages); err != nil {
 			return err
 		}
 	}
@@ -39,9 +38,10 @@ func (tx *Tx) redo(ctx context.Context, condition string, args ...any) error {
 	return tx.requeue(ctx, condition, args...)
 }
 
-// count changes the number of pages that are done with an outcome.
-func (tx *Tx) count(ctx context.Context, outcome archive.Outcome, change int) error {
-	if tx.outcomes[outcome] += change; tx.outcomes[outcome] == 0 {
+// addToTotal changes the number of pages that are done with an outcome.
+func (tx *Tx) addToTotal(ctx context.Context, outcome archive.Outcome, change int) error {
+	tx.outcomes[outcome] += change
+	if tx.outcomes[outcome] == 0 {
 		delete(tx.outcomes, outcome)
 	}
 	return tx.exec(ctx, `REPLACE INTO frontier_totals VALUES (?, ?)`, string(outcome), tx.outcomes[outcome])

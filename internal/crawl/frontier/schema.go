@@ -19,14 +19,15 @@ CREATE TABLE frontier_urls (
 	via      INTEGER,              -- the visit that found it
 	seed     INTEGER,              -- that it was first found from
 	state    TEXT NOT NULL,        -- queued, leased, done, excluded, cut as a trap, or covered by a page that redirected here
-	role     TEXT,                 -- 'index' for a sitemap, a feed or, at depth 0, a change log; 'search'; 'redo' for a page that should not have gone classic
-	suspect  TEXT,                 -- its family, if only barren pages lead to it
+	role     TEXT,                 -- 'index' for a sitemap, a feed or, at depth 0, a change log; 'search';
+	                               -- 'redo' for a page that turned out to need the browser
+	suspect  TEXT,                 -- its URL pattern, if only pages with no new content lead to it
 	attempt  INTEGER NOT NULL DEFAULT 0,
 	failures INTEGER NOT NULL DEFAULT 0,
 	outcome  TEXT,
 	bytes    INTEGER NOT NULL DEFAULT 0,
-	routed   TEXT,                 -- the group by which it went classic
-	lane     INTEGER NOT NULL DEFAULT 0,
+	routed   TEXT,                 -- the group by which it was captured without a browser
+	lane     INTEGER NOT NULL DEFAULT 0, -- its priority
 	version  INTEGER NOT NULL DEFAULT 0, -- how many times it has been done
 	visited  INTEGER NOT NULL DEFAULT 0, -- when it was last leased, in Unix milliseconds
 	modified INTEGER,              -- the latest change that an index has told of; for a change log, its position

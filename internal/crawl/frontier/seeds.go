@@ -10,7 +10,7 @@ import (
 )
 
 // Seeds land all over the indexes, and a commit writes every page that was touched. So a batch
-// is large, though over in seconds for the ledger's other writers, and its pages stay in memory.
+// is large, though over in seconds for the database's other writers, and its pages stay in memory.
 const (
 	seedBatch    = 100_000
 	seedCacheKiB = 128 << 10
@@ -22,7 +22,10 @@ func (f *Frontier) AddSeeds(ctx context.Context, seeds iter.Seq2[scope.Seed, err
 	if err := f.tx.row(ctx, `PRAGMA cache_size`).Scan(&usual); err != nil {
 		return fmt.Errorf("adding seeds: %w", err)
 	}
-	defer func() { err = errors.Join(err, f.setCache(ctx, usual)) }()
+	defer func() {
+		restoreErr := f.setCache(ctx, usual)
+		err = errors.Join(err, restoreErr)
+	}()
 	if err := f.setCache(ctx, -seedCacheKiB); err != nil {
 		return err
 	}
@@ -31,7 +34,8 @@ func (f *Frontier) AddSeeds(ctx context.Context, seeds iter.Seq2[scope.Seed, err
 		if err != nil {
 			return fmt.Errorf("reading the seeds: %w", err)
 		}
-		if batch = append(batch, seed); len(batch) < seedBatch {
+		batch = append(batch, seed)
+		if len(batch) < seedBatch {
 			continue
 		}
 		if err := f.addSeedBatch(ctx, batch, kind); err != nil {
@@ -54,7 +58,7 @@ func (f *Frontier) setCache(ctx context.Context, size int) error {
 func (f *Frontier) addSeedBatch(ctx context.Context, batch []scope.Seed, kind scope.Kind) error {
 	return f.Update(ctx, func(tx *Tx) error {
 		for _, seed := range batch {
-			if err := tx.meet(ctx, seed.URL, path{scope: seed.Scope(kind)}); err != nil {
+			if err := tx.addURL(ctx, seed.URL, path{scope: seed.Scope(kind)}); err != nil {
 				return err
 			}
 		}

@@ -11,24 +11,25 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// A trap feeds on itself: pages with nothing new lead to more of their like. So a URL is cut only if
-// no page but such barren ones leads to it, and its family's latest pages have all been barren too.
+// In a trap, pages with no new content lead to more similar pages. So a URL is cut only if no
+// other page leads to it, and the latest pages of its URL pattern have had no new content either.
 const (
 	// MinNovelty is how many new runs of words make a page productive.
 	MinNovelty = 5
 
-	familyPatience = 20  // barren pages in a row, and one more for each that was productive,
-	earnedPatience = 100 // up to this many
-	hostPatience   = 200 // of all a host's families together
-	clonePatience  = 10  // on a host that has had nothing new at all
+	patternLimit       = 20  // pages in a row with no new content, and one more for each that was productive,
+	maxPatternBonus    = 100 // up to this many
+	hostLimit          = 200 // of all a host's patterns together
+	duplicateHostLimit = 10  // on a host that has had nothing new at all
 )
 
 var digits = regexp.MustCompile(`\d+`)
 
-// familyOf returns the pattern of u's like, such as "example.com/calendar/*".
-func familyOf(u *weburl.URL) string {
+// urlPattern returns the pattern of the URLs similar to u, such as "example.com/calendar/*".
+func urlPattern(u *weburl.URL) string {
 	first, _, deeper := strings.Cut(u.Path()[1:], "/")
-	switch first = digits.ReplaceAllString(first[:min(len(first), 100)], "9"); {
+	first = digits.ReplaceAllString(first[:min(len(first), 100)], "9")
+	switch {
 	case deeper:
 		first += "/*"
 	case u.Query() != "":
@@ -39,32 +40,33 @@ func familyOf(u *weburl.URL) string {
 	return scope.HostOf(u) + "/" + first
 }
 
-// suspectFamily is familyOf for a link on a barren page. Hosts that lead to ever more hosts are a family too.
-func suspectFamily(u, from *weburl.URL) string {
+// candidatePattern is urlPattern for a link on a page with no new content. Hosts that lead to ever more hosts share a pattern too.
+func candidatePattern(u, from *weburl.URL) string {
 	switch {
 	case scope.HostOf(u) == scope.HostOf(from):
-		return familyOf(u)
+		return urlPattern(u)
 	case u.Site() == from.Site():
 		return "*." + u.Site()
 	}
 	return "*"
 }
 
-func wholeHost(host string) string { return host + "/**" }
+func hostPattern(host string) string { return host + "/**" }
 
-// judge counts a page for its families. A page that is productive speaks for the family that led to it, too.
-func (tx *Tx) judge(ctx context.Context, lease Lease, barren bool) error {
-	patterns := []string{familyOf(lease.URL), wholeHost(lease.Host)}
-	if lease.suspect != "" && lease.suspect != patterns[0] {
-		patterns = append(patterns, lease.suspect)
+// updatePatternCounts counts a page for its URL patterns. A productive page also counts for the pattern that led to it.
+func (tx *Tx) updatePatternCounts(ctx context.Context, lease Lease, noNewContent bool) error {
+	patterns := []string{urlPattern(lease.URL), hostPattern(lease.Host)}
+	if lease.trapCandidate != "" && lease.trapCandidate != patterns[0] {
+		patterns = append(patterns, lease.trapCandidate)
 	}
-	if from, err := weburl.Parse(lease.Referer); err == nil && !barren && lease.suspect != "" && familyOf(from) != patterns[0] {
-		patterns = append(patterns, familyOf(from))
+	from, err := weburl.Parse(lease.Referer)
+	if err == nil && !noNewContent && lease.trapCandidate != "" && urlPattern(from) != patterns[0] {
+		patterns = append(patterns, urlPattern(from))
 	}
 	for _, pattern := range patterns {
 		err := tx.exec(ctx, `
 			INSERT INTO frontier_families VALUES (?1, ?2, NOT ?2)
-			ON CONFLICT DO UPDATE SET barren = (barren + 1) * ?2, productive = productive + (NOT ?2)`, pattern, barren)
+			ON CONFLICT DO UPDATE SET barren = (barren + 1) * ?2, productive = productive + (NOT ?2)`, pattern, noNewContent)
 		if err != nil {
 			return err
 		}
@@ -72,22 +74,25 @@ func (tx *Tx) judge(ctx context.Context, lease Lease, barren bool) error {
 	return nil
 }
 
-// trapOf returns the pattern for which a URL is to be cut, or "".
-func (tx *Tx) trapOf(ctx context.Context, lease Lease) (string, error) {
-	if lease.suspect == "" || lease.Version > 0 || scope.Matches(tx.options.NotTraps, lease.URL) {
+// trapPattern returns the pattern for which a URL is to be cut, or "".
+func (tx *Tx) trapPattern(ctx context.Context, lease Lease) (string, error) {
+	if lease.trapCandidate == "" || lease.Version > 0 || scope.Matches(tx.options.NotTraps, lease.URL) {
 		return "", nil
 	}
-	for i, pattern := range []string{lease.suspect, wholeHost(lease.Host)} {
-		var barren, productive int
-		err := tx.row(ctx, `SELECT barren, productive FROM frontier_families WHERE pattern = ?`, pattern).Scan(&barren, &productive)
+	for i, pattern := range []string{lease.trapCandidate, hostPattern(lease.Host)} {
+		var noNewContent, productive int
+		err := tx.row(ctx, `SELECT barren, productive FROM frontier_families WHERE pattern = ?`, pattern).Scan(&noNewContent, &productive)
 		if err != nil && !errors.Is(err, sql.ErrNoRows) {
 			return "", err
 		}
-		patience := familyPatience + min(productive, earnedPatience)
-		if i == 1 {
-			patience = map[bool]int{true: clonePatience, false: hostPatience}[productive == 0]
+		limit := patternLimit + min(productive, maxPatternBonus)
+		if isHostPattern := i == 1; isHostPattern {
+			limit = hostLimit
+			if productive == 0 {
+				limit = duplicateHostLimit
+			}
 		}
-		if barren >= patience {
+		if noNewContent >= limit {
 			return pattern, nil
 		}
 	}

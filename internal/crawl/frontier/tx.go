@@ -10,13 +10,13 @@ import (
 
 // A Tx is the frontier during an Update.
 type Tx struct {
-	options    Options
-	conn       *sql.Conn // our own, so that statements stay prepared from one transaction to the next
-	prepared   map[string]*sql.Stmt
-	outcomes   map[archive.Outcome]int
-	disproved  map[string]bool
-	factCounts map[string]int // by site
-	recent     recentLinks
+	options      Options
+	conn         *sql.Conn // our own, so that statements stay prepared from one transaction to the next
+	prepared     map[string]*sql.Stmt
+	outcomes     map[archive.Outcome]int
+	needsBrowser map[string]bool
+	factCounts   map[string]int // by site
+	recent       recentLinks
 }
 
 func (tx *Tx) prepare(ctx context.Context, query string) (stmt *sql.Stmt, err error) {
@@ -51,8 +51,8 @@ func (tx *Tx) row(ctx context.Context, query string, args ...any) *sql.Row {
 	return stmt.QueryRowContext(ctx, args...)
 }
 
-// counts runs a query whose rows are a name and a number.
-func (tx *Tx) counts(ctx context.Context, each func(name string, count int), query string, args ...any) error {
+// queryCounts runs a query whose rows are a name and a number.
+func (tx *Tx) queryCounts(ctx context.Context, each func(name string, count int), query string, args ...any) error {
 	rows, err := tx.conn.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
@@ -67,6 +67,14 @@ func (tx *Tx) counts(ctx context.Context, each func(name string, count int), que
 		each(name, count)
 	}
 	return rows.Err()
+}
+
+// countBy counts the URLs that meet an SQL condition, by the value of a column.
+func (tx *Tx) countBy(ctx context.Context, column, condition string, args ...any) (map[string]int, error) {
+	counts := map[string]int{}
+	query := `SELECT ` + column + `, count(*) FROM frontier_urls WHERE ` + condition + ` GROUP BY 1`
+	err := tx.queryCounts(ctx, func(value string, n int) { counts[value] = n }, query, args...)
+	return counts, err
 }
 
 func (tx *Tx) close() (err error) {

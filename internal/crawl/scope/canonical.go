@@ -34,7 +34,8 @@ func (c Canon) Key(u *weburl.URL) string {
 	parameters := slices.DeleteFunc(strings.Split(u.Query(), "&"), func(parameter string) bool {
 		parameter = strings.ToLower(parameter)
 		name := nameOf(parameter)
-		return parameter == "" || !hasName(c.Keep, name) && (hasName(usuallyIgnored, name) || hasName(c.Ignore, name) || sessionParameter.MatchString(parameter))
+		ignored := hasName(usuallyIgnored, name) || hasName(c.Ignore, name) || sessionParameter.MatchString(parameter)
+		return parameter == "" || ignored && !hasName(c.Keep, name)
 	})
 	if len(parameters) == 0 {
 		return u.Origin() + path

@@ -12,33 +12,38 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// A Refresh says how often pages are taken again. With no Floor, they are not.
+// A Refresh says how often pages are captured again. With no Floor, they are not.
 type Refresh struct {
 	Floor   time.Duration // also the interval of seeds, sitemaps, feeds and change logs
 	Ceiling time.Duration
 }
 
-// The lanes of a host's queue.
+// The priorities within a host's queue.
 const (
-	backlog   = 0
-	fresh     = 1 // seeds and indexes whose time has come, and what they show to be new or changed
-	revisited = 2 // other pages whose time has come
+	backlog = 0
+	fresh   = 1 // seeds and indexes whose time has come, and what they show to be new or changed
+	refresh = 2 // other pages whose time has come
 )
 
-// laneOrders gives fresh pages most turns, and the others one in four each.
-var laneOrders = [][]int{{fresh, backlog, revisited}, {fresh, backlog, revisited}, {backlog, fresh, revisited}, {fresh, revisited, backlog}}
+// priorityOrders gives fresh pages most turns, and the others one in four each.
+var priorityOrders = [][]int{
+	{fresh, backlog, refresh},
+	{fresh, backlog, refresh},
+	{backlog, fresh, refresh},
+	{fresh, refresh, backlog},
+}
 
 const (
 	firstInterval = 16 // times the floor
-	wakeBudget    = 1000
+	maxDuePerStep = 1000
 	never         = math.MaxInt64 // a due time, while the URL is in the queue
 	changed       = 0             // a due time: a sitemap or a log says so
-	// clockSkew is how much before its capture a page may be said to have changed, and still be taken again.
+	// clockSkew is how much before its capture a page may be said to have changed, and still be captured again.
 	clockSkew = time.Minute
 )
 
-// watchAll gives a time to the pages of earlier runs that had no Refresh.
-func (tx *Tx) watchAll(ctx context.Context) error {
+// scheduleAllRefreshes gives a time to the pages of earlier runs that had no Refresh.
+func (tx *Tx) scheduleAllRefreshes(ctx context.Context) error {
 	if tx.options.Refresh.Floor == 0 {
 		return nil
 	}
@@ -49,8 +54,8 @@ func (tx *Tx) watchAll(ctx context.Context) error {
 		time.Now().UnixMilli(), max(1, interval))
 }
 
-// watch sets the time of a page's next visit: sooner if it has changed, and later if not.
-func (tx *Tx) watch(ctx context.Context, lease Lease, v Visit) error {
+// scheduleRefresh sets the time of a page's next capture: sooner if it has changed, and later if not.
+func (tx *Tx) scheduleRefresh(ctx context.Context, lease Lease, result Result) error {
 	r := tx.options.Refresh
 	if r.Floor == 0 {
 		return nil
@@ -62,28 +67,28 @@ func (tx *Tx) watch(ctx context.Context, lease Lease, v Visit) error {
 	}
 	interval := time.Duration(millis) * time.Millisecond
 	switch {
-	case lease.Role == Index && v.Page.Status == http.StatusNotFound && lease.Depth > 0: // a sitemap that was only guessed
+	case lease.Role == Index && result.Page.Status == http.StatusNotFound && lease.Depth > 0: // a sitemap that was only guessed
 		interval = max(interval*2, firstInterval*r.Floor)
 	case lease.Depth == 0 || lease.Role == Index:
 		interval = r.Floor
-	case lease.Version > 0 && v.Content == lease.content:
+	case lease.Version > 0 && result.Content == lease.content:
 		interval *= 2
 	case lease.Version > 0:
 		interval /= 2
 	}
 	interval = max(r.Floor, min(interval, r.Ceiling))
-	if due != changed { // or it has changed again while it was being taken
+	if due != changed { // or it has changed again while it was being captured
 		due = lease.began.Add(interval).UnixMilli()
 	}
 	return tx.exec(ctx, `REPLACE INTO frontier_watch VALUES (?, ?, ?)`, lease.ID, due, interval.Milliseconds())
 }
 
-// Wake queues the pages whose time has come, and returns when the next one's does: the zero time if none has one.
-func (tx *Tx) Wake(ctx context.Context, now time.Time) (next time.Time, err error) {
+// QueueDue queues the pages whose time has come, and returns when the next one's does: the zero time if none has one.
+func (tx *Tx) QueueDue(ctx context.Context, now time.Time) (next time.Time, err error) {
 	if tx.options.Refresh.Floor == 0 {
 		return time.Time{}, nil
 	}
-	for range wakeBudget {
+	for range maxDuePerStep {
 		var id, due int64
 		err := tx.row(ctx, `
 			SELECT w.url, w.due FROM frontier_watch w CROSS JOIN frontier_urls u ON u.id = w.url
@@ -93,19 +98,27 @@ func (tx *Tx) Wake(ctx context.Context, now time.Time) (next time.Time, err erro
 		} else if err != nil || due > now.UnixMilli() {
 			return time.UnixMilli(due), err
 		}
-		err = errors.Join(
-			tx.exec(ctx, `UPDATE frontier_watch SET due = ? WHERE url = ?`, int64(never), id),
-			tx.exec(ctx, `UPDATE frontier_urls SET lane = iif(? OR depth = 0 OR role IS 'index', ?, ?) WHERE id = ?`, due == changed, fresh, revisited, id),
-			tx.requeue(ctx, `id = ? AND state = 'done'`, id))
-		if err != nil {
+		if err := tx.queueForRefresh(ctx, id, due == changed); err != nil {
 			return time.Time{}, err
 		}
 	}
 	return now, nil
 }
 
+func (tx *Tx) queueForRefresh(ctx context.Context, id int64, hasChanged bool) error {
+	if err := tx.exec(ctx, `UPDATE frontier_watch SET due = ? WHERE url = ?`, int64(never), id); err != nil {
+		return err
+	}
+	err := tx.exec(ctx, `UPDATE frontier_urls SET lane = iif(? OR depth = 0 OR role IS 'index', ?, ?) WHERE id = ?`,
+		hasChanged, fresh, refresh, id)
+	if err != nil {
+		return err
+	}
+	return tx.requeue(ctx, `id = ? AND state = 'done'`, id)
+}
+
 // noteModified takes a sitemap's, a feed's or a change log's word for when a page last changed.
-func (tx *Tx) noteModified(ctx context.Context, key string, modified int64, lane int) error {
+func (tx *Tx) noteModified(ctx context.Context, key string, modified int64, priority int) error {
 	var (
 		id, visited int64
 		known       sql.Null[int64]
@@ -115,10 +128,10 @@ func (tx *Tx) noteModified(ctx context.Context, key string, modified int64, lane
 		return err
 	}
 	if known.Valid && tx.options.Refresh.Floor > 0 {
-		lane = fresh
+		priority = fresh
 	}
-	err = tx.exec(ctx, `UPDATE frontier_urls SET modified = ?1, lane = iif(?2 = ?3, ?3, lane) WHERE id = ?4`, modified, lane, fresh, id)
-	isNews := known.Valid || modified > visited-clockSkew.Milliseconds() && lane == fresh || modified > visited
+	err = tx.exec(ctx, `UPDATE frontier_urls SET modified = ?1, lane = iif(?2 = ?3, ?3, lane) WHERE id = ?4`, modified, priority, fresh, id)
+	isNews := known.Valid || modified > visited-clockSkew.Milliseconds() && priority == fresh || modified > visited
 	if err != nil || visited == 0 || !isNews || tx.options.Refresh.Floor == 0 {
 		return err
 	}
@@ -127,8 +140,8 @@ func (tx *Tx) noteModified(ctx context.Context, key string, modified int64, lane
 		ON CONFLICT DO UPDATE SET due = excluded.due`, changed, (firstInterval * tx.options.Refresh.Floor).Milliseconds(), id)
 }
 
-// Conclude notes whether the crawl has come to its end.
-func (tx *Tx) Conclude(ctx context.Context, finished bool) error {
+// SetFinished notes whether the crawl has come to its end.
+func (tx *Tx) SetFinished(ctx context.Context, finished bool) error {
 	return tx.exec(ctx, `UPDATE frontier_crawl SET finished = ?`, finished)
 }
 
@@ -139,14 +152,19 @@ func (tx *Tx) Recrawl(ctx context.Context) error {
 		return err
 	}
 	clear(tx.outcomes)
-	return errors.Join(
-		tx.exec(ctx, `DELETE FROM frontier_totals`),
-		tx.exec(ctx, `DELETE FROM frontier_hosts`),
-		tx.exec(ctx, `UPDATE frontier_urls SET outcome = NULL, lane = 0 WHERE state = 'done'`),
-		tx.requeue(ctx, `state = 'done'`))
+	if err := tx.exec(ctx, `DELETE FROM frontier_totals`); err != nil {
+		return err
+	}
+	if err := tx.exec(ctx, `DELETE FROM frontier_hosts`); err != nil {
+		return err
+	}
+	if err := tx.exec(ctx, `UPDATE frontier_urls SET outcome = NULL, lane = 0 WHERE state = 'done'`); err != nil {
+		return err
+	}
+	return tx.requeue(ctx, `state = 'done'`)
 }
 
 // AddSpecial adds a change log or a search, whose links are followed within s.
 func (tx *Tx) AddSpecial(ctx context.Context, u *weburl.URL, role Role, s scope.Scope) error {
-	return tx.meet(ctx, u, path{scope: s, role: role})
+	return tx.addURL(ctx, u, path{scope: s, role: role})
 }

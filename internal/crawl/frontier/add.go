@@ -11,30 +11,30 @@ import (
 
 // A path is one way of getting to a URL.
 type path struct {
-	scope     scope.Scope
-	depth     int
-	via, seed sql.Null[int64]
-	lane      int
-	role      Role
-	barren    *weburl.URL // the page that it comes from, if that had nothing new
+	scope        scope.Scope
+	depth        int
+	via, seed    sql.Null[int64]
+	priority     int
+	role         Role
+	staleReferer *weburl.URL // the page that it comes from, if that had nothing new
 }
 
-// spelling is what to fetch. Only a seed keeps its fragment: there, a person chose it.
-func (p path) spelling(u *weburl.URL) string {
+// fetchURL is what to fetch. Only a seed keeps its fragment: there, a person chose it.
+func (p path) fetchURL(u *weburl.URL) string {
 	if p.depth > 0 {
 		return u.String()
 	}
 	return u.WithFragment()
 }
 
-// meet records a path to u. It queues a new URL, and makes the links of a visited one due if the path is better.
-func (tx *Tx) meet(ctx context.Context, u *weburl.URL, p path) error {
+// addURL records a path to u. It queues a new URL, and makes the links of a visited one due if the path is better.
+func (tx *Tx) addURL(ctx context.Context, u *weburl.URL, p path) error {
 	var (
-		id           int64
-		depth        int
-		state        string
-		due, suspect bool
-		depthInScope sql.Null[int]
+		id                 int64
+		depth              int
+		state              string
+		due, trapCandidate bool
+		depthInScope       sql.Null[int]
 	)
 	key := tx.options.Canon.Key(u)
 	if p.role == Search {
@@ -43,8 +43,8 @@ func (tx *Tx) meet(ctx context.Context, u *weburl.URL, p path) error {
 	err := tx.row(ctx, `
 		SELECT u.id, u.depth, u.state, u.visit IS NOT NULL, u.suspect IS NOT NULL, r.depth
 		FROM frontier_urls u LEFT JOIN frontier_reach r ON r.url = u.id AND r.scope = ?
-		WHERE u.key = ?`, string(p.scope), key).Scan(&id, &depth, &state, &due, &suspect, &depthInScope)
-	if err == nil && suspect && p.barren == nil {
+		WHERE u.key = ?`, string(p.scope), key).Scan(&id, &depth, &state, &due, &trapCandidate, &depthInScope)
+	if err == nil && trapCandidate && p.staleReferer == nil {
 		if err = tx.requeue(ctx, `id = ? AND state = 'cut'`, id); err == nil {
 			err = tx.exec(ctx, `UPDATE frontier_urls SET suspect = NULL WHERE id = ?`, id)
 		}
@@ -62,7 +62,7 @@ func (tx *Tx) meet(ctx context.Context, u *weburl.URL, p path) error {
 			tx.options.OnQueue(scope.HostOf(u), 1)
 		}
 		err = tx.exec(ctx, `UPDATE frontier_urls SET depth = ?, via = ?, url = iif(visit IS NULL, ?, url) WHERE id = ?`,
-			p.depth, p.via, nullIfEqual(p.spelling(u), key), id)
+			p.depth, p.via, nullIfEqual(p.fetchURL(u), key), id)
 	}
 	if err != nil {
 		return err
@@ -71,13 +71,14 @@ func (tx *Tx) meet(ctx context.Context, u *weburl.URL, p path) error {
 }
 
 func (tx *Tx) enqueue(ctx context.Context, u *weburl.URL, key string, p path) (id int64, err error) {
-	host, suspect := scope.HostOf(u), ""
-	if p.barren != nil {
-		suspect = suspectFamily(u, p.barren)
+	var pattern string
+	host := scope.HostOf(u)
+	if p.staleReferer != nil {
+		pattern = candidatePattern(u, p.staleReferer)
 	}
 	result, err := tx.result(ctx, `
 		INSERT INTO frontier_urls (key, url, host, depth, via, seed, role, suspect, lane, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'queued')`,
-		key, nullIfEqual(p.spelling(u), key), host, p.depth, p.via, p.seed, nullIfEqual(string(p.role), ""), nullIfEqual(suspect, ""), p.lane)
+		key, nullIfEqual(p.fetchURL(u), key), host, p.depth, p.via, p.seed, nullIfEqual(string(p.role), ""), nullIfEqual(pattern, ""), p.priority)
 	if err != nil {
 		return 0, err
 	}
