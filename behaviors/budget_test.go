@@ -9,10 +9,10 @@ import (
 	"github.com/copal-archive/copal/behaviors"
 )
 
-func TestLikeControlsThatYieldNothingAreSampled(t *testing.T) {
+func TestSimilarControlsThatLoadNothingAreSampled(t *testing.T) {
 	t.Parallel()
 	v := visitPage(t, "alike", behaviors.Options{}, archive.Complete)
-	v.wantPictures(t, "odd")
+	v.wantImages(t, "odd")
 	if clicks := v.count("click", "Item"); clicks < 6 || clicks > 30 || v.count("sample", "Item") != 1 {
 		t.Errorf("%d of 500 were clicked, want a sample that is logged", clicks)
 	}
@@ -21,7 +21,7 @@ func TestLikeControlsThatYieldNothingAreSampled(t *testing.T) {
 func TestAPageWithNothingToExploreIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	if v := visitPage(t, "plain", behaviors.Options{}, archive.Complete); len(v.Page.Actions) > 0 {
-		t.Error("moves were made")
+		t.Error("actions were performed")
 	}
 }
 
@@ -38,7 +38,7 @@ func TestAPageCutShortNamesTheLimit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			v := visitPage(t, c.page, c.options, archive.Partial)
-			v.wantPictures(t, c.want)
+			v.wantImages(t, c.want)
 			if !strings.Contains(v.Page.Reason, c.limit) {
 				t.Errorf("the reason %q does not name %s", v.Page.Reason, c.limit)
 			}

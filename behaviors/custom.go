@@ -2,6 +2,7 @@ package behaviors
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,7 +15,7 @@ import (
 	"github.com/copal-archive/copal/browser"
 )
 
-var curated = behavior{name: "custom", function: "nextCustom"}
+var customBehavior = behavior{name: "custom", function: "nextCustom"}
 
 // A custom is one behavior of a curator's own: see Custom in custom.js.
 type custom struct {
@@ -42,7 +43,8 @@ func readCustom(path string) ([]custom, error) {
 	// On the first line, so that the lines keep their numbers.
 	script := custom{Place: path + ":1", File: path, Source: "(async (page) => {" + text + "\n})"}
 	if at := urlComment.FindStringSubmatchIndex(text); at != nil {
-		script.URL, script.Place = text[at[2]:at[3]], fmt.Sprintf("%s:%d", path, 1+strings.Count(text[:at[2]], "\n"))
+		script.URL = text[at[2]:at[3]]
+		script.Place = fmt.Sprintf("%s:%d", path, 1+strings.Count(text[:at[2]], "\n"))
 	}
 	return []custom{script}, nil
 }
@@ -62,9 +64,11 @@ func (s *Set) Check(ctx context.Context, pool *browser.Pool) error {
 		return err
 	}
 	for _, c := range s.custom {
-		if line, problem, err := frame.Compile(ctx, c.Source); err != nil {
+		line, problem, err := frame.Compile(ctx, c.Source)
+		if err != nil {
 			return err
-		} else if problem != "" {
+		}
+		if problem != "" {
 			return fmt.Errorf("%s:%d: %s", c.File, line, problem)
 		}
 	}
@@ -72,5 +76,5 @@ func (s *Set) Check(ctx context.Context, pool *browser.Pool) error {
 	if err := frame.Call(ctx, &mistake, "checkCustom"); err != nil || mistake == "" {
 		return err
 	}
-	return fmt.Errorf("%s", mistake)
+	return errors.New(mistake)
 }

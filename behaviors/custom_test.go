@@ -12,7 +12,8 @@ import (
 	"github.com/copal-archive/copal/internal/fixture"
 )
 
-const searchPage = `<input id=q><button id=next>Next</button><p id=tip>Tip</p><div id=pane style="height:99px;overflow:auto"><p style="height:999px"></div>
+const searchPage = `<input id=q><button id=next>Next</button><p id=tip>Tip</p>
+<div id=pane style="height:99px;overflow:auto"><p style="height:999px"></div>
 <script>
 const load = (name) => (new Image().src = name + ".png");
 let n = 0;
@@ -67,7 +68,8 @@ oops();`},
 			if err != nil {
 				t.Fatal(err)
 			}
-			site := fixture.Serve(t, fixture.Files{"/search.html": fixture.With(searchPage, "Content-Security-Policy", "script-src 'unsafe-inline'")})
+			file := fixture.With(searchPage, "Content-Security-Policy", "script-src 'unsafe-inline'")
+			site := fixture.Serve(t, fixture.Files{"/search.html": file})
 			result, err := c.Capture(t.Context(), capture.Request{URL: site.URL("/search.html")})
 			if err != nil {
 				t.Fatal(err)

@@ -24,8 +24,8 @@ func TestWhatAReaderCouldCauseIsCaptured(t *testing.T) {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			v := visitPage(t, page, behaviors.Options{}, archive.Complete)
-			v.wantPictures(t, c.want)
-			v.wantNoPictures(t, c.unwanted)
+			v.wantImages(t, c.want)
+			v.wantNoImages(t, c.unwanted)
 		})
 	}
 }
@@ -33,7 +33,7 @@ func TestWhatAReaderCouldCauseIsCaptured(t *testing.T) {
 func TestEachRowOfAVirtualListIsSeenAndUsed(t *testing.T) {
 	t.Parallel()
 	v := visitPage(t, "virtual", behaviors.Options{}, archive.Complete)
-	v.wantPictures(t, "row:24")
+	v.wantImages(t, "row:24")
 	v.wantLinks(t, "/story/1", "/story/12", "/story/24")
 }
 
@@ -41,7 +41,7 @@ func TestWhereAControlLeadsBecomesALink(t *testing.T) {
 	t.Parallel()
 	v := visitPage(t, "links", behaviors.Options{}, archive.Complete, "/to/opened")
 	v.wantLinks(t, "/to/transient", "/to/assigned", "/to/opened")
-	v.wantPictures(t, "afterwards")
+	v.wantImages(t, "afterwards")
 	if v.site.Hits("/to/assigned") > 0 {
 		t.Error("the page was left")
 	}
@@ -57,8 +57,8 @@ func TestOnlyTheChosenBehaviorsRun(t *testing.T) {
 		t.Run(only, func(t *testing.T) {
 			t.Parallel()
 			v := visitPage(t, "each", behaviors.Options{Only: strings.Split(only, ",")}, archive.Complete)
-			v.wantPictures(t, c.want)
-			v.wantNoPictures(t, c.unwanted)
+			v.wantImages(t, c.want)
+			v.wantNoImages(t, c.unwanted)
 		})
 	}
 }

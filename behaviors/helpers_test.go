@@ -23,7 +23,7 @@ type visit struct {
 	archive *fixture.Archive
 }
 
-// visitPage captures testdata/NAME.html, which must end as wanted. The site also answers POSTs to these paths.
+// visitPage captures testdata/NAME.html, which must end as wanted. The site also responds to POSTs to these paths.
 func visitPage(t *testing.T, name string, options behaviors.Options, want archive.Outcome, posts ...string) visit {
 	t.Helper()
 	entries, err := os.ReadDir("testdata")
@@ -64,8 +64,8 @@ func visitPage(t *testing.T, name string, options behaviors.Options, want archiv
 	return visit{result, site, fixture.Open(t, dir)}
 }
 
-// wantPictures takes names such as "tip", or "row:3" for row1 to row3.
-func (v visit) wantPictures(t *testing.T, names string) {
+// wantImages takes names such as "tip", or "row:3" for row1 to row3.
+func (v visit) wantImages(t *testing.T, names string) {
 	t.Helper()
 	for name := range strings.FieldsSeq(names) {
 		stem, last, numbered := strings.Cut(name, ":")
@@ -83,7 +83,7 @@ func (v visit) wantPictures(t *testing.T, names string) {
 	}
 }
 
-func (v visit) wantNoPictures(t *testing.T, names string) {
+func (v visit) wantNoImages(t *testing.T, names string) {
 	t.Helper()
 	for name := range strings.FieldsSeq(names) {
 		if v.site.Hits("/"+name+".png") > 0 {

@@ -14,8 +14,8 @@ type Report struct {
 	Actions  []Action
 	Limits   []string           // why something that a reader could reach was left
 	Links    []string           // where controls would have led
-	Onward   []string           // where the page tried to go of its own accord
-	Glimpses []browser.Document // the links and media that the page showed at some time, as markup
+	Onward   []string           // where the page tried to navigate by itself
+	Glimpses []browser.Document // snapshots: the markup of the links and media that the page showed at any time
 }
 
 // An Action is something that a behavior did, or declined to do.
@@ -28,7 +28,7 @@ type Action struct {
 
 // Report returns what has happened so far.
 func (s *Session) Report() Report {
-	s.takeIncidents()
+	s.collectEvents()
 	return s.report
 }
 
@@ -46,18 +46,18 @@ func (s *Session) limit(reason string) {
 	}
 }
 
-// takeIncidents returns how many new links they gave.
-func (s *Session) takeIncidents() (links int) {
-	for _, incident := range s.tab.Incidents() {
+// collectEvents records the tab's page events, and returns how many new links they gave.
+func (s *Session) collectEvents() (links int) {
+	for _, event := range s.tab.PageEvents() {
 		switch {
-		case incident.Kind == browser.Dialog:
-			s.log(Action{Behavior: "dialog", Verb: "answer", Target: incident.Text})
-		case incident.Kind == browser.Navigation && incident.Method != http.MethodGet:
-			s.log(Action{Behavior: "explore", Verb: "refuse", Target: incident.URL, Result: "the form was not sent"})
-		case incident.Kind == browser.Navigation && !s.pressed:
-			s.report.Onward = append(s.report.Onward, incident.URL)
-		case !slices.Contains(s.report.Links, incident.URL):
-			s.report.Links = append(s.report.Links, incident.URL)
+		case event.Kind == browser.Dialog:
+			s.log(Action{Behavior: "dialog", Verb: "answer", Target: event.Text})
+		case event.Kind == browser.Navigation && event.Method != http.MethodGet:
+			s.log(Action{Behavior: "explore", Verb: "refuse", Target: event.URL, Result: "the form was not sent"})
+		case event.Kind == browser.Navigation && !s.usedControl:
+			s.report.Onward = append(s.report.Onward, event.URL)
+		case !slices.Contains(s.report.Links, event.URL):
+			s.report.Links = append(s.report.Links, event.URL)
 			links++
 		}
 	}

@@ -74,14 +74,19 @@ func (s *step) read(value yamlfile.Node) (err error) {
 	case "type":
 		return s.readType(value)
 	}
-	if s.Selector, err = value.Text(); err != nil || s.Verb != "wait" || strings.IndexAny(s.Selector, "-0123456789") != 0 {
+	s.Selector, err = value.Text()
+	if err != nil {
 		return err
+	}
+	if s.Verb != "wait" || strings.IndexAny(s.Selector, "-0123456789") != 0 {
+		return nil
 	}
 	span, err := time.ParseDuration(strings.ReplaceAll(strings.ToLower(s.Selector), " ", ""))
 	if err != nil || span <= 0 {
 		return value.Errorf("%q is no time: write it as 2s or 500ms", s.Selector)
 	}
-	s.Selector, s.Millis = "", span.Milliseconds()
+	s.Selector = ""
+	s.Millis = span.Milliseconds()
 	return nil
 }
 
@@ -92,9 +97,10 @@ func (s *step) readType(value yamlfile.Node) error {
 	} else if len(fields) != 2 {
 		return value.Errorf("type needs both `into:` and `text:`")
 	}
-	if s.Selector, err = fields["into"].Text(); err == nil {
-		s.Text, err = fields["text"].Text()
+	if s.Selector, err = fields["into"].Text(); err != nil {
+		return err
 	}
+	s.Text, err = fields["text"].Text()
 	return err
 }
 

@@ -11,10 +11,10 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// A behavior is a page function that is called for a turn until it has no move left.
+// A behavior is a page function that is called repeatedly until it has no action left.
 type behavior struct {
 	name, function string
-	mayReload      bool // the page may navigate in answer to a move
+	mayReload      bool // the page may navigate in reaction to an action
 }
 
 var (
@@ -25,30 +25,30 @@ var (
 	explore = behavior{name: "explore", function: "nextExploration"}
 )
 
-// A turn is what a behavior's function returns: see Turn in input.js.
-type turn struct {
-	Move    *move            `json:"move"`
-	Log     []Action         `json:"log"`
-	Limits  []string         `json:"limits"`
-	Glimpse browser.Document `json:"glimpse"`
+// A reply is what a behavior's function returns: see Reply in input.js.
+type reply struct {
+	Action   *plannedAction   `json:"action"`
+	Log      []Action         `json:"log"`
+	Limits   []string         `json:"limits"`
+	Snapshot browser.Document `json:"snapshot"`
 }
 
-// An outcome is what came of a document's last move.
+// An outcome is the result of a document's last action.
 type outcome struct {
-	Gains    int  `json:"gains"`
-	Refusals int  `json:"refusals"`
-	Links    int  `json:"links"`
-	Skipped  bool `json:"skipped"` // the move was not made
+	NewResources    int  `json:"newResources"`
+	BlockedRequests int  `json:"blockedRequests"`
+	Links           int  `json:"links"`
+	Skipped         bool `json:"skipped"` // the action was not performed
 }
 
-// frameShare is how many moves a frame gets before the page itself has had its own.
+// frameShare is how many actions a frame gets before the page itself has had its own.
 const frameShare = 40
 
 // progress is how far one behavior has got in one document.
 type progress struct {
-	moves int
-	done  bool
-	last  outcome
+	actions int
+	done    bool
+	last    outcome
 }
 
 func (s *Session) run(ctx context.Context, behaviors ...behavior) error {
@@ -58,7 +58,8 @@ func (s *Session) run(ctx context.Context, behaviors ...behavior) error {
 		}
 		began := time.Now()
 		err := s.runOne(ctx, b, began.Add(s.options.Timeout-s.spent[b.name]))
-		if s.spent[b.name] += time.Since(began); err != nil {
+		s.spent[b.name] += time.Since(began)
+		if err != nil {
 			return err
 		}
 	}
@@ -67,62 +68,65 @@ func (s *Session) run(ctx context.Context, behaviors ...behavior) error {
 
 func (s *Session) runOne(ctx context.Context, b behavior, deadline time.Time) error {
 	const maxReloads = 3 // a notice that comes back every time
-	s.takeIncidents()
+	s.collectEvents()
 	s.tab.ClosePopups(ctx)
 	frames := map[*browser.Frame]*progress{}
-	for moves := 0; !b.mayReload || moves < maxReloads; {
+	for count := 0; !b.mayReload || count < maxReloads; {
 		frame := s.nextFrame(frames)
 		if frame == nil {
 			return nil
 		}
 		p := frames[frame]
-		m, err := s.ask(ctx, b, frame, p.last)
-		if err != nil && !browser.Passing(err) {
+		action, err := s.nextAction(ctx, b, frame, p.last)
+		if err != nil && !browser.IsRecoverable(err) {
 			return err
 		}
-		if p.done, p.last = m == nil, (outcome{}); p.done {
+		p.done = action == nil
+		p.last = outcome{}
+		if p.done {
 			continue
 		}
 		if time.Now().After(deadline) {
-			if !m.Optional {
+			if !action.Optional {
 				s.limit(fmt.Sprintf("the %s behavior's %v ran out (--behavior-timeout raises it)", b.name, s.options.Timeout))
 			}
 			return nil
 		}
-		moves, p.moves = moves+1, p.moves+1
-		if p.last, err = s.make(ctx, b, frame, m); err != nil {
+		count++
+		p.actions++
+		if p.last, err = s.perform(ctx, b, frame, action); err != nil {
 			return err
 		}
 		for other, q := range frames { // a frame may have told its page to show more
-			q.done = q.done && (!other.Main() || p.last.Gains == 0)
+			q.done = q.done && (!other.Main() || p.last.NewResources == 0)
 		}
 	}
 	return nil
 }
 
-// ask returns the next move in frame, or nil.
-func (s *Session) ask(ctx context.Context, b behavior, frame *browser.Frame, last outcome) (*move, error) {
-	var t turn
-	if err := frame.Call(ctx, &t, b.function, last); err != nil {
+// nextAction returns the next action in frame, or nil.
+func (s *Session) nextAction(ctx context.Context, b behavior, frame *browser.Frame, last outcome) (*plannedAction, error) {
+	var r reply
+	if err := frame.Call(ctx, &r, b.function, last); err != nil {
 		if _, failed := err.(*browser.ScriptError); failed && frame.Main() { //nolint:errorlint // Call does not wrap it
 			s.limit(fmt.Sprintf("the %s behavior failed on this page: %.200s", b.name, err))
 		}
 		return nil, err
 	}
-	for _, action := range t.Log {
+	for _, action := range r.Log {
 		action.Behavior = b.name
 		s.log(action)
 	}
-	for _, reason := range t.Limits {
+	for _, reason := range r.Limits {
 		s.limit(reason)
 	}
-	if t.Glimpse.HTML != "" {
-		s.report.Glimpses = append(s.report.Glimpses, t.Glimpse)
+	if r.Snapshot.HTML != "" {
+		s.report.Glimpses = append(s.report.Glimpses, r.Snapshot)
 	}
-	return t.Move, nil
+	return r.Action, nil
 }
 
-// nextFrame prefers the newest document, which the page's next move may remove.
+// nextFrame prefers the newest document, which the page's next action may remove.
 func (s *Session) nextFrame(frames map[*browser.Frame]*progress) (next *browser.Frame) {
 	for _, frame := range slices.Backward(s.tab.Frames()) {
 		if frames[frame] == nil {
@@ -130,7 +134,7 @@ func (s *Session) nextFrame(frames map[*browser.Frame]*progress) (next *browser.
 		}
 		switch p := frames[frame]; {
 		case p.done:
-		case frame.Main() || p.moves < frameShare:
+		case frame.Main() || p.actions < frameShare:
 			return frame
 		case next == nil:
 			next = frame

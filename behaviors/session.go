@@ -7,12 +7,12 @@ import (
 	"github.com/copal-archive/copal/browser"
 )
 
-// An Intent says how far the requests that follow a move can be trusted to only read.
+// An Intent says how far the requests that follow an action can be trusted to only read.
 type Intent int
 
 // The intents.
 const (
-	Looking  Intent = iota + 1 // scrolling, or answering a consent notice
+	Looking  Intent = iota + 1 // scrolling, or accepting a consent notice
 	Reading                    // using a control that says that it shows more, or starting a player
 	Guessing                   // using a control that has no words
 	Trying                     // using any other control
@@ -20,10 +20,10 @@ const (
 
 // A Network is the behaviors' view of the recorder.
 type Network interface {
-	// Restrain holds back, from now on, the requests that may change something on the site.
+	// Restrain sets the write policy: from now on it blocks the requests that may change something on the site.
 	Restrain(Intent)
-	// Tally counts the answers that brought something new, and the requests held back.
-	Tally() (gains, refusals int)
+	// Tally returns two running counts: of responses with new content, and of blocked requests.
+	Tally() (newResources, blockedRequests int)
 }
 
 // A Control is what exploring is about to use.
@@ -31,26 +31,26 @@ type Control struct {
 	Frame *browser.Frame
 	Name  string // the same on every page that has it
 	Reads bool   // it says that it shows more
-	Gate  bool   // it answers a notice, or lets a reader into the site
+	Gate  bool   // it accepts a notice, or lets a reader into the site
 }
 
 // A Supervisor is a Network that is also told of each control that exploring uses.
 type Supervisor interface {
 	// BeforeUse returns why the control is not to be used, if it is not.
 	BeforeUse(context.Context, Control) (refusal string)
-	// AfterUse hears how many new resources came of it, and may return a remark for the page's record.
-	AfterUse(ctx context.Context, c Control, gains int) (remark string)
+	// AfterUse is told how many new resources the control loaded, and may return a remark for the page's record.
+	AfterUse(ctx context.Context, c Control, newResources int) (remark string)
 }
 
-// A Session is the behaviors' work on one page. Its steps are for a loaded, pinned tab.
+// A Session is the behaviors' work on one page. Its steps are for a loaded tab whose navigation is blocked.
 type Session struct {
 	*Set
-	tab     *browser.Tab
-	network Network
-	spent   map[string]time.Duration // by behavior
-	moved   bool                     // something was scrolled or used
-	pressed bool                     // something was used
-	report  Report
+	tab         *browser.Tab
+	network     Network
+	spent       map[string]time.Duration // by behavior
+	acted       bool                     // something was scrolled or used
+	usedControl bool                     // something was used
+	report      Report
 }
 
 // Begin returns the session for the page in tab.
@@ -58,16 +58,16 @@ func (s *Set) Begin(tab *browser.Tab, network Network) *Session {
 	return &Session{Set: s, tab: tab, network: network, spent: map[string]time.Duration{}}
 }
 
-// Unveil accepts a consent notice, if there is one. The page may then load anew.
-func (s *Session) Unveil(ctx context.Context) error { return s.run(ctx, consent) }
+// AcceptConsent accepts a consent notice, if there is one. The page may then reload.
+func (s *Session) AcceptConsent(ctx context.Context) error { return s.run(ctx, consent) }
 
 // Scroll runs the curator's own behaviors, brings every part of every window and pane into view, and starts the players.
 func (s *Session) Scroll(ctx context.Context) error {
-	return s.run(ctx, consent, curated, scroll, play) // some notices come late
+	return s.run(ctx, consent, customBehavior, scroll, play) // some notices come late
 }
 
-// Explore tries the page's controls, and those that they bring to light.
+// Explore tries the page's controls, and those that they reveal.
 func (s *Session) Explore(ctx context.Context) error { return s.run(ctx, flash, explore, flash, play) }
 
-// Moved reports whether any behavior has done anything to the page.
-func (s *Session) Moved() bool { return s.moved }
+// Acted reports whether any behavior has done anything to the page.
+func (s *Session) Acted() bool { return s.acted }

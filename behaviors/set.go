@@ -16,8 +16,8 @@ var scriptFiles embed.FS
 
 // scriptOrder lists each script after those that it needs while it loads.
 var scriptOrder = []string{
-	"listeners", "elements", "changes", "input", "wording",
-	"scroll", "consent", "play", "controls", "sampling", "obstacles", "explore", "custom", "ruffle", "flash",
+	"listeners", "elements", "changes", "input", "labels",
+	"scroll", "consent", "play", "controls", "sampling", "overlays", "explore", "custom", "ruffle", "flash",
 }
 
 // builtIn holds the names that Options.Only takes.
@@ -41,7 +41,8 @@ type Set struct {
 
 // New checks the options, and returns the behaviors that they choose.
 func New(options Options) (*Set, error) {
-	options.Timeout, options.Repeats = cmp.Or(options.Timeout, 45*time.Second), cmp.Or(options.Repeats, 100)
+	options.Timeout = cmp.Or(options.Timeout, 45*time.Second)
+	options.Repeats = cmp.Or(options.Repeats, 100)
 	if options.Timeout < 0 || options.Repeats < 0 {
 		return nil, errors.New("the behaviors' timeout and repeats must be above zero")
 	}
@@ -50,7 +51,8 @@ func New(options Options) (*Set, error) {
 		options.Only = builtIn
 	}
 	for _, name := range options.Only {
-		switch name = strings.ToLower(strings.TrimSpace(name)); {
+		name = strings.ToLower(strings.TrimSpace(name))
+		switch {
 		case slices.Contains(builtIn, name):
 			s.enabled[name] = true
 		case name != "none":
@@ -62,12 +64,15 @@ func New(options Options) (*Set, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.custom, s.enabled[curated.name] = append(s.custom, read...), true
+		s.custom = append(s.custom, read...)
+		s.enabled[customBehavior.name] = true
 	}
 	if len(s.enabled) == 0 {
 		return s, nil
 	}
-	settings, err := json.Marshal(map[string]any{"repeats": options.Repeats, "scroll": s.enabled["scroll"], "flash": s.RunsFlash(), "custom": s.custom})
+	settings, err := json.Marshal(map[string]any{
+		"repeats": options.Repeats, "scroll": s.enabled["scroll"], "flash": s.RunsFlash(), "custom": s.custom, "labels": labelPatterns(),
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ func (t *Tab) Blank(ctx context.Context) (*Frame, error) {
 	if err := t.Navigate(ctx, "data:text/html,", ""); err != nil {
 		return nil, err
 	}
-	ctx, done := t.within(ctx, responseTimeout)
+	ctx, done := t.withTimeout(ctx, responseTimeout)
 	defer done()
 	// Chrome holds this until the navigation is over, and reports the new document first.
 	if err := send(t.main.session, cdpruntime.Evaluate, cdpruntime.EvaluateParams{Expression: "0"}).wait(ctx); err != nil {
@@ -26,7 +26,7 @@ func (t *Tab) Blank(ctx context.Context) (*Frame, error) {
 
 // Compile parses a script without running it, and returns its first syntax error, if it has one.
 func (f *Frame) Compile(ctx context.Context, source string) (line int, problem string, err error) {
-	ctx, done := f.tab.within(ctx, responseTimeout)
+	ctx, done := f.tab.withTimeout(ctx, responseTimeout)
 	defer done()
 	result, err := send(f.window.session, cdpruntime.CompileScript, cdpruntime.CompileScriptParams{Expression: source})(ctx)
 	if err != nil || result.ExceptionDetails == nil {

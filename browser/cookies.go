@@ -19,7 +19,7 @@ var sameSiteNames = map[http.SameSite]network.CookieSameSite{
 
 // SetCookies gives the tab cookies in the form of TabOptions.Cookies. One with a negative MaxAge is removed.
 func (t *Tab) SetCookies(ctx context.Context, cookies []*http.Cookie) {
-	ctx, done := t.within(ctx, housekeepingTimeout)
+	ctx, done := t.withTimeout(ctx, housekeepingTimeout)
 	defer done()
 	var params []*network.CookieParam
 	for _, c := range cookies {
@@ -49,7 +49,7 @@ func (t *Tab) SetCookies(ctx context.Context, cookies []*http.Cookie) {
 
 // Cookies returns all that the tab's context holds, in the form of TabOptions.Cookies.
 func (t *Tab) Cookies(ctx context.Context) ([]*http.Cookie, error) {
-	ctx, done := t.within(ctx, housekeepingTimeout)
+	ctx, done := t.withTimeout(ctx, housekeepingTimeout)
 	defer done()
 	result, err := send(t.instance.root, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: t.context})(ctx)
 	if err != nil {

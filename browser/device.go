@@ -36,7 +36,8 @@ func (d Device) setIdentity(s *session) {
 	if len(d.Brands) > 0 {
 		agent.UserAgentMetadata = &emulation.UserAgentMetadata{Platform: d.Platform, Mobile: d.Mobile}
 		for _, brand := range d.Brands {
-			agent.UserAgentMetadata.Brands = append(agent.UserAgentMetadata.Brands, &emulation.UserAgentBrandVersion{Brand: brand.Name, Version: brand.Version})
+			version := &emulation.UserAgentBrandVersion{Brand: brand.Name, Version: brand.Version}
+			agent.UserAgentMetadata.Brands = append(agent.UserAgentMetadata.Brands, version)
 		}
 		agent.UserAgentMetadata.FullVersionList = agent.UserAgentMetadata.Brands // or they would say HeadlessChrome
 	}

@@ -128,10 +128,11 @@ func send[P, R any](s *session, command cdp.Command[P, R], params P) reply[R] {
 	if err != nil {
 		return func(context.Context) (result R, _ error) { return result, err }
 	}
-	d, answer := s.devtools, make(chan *cdproto.Message, 1)
+	d := s.devtools
+	response := make(chan *cdproto.Message, 1)
 	d.mu.Lock()
 	d.lastID++
-	s.awaited[d.lastID] = answer
+	s.awaited[d.lastID] = response
 	d.outbox = append(d.outbox, &cdproto.Message{ID: d.lastID, SessionID: s.id, Method: cdproto.MethodType(command.Method), Params: encoded})
 	d.mu.Unlock()
 	select {
@@ -141,7 +142,7 @@ func send[P, R any](s *session, command cdp.Command[P, R], params P) reply[R] {
 
 	return func(ctx context.Context) (result R, err error) {
 		select {
-		case message := <-answer:
+		case message := <-response:
 			if message.Error != nil {
 				return result, fmt.Errorf("%s: %w: %w", command.Method, ErrGone, message.Error)
 			}

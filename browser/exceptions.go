@@ -18,8 +18,8 @@ func (t *Tab) ScriptErrors() []string {
 	return slices.Clone(t.errors)
 }
 
-// noteException needs t.mu.
-func (t *Tab) noteException(event *cdproto.Message) {
+// recordException needs t.mu.
+func (t *Tab) recordException(event *cdproto.Message) {
 	thrown := decode[struct {
 		Details struct {
 			Text      string `json:"text"`
@@ -29,7 +29,8 @@ func (t *Tab) noteException(event *cdproto.Message) {
 		} `json:"exceptionDetails"`
 	}](event).Details
 	line, _, _ := strings.Cut(cmp.Or(thrown.Exception.Description, thrown.Text), "\n")
-	if line = fmt.Sprintf("%.200s", line); len(t.errors) < maxScriptErrors && !slices.Contains(t.errors, line) {
+	line = fmt.Sprintf("%.200s", line)
+	if len(t.errors) < maxScriptErrors && !slices.Contains(t.errors, line) {
 		t.errors = append(t.errors, line)
 	}
 }

@@ -63,8 +63,9 @@ func (t *Tab) trackFrames(w *window, event *cdproto.Message) {
 		} `json:"context"`
 	}](event)
 	if params.Created.Frame.MainWorld {
-		t.frames = append(t.frames, &Frame{tab: t, window: w, id: params.Created.Frame.ID, context: params.Created.ID, origin: params.Created.Origin})
-		t.requests.stir()
+		created := params.Created
+		t.frames = append(t.frames, &Frame{tab: t, window: w, id: created.Frame.ID, context: created.ID, origin: created.Origin})
+		t.requests.markActive()
 	}
 	t.frames = slices.DeleteFunc(t.frames, func(f *Frame) bool {
 		return f.context == params.Destroyed || f.window == w && event.Method == cdproto.EventRuntimeExecutionContextsCleared
@@ -97,7 +98,7 @@ func (f *Frame) evaluate(expression string) func(ctx context.Context, result any
 		Expression: expression, UniqueContextID: f.context, ReturnByValue: new(true), AwaitPromise: new(true),
 	})
 	return func(ctx context.Context, result any) error {
-		ctx, done := f.tab.within(ctx, responseTimeout)
+		ctx, done := f.tab.withTimeout(ctx, responseTimeout)
 		defer done()
 		value, err := evaluated(ctx)
 		switch {
@@ -117,8 +118,8 @@ func (f *Frame) evaluate(expression string) func(ctx context.Context, result any
 	}
 }
 
-// Passing reports whether err concerns one frame or one call only, so that work on the tab can go on.
-func Passing(err error) bool {
+// IsRecoverable reports whether err concerns one frame or one call only, so that work on the tab can go on.
+func IsRecoverable(err error) bool {
 	_, inScript := errors.AsType[*ScriptError](err)
 	return inScript || errors.Is(err, ErrGone)
 }

@@ -19,7 +19,7 @@ type Point struct {
 	Y float64 `json:"y"`
 }
 
-// Hover moves the mouse to p, in two steps: tooltips take the first for a mouse in passing.
+// Hover moves the mouse to p, in two steps: tooltips ignore the first, as a mouse that only passes by.
 func (f *Frame) Hover(ctx context.Context, p Point) error {
 	if err := f.mouse(ctx, p, input.DispatchMouseEventParams{Type: "mouseMoved", X: 1}); err != nil {
 		return err
@@ -49,10 +49,10 @@ func (f *Frame) DoubleClick(ctx context.Context, p Point) error {
 
 // Wheel turns the mouse's wheel over p.
 func (f *Frame) Wheel(ctx context.Context, p, by Point) error {
-	const hair = 1e-6 // Chrome wants both deltas, and a zero is left out of the message
+	const nearZero = 1e-6 // Chrome wants both deltas, and a zero is left out of the message
 	return f.mouse(ctx, p,
 		input.DispatchMouseEventParams{Type: "mouseMoved"},
-		input.DispatchMouseEventParams{Type: "mouseWheel", DeltaX: cmp.Or(by.X, hair), DeltaY: cmp.Or(by.Y, hair)},
+		input.DispatchMouseEventParams{Type: "mouseWheel", DeltaX: cmp.Or(by.X, nearZero), DeltaY: cmp.Or(by.Y, nearZero)},
 	)
 }
 
@@ -72,7 +72,7 @@ func (f *Frame) Drag(ctx context.Context, p, by Point) error {
 }
 
 func (f *Frame) mouse(ctx context.Context, p Point, events ...input.DispatchMouseEventParams) error {
-	ctx, done := f.tab.within(ctx, responseTimeout)
+	ctx, done := f.tab.withTimeout(ctx, responseTimeout)
 	defer done()
 	origin, err := f.offset(ctx)
 	if err != nil {
@@ -107,7 +107,7 @@ func (f *Frame) offset(ctx context.Context) (Point, error) {
 
 // Type presses the keys of text, in whatever has the focus in f's window. "\r" is Enter, "\x1b" is Escape.
 func (f *Frame) Type(ctx context.Context, text string) error {
-	ctx, done := f.tab.within(ctx, responseTimeout)
+	ctx, done := f.tab.withTimeout(ctx, responseTimeout)
 	defer done()
 	var handled []func(context.Context) error
 	for _, key := range text {

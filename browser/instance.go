@@ -66,7 +66,7 @@ func launch(ctx context.Context, options Options) (*instance, error) {
 	}
 	go func() {
 		defer close(in.stopped)
-		in.kill(in.watch(options.MaxMemory))
+		in.kill(in.monitor(options.MaxMemory))
 		process.Kill()
 		in.root.devtools.close()
 		_ = dir.Remove() // or the next run sweeps it
@@ -120,8 +120,8 @@ func autoAttach(types ...string) target.SetAutoAttachParams {
 	return params
 }
 
-// watch returns, with the reason, when the instance is to be ended.
-func (in *instance) watch(maxMemory int64) error {
+// monitor returns, with the reason, when the instance is to be ended.
+func (in *instance) monitor(maxMemory int64) error {
 	ticker := time.NewTicker(checkInterval)
 	defer ticker.Stop()
 	for {
@@ -136,7 +136,7 @@ func (in *instance) watch(maxMemory int64) error {
 		err := send(in.root, cdpbrowser.GetVersion, cdp.Empty{}).wait(ctx)
 		cancel()
 		if err != nil {
-			return fmt.Errorf("%w: no answer for %v", ErrCrashed, frozenTimeout)
+			return fmt.Errorf("%w: no response for %v", ErrCrashed, frozenTimeout)
 		}
 		if used := in.process.Memory(); used > maxMemory {
 			return fmt.Errorf("%w: it held %d MB", ErrCrashed, used/1e6)
@@ -155,9 +155,9 @@ func (in *instance) onEvent(root *session, event *cdproto.Message) {
 	}
 	attached := decode[target.EventAttachedToTarget](event)
 	if tab, ok := in.tabs.Load(attached.TargetInfo.BrowserContextID); ok {
-		tab.(*Tab).adopt(attached)
+		tab.(*Tab).attachTarget(attached)
 		return
 	}
-	stranger := root.devtools.attach(attached.SessionID, func(*session, *cdproto.Message) {})
-	send(stranger, cdpruntime.RunIfWaitingForDebugger, cdp.Empty{})
+	unowned := root.devtools.attach(attached.SessionID, func(*session, *cdproto.Message) {})
+	send(unowned, cdpruntime.RunIfWaitingForDebugger, cdp.Empty{})
 }

@@ -68,7 +68,8 @@ func (p *Pool) Close() {
 	defer func() { <-p.launching }()
 	p.mu.Lock()
 	instances := p.instances
-	p.instances, p.closed = nil, true
+	p.instances = nil
+	p.closed = true
 	p.mu.Unlock()
 	for _, in := range instances {
 		in.stop()
@@ -112,7 +113,8 @@ func (p *Pool) lease(ctx context.Context) (*instance, error) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	in.open, in.served, p.instances = 1, 1, append(p.instances, in)
+	in.open, in.served = 1, 1
+	p.instances = append(p.instances, in)
 	return in, nil
 }
 
@@ -123,7 +125,7 @@ func (p *Pool) leaseRunning() (*instance, error) {
 		return nil, errors.New("the browser pool is closed")
 	}
 	for _, in := range p.instances {
-		if in.open < tabsPerInstance && !in.spent() {
+		if in.open < tabsPerInstance && !in.exhausted() {
 			in.open++
 			in.served++
 			return in, nil
@@ -138,7 +140,7 @@ func (p *Pool) release(in *instance) {
 	p.mu.Lock()
 	in.open--
 	p.instances = slices.DeleteFunc(p.instances, func(in *instance) bool {
-		if in.open > 0 || !in.spent() {
+		if in.open > 0 || !in.exhausted() {
 			return false
 		}
 		retired = append(retired, in)
@@ -150,4 +152,4 @@ func (p *Pool) release(in *instance) {
 	}
 }
 
-func (in *instance) spent() bool { return in.served >= pagesPerInstance || in.alive.Err() != nil }
+func (in *instance) exhausted() bool { return in.served >= pagesPerInstance || in.alive.Err() != nil }

@@ -57,9 +57,9 @@ func (p *trackedPool) launches() []string {
 // firstChrome returns the processes of the Chrome that the pool began with.
 func (p *trackedPool) firstChrome() []fixture.Process {
 	id, _ := strconv.Atoi(p.launches()[0])
-	family := append(fixture.Descendants(id), fixture.Process{ID: id})
+	tree := append(fixture.Descendants(id), fixture.Process{ID: id})
 	return slices.DeleteFunc(fixture.Descendants(os.Getpid()), func(mine fixture.Process) bool {
-		return !slices.ContainsFunc(family, func(member fixture.Process) bool { return member.ID == mine.ID })
+		return !slices.ContainsFunc(tree, func(member fixture.Process) bool { return member.ID == mine.ID })
 	})
 }
 
@@ -89,7 +89,7 @@ func TestPoolReplacesAChromeThatFails(t *testing.T) {
 		reason    string
 	}{
 		"crashed": {path: "/", signal: syscall.SIGKILL},
-		"frozen":  {path: "/", signal: syscall.SIGSTOP, reason: "no answer"},
+		"frozen":  {path: "/", signal: syscall.SIGSTOP, reason: "no response"},
 		"bloated": {path: "/bloat", maxMemory: 500e6, reason: "it held"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -8,15 +8,15 @@ import (
 	"github.com/chromedp/cdproto"
 )
 
-// How long after the last sign of life a request is still taken to be on its
+// How long after the last activity a request still counts as being on its
 // way to the proxy or back. Chrome never reports the end of some.
 const (
 	requestGrace = 2 * time.Second
-	unreadGrace  = 250 * time.Millisecond // for an answer that a script may never read
+	unreadGrace  = 250 * time.Millisecond // for a response that a script may never read
 )
 
 // requests follows the page's requests as its renderer sees them. The proxy
-// cannot know of one that has not reached it, or whose answer the page has yet to take.
+// cannot know of one that has not reached it, or whose response the page has not read yet.
 type requests struct {
 	mu       sync.Mutex
 	pending  map[string]time.Duration // each one's grace, by id
@@ -26,11 +26,12 @@ type requests struct {
 }
 
 func (r *requests) onEvent(event *cdproto.Message) {
-	began, answered := event.Method == cdproto.EventNetworkRequestWillBeSent, event.Method == cdproto.EventNetworkResponseReceived
+	began := event.Method == cdproto.EventNetworkRequestWillBeSent
+	responded := event.Method == cdproto.EventNetworkResponseReceived
 	ended := event.Method == cdproto.EventNetworkLoadingFinished || event.Method == cdproto.EventNetworkLoadingFailed
 	opening := event.Method == cdproto.EventNetworkWebSocketCreated
 	opened := event.Method == cdproto.EventNetworkWebSocketHandshakeResponseReceived || event.Method == cdproto.EventNetworkWebSocketClosed
-	if !began && !answered && !ended && !opening && !opened {
+	if !began && !responded && !ended && !opening && !opened {
 		return
 	}
 	params := decode[struct {
@@ -57,17 +58,17 @@ func (r *requests) onEvent(event *cdproto.Message) {
 	case params.Type == "Fetch":
 		r.pending[params.ID] = unreadGrace
 	}
-	r.touch()
+	r.markActiveLocked()
 }
 
-// stir records a sign of life other than a request, such as a new frame.
-func (r *requests) stir() {
+// markActive records activity other than a request, such as a new frame.
+func (r *requests) markActive() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.touch()
+	r.markActiveLocked()
 }
 
-func (r *requests) touch() {
+func (r *requests) markActiveLocked() {
 	r.activity++
 	r.last = time.Now()
 	if r.changed != nil {

@@ -10,8 +10,8 @@ import (
 var (
 	//go:embed js/page.js
 	pageJS string
-	//go:embed js/chance.js
-	chanceJS string
+	//go:embed js/random.js
+	randomJS string
 	//go:embed js/clock.js
 	clockJS string
 	//go:embed js/settle.js
@@ -26,7 +26,7 @@ func pageScript(options TabOptions) string {
 	if !options.Date.IsZero() {
 		shift = time.Until(options.Date)
 	}
-	circumstances := fmt.Sprintf("const circumstances = { dateShift: %d, seed: %d };", shift.Milliseconds(), options.Seed)
-	scripts := append([]string{circumstances, pageJS, chanceJS, clockJS, settleJS, documentJS}, options.Scripts...)
+	config := fmt.Sprintf("const pageConfig = { dateShift: %d, seed: %d };", shift.Milliseconds(), options.Seed)
+	scripts := append([]string{config, pageJS, randomJS, clockJS, settleJS, documentJS}, options.Scripts...)
 	return "(() => {\n'use strict';\nif (globalThis.__copal) return;\n" + strings.Join(scripts, "\n") + "\n})()"
 }

@@ -10,46 +10,46 @@ import (
 )
 
 const (
-	// A page that never rests is waited for less each time, down to the least.
-	fullPatience  = 20 * time.Second
-	leastPatience = 500 * time.Millisecond
+	// A page that is never idle is waited for less each time, down to the minimum.
+	maxSettleTimeout = 20 * time.Second
+	minSettleTimeout = 500 * time.Millisecond
 
-	maxJump = time.Second // of page time, before the network is looked at again
+	maxJump = time.Second // of virtual time, before the network is looked at again
 	minJump = 50 * time.Millisecond
-	// maxRestlessRounds is how many frames in a row may change the document
-	// before the change is taken for an animation.
-	maxRestlessRounds = 3
+	// maxChangingRounds is how many frames in a row may change the document
+	// before the change counts as an animation.
+	maxChangingRounds = 3
 	workerTimeout     = time.Second
 )
 
-var errRestless = errors.New("the page does not rest")
+var errNeverIdle = errors.New("the page is never idle")
 
 // Traffic is a proxy's view of a page's requests.
 type Traffic interface {
-	// Traffic says until when the page is to be taken as waiting for the network.
-	// The answer is good until changed is closed. Activity moves whenever a request does.
+	// Traffic says until when the page counts as waiting for the network.
+	// The result is valid until changed is closed. Activity changes whenever a request makes progress.
 	Traffic() (busyUntil time.Time, activity int, changed <-chan struct{})
 }
 
-// An order is what tick, in settle.js, is asked to do.
-type order struct {
-	Jump          int64 `json:"jump"`          // milliseconds of page time
+// A tickRequest is what tick, in settle.js, is asked to do.
+type tickRequest struct {
+	Jump          int64 `json:"jump"`          // milliseconds of virtual time
 	Paint         bool  `json:"paint"`         // wait for a frame even if nothing seems to need one
-	Forgive       bool  `json:"forgive"`       // stop waiting for work that has not ended so far
+	IgnorePending bool  `json:"ignorePending"` // stop waiting for work that has not ended so far
 	ReactionsOnly bool  `json:"reactionsOnly"` // report only the timers that the last action led to
 }
 
-// A pulse is what tick, in settle.js, reports of the documents.
-type pulse struct {
+// A tickResult is what tick, in settle.js, reports of the documents.
+type tickResult struct {
 	Busy      bool     `json:"busy"`
 	Changed   bool     `json:"changed"`
-	Used      float64  `json:"used"` // milliseconds of page time
+	Used      float64  `json:"used"` // milliseconds of virtual time
 	NextTimer *float64 `json:"nextTimer"`
 }
 
 // Settle waits until the page has nothing left to do, and lets pageTime go by
 // on its clock: whenever no request is under way, the clock jumps to the next
-// timer. It never sleeps. A page that will not rest is given up on without error.
+// timer. It never sleeps. A page that is never idle is given up on without error.
 func (t *Tab) Settle(ctx context.Context, pageTime time.Duration) error {
 	return t.settle(ctx, pageTime, false)
 }
@@ -61,29 +61,29 @@ func (t *Tab) SettleAction(ctx context.Context, pageTime time.Duration) error {
 }
 
 func (t *Tab) settle(ctx context.Context, pageTime time.Duration, reactionsOnly bool) error {
-	s := &settling{Tab: t, reactionsOnly: reactionsOnly, giveUp: time.Now().Add(t.patience)}
+	s := &settler{Tab: t, reactionsOnly: reactionsOnly, deadline: time.Now().Add(t.settleTimeout)}
 	err := s.run(ctx, pageTime)
-	if errors.Is(err, errRestless) {
-		t.patience = max(leastPatience, t.patience/4)
+	if errors.Is(err, errNeverIdle) {
+		t.settleTimeout = max(minSettleTimeout, t.settleTimeout/4)
 		return nil
 	}
-	t.patience = min(fullPatience, t.patience*2)
+	t.settleTimeout = min(maxSettleTimeout, t.settleTimeout*2)
 	return err
 }
 
-type settling struct {
+type settler struct {
 	*Tab
 	reactionsOnly bool
-	giveUp        time.Time
+	deadline      time.Time
 	proxyCount    int
-	proxyBusy     time.Time // when the proxy last showed life
+	proxyBusy     time.Time // when the proxy was last active
 }
 
-func (s *settling) run(ctx context.Context, pageTime time.Duration) error {
+func (s *settler) run(ctx context.Context, pageTime time.Duration) error {
 	var (
 		jump      time.Duration
 		paint     = true
-		restless  int
+		changing  int
 		busySince time.Time
 	)
 	for {
@@ -91,8 +91,8 @@ func (s *settling) run(ctx context.Context, pageTime time.Duration) error {
 		if err != nil {
 			return err
 		}
-		forgive := !busySince.IsZero() && time.Since(busySince) > requestGrace
-		p, err := s.tick(ctx, order{jump.Milliseconds(), paint, forgive, s.reactionsOnly})
+		ignorePending := !busySince.IsZero() && time.Since(busySince) > requestGrace
+		p, err := s.tick(ctx, tickRequest{jump.Milliseconds(), paint, ignorePending, s.reactionsOnly})
 		if err != nil {
 			return err
 		}
@@ -100,23 +100,24 @@ func (s *settling) run(ctx context.Context, pageTime time.Duration) error {
 			pageTime -= max(minJump, milliseconds(p.Used))
 		}
 		_, after, _, _ := s.network()
-		stirred := after != before
-		if !p.Busy || stirred {
+		networkActive := after != before
+		if !p.Busy || networkActive {
 			busySince = time.Time{}
 		} else if busySince.IsZero() {
 			busySince = time.Now()
 		}
 
-		jump, paint = 0, true
+		jump = 0
+		paint = true
 		switch {
-		case stirred, p.Busy && !forgive:
-		case p.Changed && restless < maxRestlessRounds:
-			restless++
+		case networkActive, p.Busy && !ignorePending:
+		case p.Changed && changing < maxChangingRounds:
+			changing++
 		case p.NextTimer == nil || pageTime <= 0 || milliseconds(*p.NextTimer) > pageTime:
 			return nil
 		default:
-			jump, paint = min(pageTime, milliseconds(*p.NextTimer)+maxJump), false
-			jump = max(jump, time.Millisecond)
+			jump = max(time.Millisecond, min(pageTime, milliseconds(*p.NextTimer)+maxJump))
+			paint = false
 		}
 	}
 }
@@ -124,10 +125,11 @@ func (s *settling) run(ctx context.Context, pageTime time.Duration) error {
 func milliseconds(n float64) time.Duration { return time.Duration(n * float64(time.Millisecond)) }
 
 // network joins the proxy's view and the renderer's.
-func (s *settling) network() (busyUntil time.Time, activity int, proxyChanged, pageChanged <-chan struct{}) {
+func (s *settler) network() (busyUntil time.Time, activity int, proxyChanged, pageChanged <-chan struct{}) {
 	proxyUntil, proxyCount, proxyChanged := s.options.Traffic.Traffic()
 	if now := time.Now(); proxyUntil.After(now) || proxyCount != s.proxyCount {
-		s.proxyCount, s.proxyBusy = proxyCount, now
+		s.proxyCount = proxyCount
+		s.proxyBusy = now
 	}
 	if proxyUntil.After(time.Now()) {
 		return proxyUntil, proxyCount, proxyChanged, nil
@@ -136,11 +138,11 @@ func (s *settling) network() (busyUntil time.Time, activity int, proxyChanged, p
 	return pageUntil, proxyCount + pageCount, proxyChanged, pageChanged
 }
 
-func (s *settling) awaitNetwork(ctx context.Context) (activity int, err error) {
+func (s *settler) awaitNetwork(ctx context.Context) (activity int, err error) {
 	for {
 		busyUntil, activity, proxyChanged, pageChanged := s.network()
-		if time.Now().After(s.giveUp) {
-			return 0, errRestless
+		if time.Now().After(s.deadline) {
+			return 0, errNeverIdle
 		}
 		if !busyUntil.After(time.Now()) {
 			return activity, nil
@@ -148,7 +150,7 @@ func (s *settling) awaitNetwork(ctx context.Context) (activity int, err error) {
 		select {
 		case <-proxyChanged:
 		case <-pageChanged:
-		case <-time.After(min(time.Until(busyUntil), time.Until(s.giveUp))):
+		case <-time.After(min(time.Until(busyUntil), time.Until(s.deadline))):
 		case <-s.alive.Done():
 			return 0, context.Cause(s.alive)
 		case <-ctx.Done():
@@ -158,19 +160,21 @@ func (s *settling) awaitNetwork(ctx context.Context) (activity int, err error) {
 }
 
 // tick lets every worker and document finish the work it has.
-func (t *Tab) tick(ctx context.Context, o order) (pulse, error) {
+func (t *Tab) tick(ctx context.Context, request tickRequest) (tickResult, error) {
 	t.awaitWorkers(ctx)
 	var ticks []func(context.Context, any) error
 	for _, f := range t.Frames() {
-		ticks = append(ticks, f.start("tick", o))
+		ticks = append(ticks, f.start("tick", request))
 	}
-	all := pulse{Used: float64(o.Jump), Busy: len(ticks) == 0}
+	all := tickResult{Used: float64(request.Jump), Busy: len(ticks) == 0}
 	for _, wait := range ticks {
-		p := pulse{Used: all.Used}
-		if err := wait(ctx, &p); err != nil && !Passing(err) {
+		p := tickResult{Used: all.Used}
+		if err := wait(ctx, &p); err != nil && !IsRecoverable(err) {
 			return all, err
 		}
-		all.Busy, all.Changed, all.Used = all.Busy || p.Busy, all.Changed || p.Changed, min(all.Used, p.Used)
+		all.Busy = all.Busy || p.Busy
+		all.Changed = all.Changed || p.Changed
+		all.Used = min(all.Used, p.Used)
 		if p.NextTimer != nil && (all.NextTimer == nil || *p.NextTimer < *all.NextTimer) {
 			all.NextTimer = p.NextTimer
 		}
@@ -178,21 +182,21 @@ func (t *Tab) tick(ctx context.Context, o order) (pulse, error) {
 	return all, context.Cause(t.alive) // a tab with no frames has nobody else to say that it crashed
 }
 
-// awaitWorkers lets each worker run the tasks it has. One that is too busy to answer is not asked again.
+// awaitWorkers lets each worker run the tasks it has. One that is too busy to respond is not asked again.
 func (t *Tab) awaitWorkers(ctx context.Context) {
 	t.mu.Lock()
 	workers := slices.Clone(t.workers)
 	t.mu.Unlock()
 	for _, worker := range workers {
 		// A timer set in a service worker that is still starting crashes the renderer.
-		if worker.isGone() || t.deaf[worker] || worker.serviceWorker {
+		if worker.isGone() || t.unresponsive[worker] || worker.serviceWorker {
 			continue
 		}
-		ctx, done := t.within(ctx, workerTimeout)
+		ctx, done := t.withTimeout(ctx, workerTimeout)
 		err := send(worker, cdpruntime.Evaluate, cdpruntime.EvaluateParams{
 			Expression: "new Promise(done => setTimeout(done))", AwaitPromise: new(true),
 		}).wait(ctx)
 		done()
-		t.deaf[worker] = errors.Is(err, ErrUnresponsive)
+		t.unresponsive[worker] = errors.Is(err, ErrUnresponsive)
 	}
 }

@@ -38,7 +38,7 @@ func (f *Frame) State(ctx context.Context) (state State, err error) {
 	return state, err
 }
 
-// Settings returns the short items of f's localStorage, which is cheap enough to ask after every move.
+// Settings returns the short items of f's localStorage, which is cheap enough to ask after every action.
 func (f *Frame) Settings(ctx context.Context) (items map[string]string, err error) {
 	err = f.Call(ctx, &items, "settingsStored")
 	return items, err

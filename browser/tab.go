@@ -27,10 +27,10 @@ type TabOptions struct {
 	Storage map[string]Storage // by origin
 	Urgent  bool               // it need not wait behind tabs that are not
 
-	// OnPassword, if set, hears of each password that is typed. It must not call the tab.
+	// OnPassword, if set, is called with each password that is typed. It must not call the tab.
 	OnPassword func(string)
 
-	Date      time.Time // what the page takes for now, if set
+	Date      time.Time // the page's current time, if set
 	Seed      uint32    // of Math.random, if set
 	BypassCSP bool      // let scripts be added whatever the Content-Security-Policy says
 
@@ -42,27 +42,27 @@ type TabOptions struct {
 // A Tab is one page, with its frames, popups and workers, in a context of its own.
 // Its methods are for one goroutine at a time.
 type Tab struct {
-	instance *instance
-	context  cdp.BrowserContextID
-	options  TabOptions
-	script   string
-	scripted sync.Once
-	release  func()
-	alive    context.Context // ends, with ErrCrashed, when Chrome or the renderer does
-	crash    context.CancelCauseFunc
-	prepared chan reply[cdp.Empty] // the last command that readies the main window
-	requests requests
-	patience time.Duration     // how long the next Settle waits for a page that never rests
-	deaf     map[*session]bool // workers too busy to answer
+	instance      *instance
+	context       cdp.BrowserContextID
+	options       TabOptions
+	script        string
+	scripted      sync.Once
+	release       func()
+	alive         context.Context // ends, with ErrCrashed, when Chrome or the renderer does
+	crash         context.CancelCauseFunc
+	prepared      chan reply[cdp.Empty] // the last command that readies the main window
+	requests      requests
+	settleTimeout time.Duration     // how long the next Settle waits for a page that is never idle
+	unresponsive  map[*session]bool // workers too busy to respond
 
-	mu        sync.Mutex
-	main      *window
-	windows   map[*session]*window
-	workers   []*session
-	frames    []*Frame
-	pinned    bool
-	incidents []Incident
-	errors    []string
+	mu                sync.Mutex
+	main              *window
+	windows           map[*session]*window
+	workers           []*session
+	frames            []*Frame
+	navigationBlocked bool
+	events            []PageEvent
+	errors            []string
 }
 
 // A window is the tab's own page, or a popup.
@@ -74,7 +74,8 @@ type window struct {
 func openTab(ctx context.Context, in *instance, options TabOptions, release func()) (*Tab, error) {
 	t := &Tab{
 		instance: in, options: options, script: pageScript(options), release: release,
-		prepared: make(chan reply[cdp.Empty], 1), windows: map[*session]*window{}, patience: fullPatience, deaf: map[*session]bool{},
+		prepared: make(chan reply[cdp.Empty], 1), windows: map[*session]*window{},
+		settleTimeout: maxSettleTimeout, unresponsive: map[*session]bool{},
 	}
 	t.alive, t.crash = context.WithCancelCause(in.alive)
 	if err := t.open(ctx); err != nil {
@@ -89,7 +90,7 @@ func openTab(ctx context.Context, in *instance, options TabOptions, release func
 }
 
 func (t *Tab) open(ctx context.Context) error {
-	ctx, done := t.within(ctx, housekeepingTimeout)
+	ctx, done := t.withTimeout(ctx, housekeepingTimeout)
 	defer done()
 	root := t.instance.root
 	created, err := send(root, target.CreateBrowserContext, target.CreateBrowserContextParams{
@@ -116,17 +117,17 @@ func (t *Tab) open(ctx context.Context) error {
 	}
 }
 
-// within returns a context that also ends after timeout, and when the tab crashes.
-func (t *Tab) within(ctx context.Context, timeout time.Duration) (context.Context, func()) {
+// withTimeout returns a context that also ends after timeout, and when the tab crashes.
+func (t *Tab) withTimeout(ctx context.Context, timeout time.Duration) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	stop := context.AfterFunc(t.alive, func() { cancel(context.Cause(t.alive)) })
 	ctx, expire := context.WithTimeoutCause(ctx, timeout, ErrUnresponsive)
 	return ctx, func() { stop(); expire(); cancel(nil) }
 }
 
-// Navigate sends the tab to url, and returns once the document has begun to come.
+// Navigate sends the tab to url, and returns once the document has begun to arrive.
 func (t *Tab) Navigate(ctx context.Context, url, referer string) error {
-	ctx, done := t.within(ctx, time.Hour) // the proxy bounds the wait for the server
+	ctx, done := t.withTimeout(ctx, time.Hour) // the proxy bounds the wait for the server
 	defer done()
 	t.scripted.Do(func() { t.addScript(t.main.session) })
 	result, err := send(t.main.session, page.Navigate, page.NavigateParams{URL: url, Referrer: referer})(ctx)
@@ -139,8 +140,8 @@ func (t *Tab) Navigate(ctx context.Context, url, referer string) error {
 	return nil
 }
 
-// Deserted reports whether every window has been closed, or Chrome has ended.
-func (t *Tab) Deserted() bool {
+// AllWindowsClosed reports whether every window has been closed, or Chrome has ended.
+func (t *Tab) AllWindowsClosed() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	maps.DeleteFunc(t.windows, func(s *session, _ *window) bool { return s.isGone() })

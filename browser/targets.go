@@ -16,15 +16,15 @@ import (
 // maxWindows bounds a page's popups, its own window included.
 const maxWindows = 10
 
-// adopt prepares a window or a worker that Chrome is holding, and lets it run.
-func (t *Tab) adopt(attached target.EventAttachedToTarget) {
+// attachTarget prepares a window or a worker that Chrome is holding, and lets it run.
+func (t *Tab) attachTarget(attached target.EventAttachedToTarget) {
 	s := t.instance.root.devtools.attach(attached.SessionID, t.onEvent)
 	// Only to know what the page waits for: the proxy has the bodies.
 	send(s, network.Enable, network.EnableParams{
 		MaxTotalBufferSize: new(int64(1)), MaxResourceBufferSize: new(int64(1)), MaxPostDataSize: new(int64(1)),
 	})
 	send(s, target.SetAutoAttach, autoAttach("worker"))
-	t.requests.stir()
+	t.requests.markActive()
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -83,7 +83,7 @@ func (t *Tab) ClosePopups(ctx context.Context) {
 		}
 	}
 	t.mu.Unlock()
-	ctx, done := t.within(ctx, housekeepingTimeout)
+	ctx, done := t.withTimeout(ctx, housekeepingTimeout)
 	defer done()
 	for _, closed := range closing {
 		_ = closed.wait(ctx) // it may have closed itself
@@ -103,7 +103,7 @@ func (t *Tab) onEvent(s *session, event *cdproto.Message) {
 		t.requests.onEvent(event)
 	case "Target":
 		if event.Method == cdproto.EventTargetAttachedToTarget {
-			t.adopt(decode[target.EventAttachedToTarget](event))
+			t.attachTarget(decode[target.EventAttachedToTarget](event))
 		}
 	default:
 		t.mu.Lock()
@@ -128,10 +128,10 @@ func (t *Tab) onWindowEvent(w *window, event *cdproto.Message) {
 	case cdproto.EventRuntimeBindingCalled:
 		t.onBinding(event)
 	case cdproto.EventPageWindowOpen:
-		t.note(Incident{Kind: Popup, URL: decode[page.EventWindowOpen](event).URL})
-		t.requests.stir()
+		t.addEvent(PageEvent{Kind: Popup, URL: decode[page.EventWindowOpen](event).URL})
+		t.requests.markActive()
 	case cdproto.EventRuntimeExceptionThrown:
-		t.noteException(event)
+		t.recordException(event)
 	case cdproto.EventFetchRequestPaused:
 		t.onNavigation(w, event)
 	}

@@ -2,47 +2,49 @@
 
 /**
  * @typedef {object} Control one way of acting on one element
- * @property {Element} element the latest, for a framework may draw it anew
+ * @property {Element} element the latest, since a framework may render it again
  * @property {string} verb click, doubleclick, hover, select, wheel, drag or press
  * @property {string} label
- * @property {Manner} manner
- * @property {Family} family
- * @property {number} place among its family
- * @property {number} born the number of moves made before it was first seen
- * @property {number} seen the number of the last survey that found it
- * @property {Control | null} opener the control that brought it to light
- * @property {Control | null} hider the control after which it was last gone
+ * @property {ControlType} controlType
+ * @property {ControlGroup} group
+ * @property {number} place within its group
+ * @property {number} firstSeen the number of actions before it was first seen
+ * @property {number} lastScan the number of the last scan that found it
+ * @property {Control | null} opener the control that revealed it
+ * @property {Control | null} hiddenBy the control after which it last disappeared
  * @property {string | undefined} entry of the session history, where it was first seen
  * @property {number} uses
- * @property {number} barren uses in a row that brought nothing
+ * @property {number} emptyUses uses in a row that loaded nothing new
  * @property {number} reopenings uses in a row that were meant to bring back other controls
  * @property {Set<number>} states that its uses have led to
- * @property {boolean} fruitful it, or what it brought to light, has yielded
- * @property {number} idleRevivals times in a row that it was taken up again in vain
- * @property {boolean} late it does better after its neighbours
- * @property {boolean} [missed] a click has gone astray
+ * @property {boolean} productive it, or a control that it revealed, has loaded something new
+ * @property {number} emptyRetries times in a row that it was used again and loaded nothing new
+ * @property {boolean} late it is best used after its neighbours
+ * @property {boolean} [missed] a click did not reach it
  * @property {boolean} done
  */
 
-/** @typedef {"zoom" | "plain" | "toggle" | "step" | "guess" | "switch" | "close" | "route" | "link"} Manner */
+/** @typedef {"zoom" | "plain" | "toggle" | "step" | "guess" | "switch" | "close" | "route" | "link"} ControlType */
 
 const controlSelector = `button, summary, input:is([type=button], [type=checkbox], [type=radio], [type=submit], [type=image]),
   [aria-expanded], [aria-haspopup], [aria-controls], [aria-pressed], [popovertarget],
   [role=button], [role=tab], [role^=menuitem], [role=option], [role=treeitem], [role=switch], [role=checkbox], [role=radio], [role=link]`;
+const toggleSelector = `summary, [aria-expanded], [aria-haspopup], [aria-pressed],
+  input:not([type=radio], [type=button], [type=submit], [type=image])`;
 const maxControls = 20_000;
 
-/** @type {Map<string, Control>} By what they are and say, which outlasts an element. */
+/** @type {Map<string, Control>} By signature and label, which stay the same when an element is replaced. */
 const controls = new native.Map();
 /** @type {WeakMap<Element, Record<string, Control>>} */
 const controlsOn = new WeakMap();
 /** @type {WeakSet<Element>} */
-const surveyed = new WeakSet();
-/** @type {Set<Element>} Those that the last survey was the first to see. */
+const scannedElements = new WeakSet();
+/** @type {Set<Element>} Those that the last scan was the first to see. */
 const freshElements = new native.Set();
-let surveys = 0;
+let scanCount = 0;
 
 /**
- * Returns the verbs that an element would answer to. "guess" is a click that only a listener further out may want.
+ * Returns the verbs that an element would react to. "guess" is a click that only a listener further out may want.
  * @param {Element} element
  * @param {Set<string>} types that it has handlers for
  * @param {boolean} delegated an element around it listens for clicks
@@ -60,12 +62,13 @@ function verbsFor(element, types, delegated) {
   }
   const destination = destinationOf(element);
   if (destination) {
-    const routed = (typesListened.has("popstate") || window.onpopstate) && typesListened.has("click") && destination.startsWith(origin + "/");
+    const hasRouter = (typesListened.has("popstate") || window.onpopstate) && typesListened.has("click");
+    const routed = hasRouter && destination.startsWith(origin + "/");
     if (destination.startsWith("http") && (handles(clickTypes) || routed || delegated)) verbs.push("click");
     return verbs;
   }
   if (handles(wheelTypes)) verbs.push("wheel");
-  else if (handles(["pointerdown", "mousedown"]) && element.scrollWidth > element.clientWidth * 1.5 && element.clientWidth > 100) verbs.push("drag");
+  else if (handles(["pointerdown", "mousedown"]) && overflowsSideways(element)) verbs.push("drag");
 
   if (element.matches("a[href], area[href]")) {
     const href = element.getAttribute("href") ?? "";
@@ -73,7 +76,7 @@ function verbsFor(element, types, delegated) {
     const target = href.length > 1 && document.getElementById(href.slice(href.indexOf("#") + 1));
     const onlyScrolls = target ? isShown(target) : !typesListened.has("click") && !followsHash;
     if (handles(clickTypes) || delegated || /^\s*javascript:/i.test(href) || !onlyScrolls) verbs.push("click");
-  } else if (handles(clickTypes) || element.matches(controlSelector) || invitesClick(element)) {
+  } else if (handles(clickTypes) || element.matches(controlSelector) || hasClickCursor(element)) {
     verbs.push("click");
   } else if (handles(["dblclick"])) {
     verbs.push("doubleclick");
@@ -88,12 +91,19 @@ function verbsFor(element, types, delegated) {
  * @param {Element} element
  */
 function isItem(element) {
-  if (lineage(element).slice(0, 5).some((outer) => outer.matches("a, button, label, summary, [role=button], [role=tab], [role=option], [role^=menuitem]"))) return false;
-  return element.matches("li, img, tr") || element.childElementCount === 0 || element.getAttributeNames().some((name) => /^data-(?!v-)/.test(name));
+  const clickable = "a, button, label, summary, [role=button], [role=tab], [role=option], [role^=menuitem]";
+  if (ancestry(element).slice(0, 5).some((outer) => outer.matches(clickable))) return false;
+  if (element.matches("li, img, tr") || element.childElementCount === 0) return true;
+  return element.getAttributeNames().some((name) => /^data-(?!v-)/.test(name));
 }
 
 /** @param {Element} element */
-function invitesClick(element) {
+function overflowsSideways(element) {
+  return element.scrollWidth > element.clientWidth * 1.5 && element.clientWidth > 100;
+}
+
+/** @param {Element} element */
+function hasClickCursor(element) {
   const { cursor } = getComputedStyle(element);
   const parent = parentOf(element);
   return /pointer|zoom-in/.test(cursor) && typesListened.has("click") && (!parent || getComputedStyle(parent).cursor !== cursor);
@@ -103,40 +113,41 @@ function invitesClick(element) {
  * @param {Element} element
  * @param {string} verb
  * @param {string} label
- * @returns {Manner}
+ * @returns {ControlType}
  */
-function mannerOf(element, verb, label) {
+function controlTypeOf(element, verb, label) {
   if (destinationOf(element)) return label.length < 30 && verb === "click" && saysMore(label) ? "step" : "link";
   if (verb === "select") return "switch";
   if (verb === "wheel" && isMap(element)) return "zoom";
-  if (verb === "hover" || element.matches("summary, [aria-expanded], [aria-haspopup], [aria-pressed], input:not([type=radio], [type=button], [type=submit], [type=image])")) return "toggle";
+  if (verb === "hover" || element.matches(toggleSelector)) return "toggle";
   if (verb === "wheel" || verb === "drag" || verb === "press") return "step";
-  const [short, hints] = [label.length < 30 ? label : "", hintsOf(element)];
+  const short = label.length < 30 ? label : "";
+  const hints = hintsOf(element);
   const steps = saysStep(short) || /\b(next|prev|arrow)/i.test(hints);
   if (saysClose(short) || (!steps && /\b(close|dismiss|backdrop)\b/i.test(hints))) return "close";
   if (saysZoom(short) || (isMap(element) && typesHandledBy(element).has("wheel"))) return "toggle";
   if (element.matches("[role=tab], [role=option], [role=radio], [aria-selected], [type=radio]") || /\btab\b/i.test(hints)) return "switch";
   if (steps || (!label && element.matches("button, [role=button]"))) return "step";
-  if (verb === "guess" || (holdsControls(element) && !invitesClick(element))) return "guess";
+  if (verb === "guess" || (holdsControls(element) && !hasClickCursor(element))) return "guess";
   if (/#./.test(element.getAttribute("href") ?? "")) return "route";
   return isOneOfRow(element) && !saysMore(short) ? "switch" : "plain";
 }
 
-/** @param {Element} element that may stand beside its like, as tabs and filters do */
+/** @param {Element} element that may stand beside similar ones, as tabs and filters do */
 function isOneOfRow(element) {
   const member = element.parentElement?.localName === "li" ? element.parentElement : element;
   return [member.previousElementSibling, member.nextElementSibling].some((beside) => beside?.localName === member.localName);
 }
 
 /**
- * Reports whether a control is the tab that is open already, or a lesser way to take a step.
+ * Reports whether a control is the tab that is open already, or a second-best way to step.
  * @param {Element} element
  * @param {string} verb
- * @param {Manner} manner
+ * @param {ControlType} controlType
  * @param {string} label
  */
-function comesLate(element, verb, manner, label) {
-  if (manner === "step") return verb !== "click" || saysBack(label || hintsOf(element));
+function comesLate(element, verb, controlType, label) {
+  if (controlType === "step") return verb !== "click" || saysBack(label || hintsOf(element));
   return element.matches("[aria-selected=true], [aria-current]:not([aria-current=false]), [type=radio]:checked");
 }
 
@@ -147,46 +158,53 @@ function holdsControls(element) {
 
 /** @param {Element} element that takes the wheel: to zoom, or else to turn pages */
 function isMap(element) {
-  return !isPageRoot(element) && (element.matches("canvas") || Boolean(element.querySelector("canvas")) || /grab|move/.test(getComputedStyle(element).cursor));
+  if (isPageRoot(element)) return false;
+  return element.matches("canvas") || Boolean(element.querySelector("canvas")) || /grab|move/.test(getComputedStyle(element).cursor);
 }
 
 /** Yields each element that is there to be acted on, with a verb. */
 function* actionable() {
   probeDelegates();
-  const rootTypes = [window, document, document.documentElement, document.body].flatMap((root) => (root ? [...typesHandledBy(root)] : []));
-  const sought = delegatedTargets();
+  const roots = [window, document, document.documentElement, document.body];
+  const rootTypes = roots.flatMap((root) => (root ? [...typesHandledBy(root)] : []));
+  const delegatedTypes = delegatedTargets();
   /** @type {Set<Element | null>} */
   const delegating = new native.Set();
   /** @type {Set<Element>} */
   const hiding = new native.Set();
-  const skins = playerSkins();
+  const playerBoxes = playerControlBoxes();
   freshElements.clear();
 
   for (const element of document.body ? allElements(document.body) : []) {
-    if (!surveyed.has(element)) freshElements.add(element);
-    surveyed.add(element);
+    if (!scannedElements.has(element)) freshElements.add(element);
+    scannedElements.add(element);
     const types = typesHandledBy(element);
     const delegated = delegating.has(parentOf(element));
-    const isContainer = types.has("click") && element.childElementCount > 1 && !element.matches(`a, ${controlSelector}`) && !invitesClick(element);
+    const listensForChildren = types.has("click") && element.childElementCount > 1;
+    const isContainer = listensForChildren && !element.matches(`a, ${controlSelector}`) && !hasClickCursor(element);
     if (delegated || isContainer) delegating.add(element);
-    for (const type of sought.get(element) ?? []) types.add(type);
+    for (const type of delegatedTypes.get(element) ?? []) types.add(type);
 
     const verbs = verbsFor(element, types, delegated);
     if (verbs.length === 0 || isDisabled(element)) continue;
-    if (skins.some((skin) => skin.contains(element)) && !(element.matches("button") && saysMore(labelOf(element)))) continue; // a playlist's "Next"
+    const isInPlayer = playerBoxes.some((box) => box.contains(element));
+    if (isInPlayer && !(element.matches("button") && saysMore(labelOf(element)))) continue; // but keep a playlist's "Next"
     if (isShown(element)) {
       for (const verb of verbs) yield /** @type {const} */ ([element, verb]);
     } else if (!destinationOf(element)) {
-      const holder = lineage(element).slice(1, 5).find(isShown); // whose style may show it under the mouse
+      const holder = ancestry(element).slice(1, 5).find(isShown); // whose style may show it under the mouse
       if (holder && !isPageRoot(holder)) hiding.add(holder);
     }
   }
   for (const holder of hiding) yield /** @type {const} */ ([holder, "hover"]);
   if (!document.body) return;
   // A modal layer, too, stops the page from scrolling and takes the wheel, so only the first look counts.
-  if (surveys === 1) turnsByWheel = document.documentElement.scrollHeight <= innerHeight + 1 && wheelTypes.some((type) => rootTypes.includes(type));
+  if (scanCount === 1) {
+    const fitsWindow = document.documentElement.scrollHeight <= innerHeight + 1;
+    turnsByWheel = fitsWindow && wheelTypes.some((type) => rootTypes.includes(type));
+  }
   if (turnsByWheel) yield /** @type {const} */ ([document.body, "wheel"]);
-  const pansMap = [...controls.values()].some(({ manner }) => manner === "zoom"); // and a map has no last page
+  const pansMap = [...controls.values()].some(({ controlType }) => controlType === "zoom"); // and a map has no last page
   if (!pansMap && (rootTypes.includes("keydown") || rootTypes.includes("keyup"))) yield /** @type {const} */ ([document.body, "press"]);
 }
 let turnsByWheel = false;
@@ -194,48 +212,51 @@ let turnsByWheel = false;
 /**
  * Brings the list of controls up to date.
  * @param {Control | null} last the one used last
- * @param {number} moves how many have been made
+ * @param {number} actions how many have been made
  */
-function survey(last, moves) {
-  surveys++;
+function scanControls(last, actions) {
+  scanCount++;
   /** @type {Map<string, number>} */
-  const alike = new native.Map();
+  const similarCounts = new native.Map();
   for (const [element, found] of actionable()) {
     const verb = found === "guess" ? "click" : found;
     const label = labelOf(element);
-    const shape = found + " " + shapeOf(element);
-    const picture = (element.querySelector("img") ?? element).getAttribute("src")?.slice(-80);
-    const likeness = [shape, label, element.getAttribute("href"), label ? "" : picture].join();
-    alike.set(likeness, (alike.get(likeness) ?? 0) + 1);
+    const signature = found + " " + signatureOf(element);
+    const image = (element.querySelector("img") ?? element).getAttribute("src")?.slice(-80);
+    const identity = [signature, label, element.getAttribute("href"), label ? "" : image].join();
+    similarCounts.set(identity, (similarCounts.get(identity) ?? 0) + 1);
 
     const own = controlsOn.get(element) ?? {};
-    const key = () => `${likeness} ${alike.get(likeness)} ${surroundings(element)}`;
-    let control = own[verb] && isStill(own[verb], label, last) ? own[verb] : controls.get(key());
+    const key = () => `${identity} ${similarCounts.get(identity)} ${nearbyText(element)}`;
+    let control = own[verb] && isSameControl(own[verb], label, last) ? own[verb] : controls.get(key());
     if (!control) {
       if (controls.size >= maxControls) continue;
-      const family = familyOf(shape, label);
-      const manner = mannerOf(element, found, label);
-      const late = comesLate(element, verb, manner, label);
-      control = { ...unused(last, moves), element, verb, label, manner, late, family, place: family.size++, seen: 0, fruitful: false, idleRevivals: 0 };
-      // A walk through slides is not to be broken off for the way back, or for what has never yielded.
-      if (last?.manner === "step" && (late || ((manner === "guess" || verb === "hover") && !family.fruitful))) control.born = last.born - 1;
+      const group = groupOf(signature, label);
+      const controlType = controlTypeOf(element, found, label);
+      const late = comesLate(element, verb, controlType, label);
+      const place = group.size++;
+      const initial = { ...unusedState(last, actions), lastScan: 0, productive: false, emptyRetries: 0 };
+      control = { ...initial, element, verb, label, controlType, late, group, place };
+      // Stepping through slides is not interrupted for the back arrow, or for controls that have never loaded anything.
+      const isUnpromising = (controlType === "guess" || verb === "hover") && !group.productive;
+      if (last?.controlType === "step" && (late || isUnpromising)) control.firstSeen = last.firstSeen - 1;
       controls.set(key(), control);
-    } else if (last && servesAnew(control, element, last)) {
-      Object.assign(control, unused(last, moves), { idleRevivals: control.idleRevivals + 1 });
+    } else if (last && hasNewContent(control, element, last)) {
+      Object.assign(control, unusedState(last, actions), { emptyRetries: control.emptyRetries + 1 });
     }
-    Object.assign(control, { element, label, seen: surveys });
+    Object.assign(control, { element, label, lastScan: scanCount });
     controlsOn.set(element, { ...own, [verb]: control });
   }
-  for (const control of controls.values()) if (control.seen === surveys - 1) control.hider = last;
+  for (const control of controls.values()) if (control.lastScan === scanCount - 1) control.hiddenBy = last;
 }
 
 /**
  * @param {Control | null} opener
- * @param {number} born
+ * @param {number} firstSeen
  */
-function unused(opener, born) {
+function unusedState(opener, firstSeen) {
   const entry = navigation.currentEntry?.key;
-  return { born, opener, hider: null, entry, uses: 0, barren: 0, reopenings: 0, states: new native.Set(), done: false };
+  return { firstSeen, opener, hiddenBy: null, entry, uses: 0, emptyUses: 0, reopenings: 0, states: new native.Set(), done: false };
 }
 
 /**
@@ -244,9 +265,10 @@ function unused(opener, born) {
  * @param {string} label
  * @param {Control | null} last
  */
-function isStill(control, label, last) {
-  if (control.label === label || control.verb !== "click" || control.manner === "toggle") return true;
-  const isOtherPage = /\d/.test(label) && withoutNumbers(label) === withoutNumbers(control.label) && control.manner !== "step" && !saysMore(label);
+function isSameControl(control, label, last) {
+  if (control.label === label || control.verb !== "click" || control.controlType === "toggle") return true;
+  const differsByNumber = /\d/.test(label) && withoutNumbers(label) === withoutNumbers(control.label);
+  const isOtherPage = differsByNumber && control.controlType !== "step" && !saysMore(label);
   return control === last && !isOtherPage;
 }
 
@@ -256,32 +278,34 @@ function isStill(control, label, last) {
  * @param {Element} element
  * @param {Control} last
  */
-function servesAnew(control, element, last) {
-  const isChoice = last.uses === 1 && last.reopenings === 0 && last.manner !== "close" && last.verb !== "hover";
-  if (!control.fruitful || control.idleRevivals >= 3 || !isChoice || last.family === control.family || openersOf(last).includes(control)) return false;
-  if (control.manner === "link" || control.manner === "route") return false;
-  if (control.seen < surveys - 1) return control.opener !== last && control.hider !== last;
+function hasNewContent(control, element, last) {
+  const isChoice = last.uses === 1 && last.reopenings === 0 && last.controlType !== "close" && last.verb !== "hover";
+  if (!control.productive || control.emptyRetries >= 3 || !isChoice) return false;
+  if (last.group === control.group || openersOf(last).includes(control)) return false;
+  if (control.controlType === "link" || control.controlType === "route") return false;
+  if (control.lastScan < scanCount - 1) return control.opener !== last && control.hiddenBy !== last;
   if (control.element !== element) return true;
   const near = isPageRoot(element) ? null : parentOf(element);
-  return (control.manner === "step" || saysMore(control.label)) && last.manner !== "step" && last.fruitful && [...touched].some((changed) => near?.contains(changed));
+  const showsMore = control.controlType === "step" || saysMore(control.label);
+  return showsMore && last.controlType !== "step" && last.productive && [...changedElements].some((changed) => near?.contains(changed));
 }
 
 /**
- * Returns the control that brought this one to light, the one that brought that, and so on.
+ * Returns the control that revealed this one, the one that revealed that, and so on.
  * @param {Control} control
  */
 function openersOf(control) {
-  const line = [];
-  for (let opener = control.opener; opener && line.length < 10; opener = opener.opener) line.push(opener);
-  return line;
+  const chain = [];
+  for (let opener = control.opener; opener && chain.length < 10; opener = opener.opener) chain.push(opener);
+  return chain;
 }
 
 /**
  * Tells apart the "Show more" of one tab or card from that of another.
  * @param {Element} element
  */
-function surroundings(element) {
+function nearbyText(element) {
   const length = element.textContent?.length ?? 0;
-  const holder = lineage(element).slice(1, 4).find((outer) => (outer.textContent?.length ?? 0) > length + 3);
+  const holder = ancestry(element).slice(1, 4).find((outer) => (outer.textContent?.length ?? 0) > length + 3);
   return holder?.textContent?.trimStart().slice(0, 24);
 }

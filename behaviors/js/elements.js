@@ -14,10 +14,10 @@ function parentOf(element) {
  * Returns element and its ancestors, innermost first.
  * @param {Element | null} element
  */
-function lineage(element) {
-  const line = [];
-  for (; element; element = parentOf(element)) line.push(element);
-  return line;
+function ancestry(element) {
+  const chain = [];
+  for (; element; element = parentOf(element)) chain.push(element);
+  return chain;
 }
 
 /**
@@ -34,16 +34,16 @@ function childrenOf(element) {
  * @param {Element} element
  * @returns {Element | undefined}
  */
-function standInFor(element) {
+function boxedChildOf(element) {
   if (getComputedStyle(element).display !== "contents") return;
   const child = [...childrenOf(element)].filter((node) => node instanceof Element).find(isShown);
-  return child && (standInFor(child) ?? child);
+  return child && (boxedChildOf(child) ?? child);
 }
 
 /** @param {Element} element */
 function isShown(element) {
   if (element instanceof HTMLAreaElement) return element.isConnected;
-  if (!element.checkVisibility({ visibilityProperty: true })) return Boolean(standInFor(element));
+  if (!element.checkVisibility({ visibilityProperty: true })) return Boolean(boxedChildOf(element));
   const { width, height } = element.getBoundingClientRect();
   return width * height > 0 || element.childElementCount > 0 || element.localName === "button";
 }
@@ -74,7 +74,8 @@ function textOf(element, room = 100) {
  */
 function labelOf(element) {
   if (isPageRoot(element)) return "";
-  const titleOf = (/** @type {Element | null} */ holder) => ["alt", "aria-label", "title"].map((name) => holder?.getAttribute(name)).find(Boolean);
+  const titleOf = (/** @type {Element | null} */ holder) =>
+    ["alt", "aria-label", "title"].map((name) => holder?.getAttribute(name)).find(Boolean);
   const label =
     element.getAttribute("aria-label")?.trim() ||
     (element instanceof HTMLInputElement ? (element.labels?.[0]?.textContent ?? element.value) : textOf(element)).trim() ||
@@ -89,9 +90,11 @@ function labelOf(element) {
  */
 function hintsOf(element) {
   const icon = element.querySelector("use, img") ?? element;
-  const iconFile = icon.matches("use, img") && icon.clientWidth < 65 ? (icon.getAttribute("href") ?? icon.getAttribute("xlink:href") ?? icon.getAttribute("src")) : "";
+  const isIcon = icon.matches("use, img") && icon.clientWidth < 65;
+  const iconFile = isIcon ? (icon.getAttribute("href") ?? icon.getAttribute("xlink:href") ?? icon.getAttribute("src")) : "";
+  const attributes = ["class", "id", "rel", "name", "data-action", "data-icon", "data-testid"];
   return [element, element.firstElementChild]
-    .flatMap((holder) => ["class", "id", "rel", "name", "data-action", "data-icon", "data-testid"].map((name) => holder?.getAttribute(name) ?? ""))
+    .flatMap((holder) => attributes.map((name) => holder?.getAttribute(name) ?? ""))
     .concat(iconFile?.match(/[^/#]{1,40}$/)?.[0] ?? "")
     .join(" ")
     .replace(/([a-z])([A-Z])/g, "$1 $2")
@@ -106,13 +109,15 @@ function describe(element) {
 }
 
 /**
- * Returns the URL that a link leads to, unless it is there only for a script's sake.
+ * Returns the URL that a link leads to, unless the link only triggers a script.
  * @param {Element} element
  */
 function destinationOf(element) {
   if (!(element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement)) return "";
   const written = element.getAttribute("href")?.trim() ?? "";
-  return /^(#|javascript:|$)/i.test(written) || (element.hash && element.href.split("#")[0] === location.href.split("#")[0]) ? "" : element.href;
+  if (/^(#|javascript:|$)/i.test(written)) return "";
+  const isSamePage = element.hash && element.href.split("#")[0] === location.href.split("#")[0];
+  return isSamePage ? "" : element.href;
 }
 
 /**
@@ -120,7 +125,7 @@ function destinationOf(element) {
  * @param {Element} element
  */
 function overlayAround(element) {
-  return lineage(element).findLast(
+  return ancestry(element).findLast(
     (outer) => outer.matches("dialog, [role$=dialog], [aria-modal=true], :popover-open") || getComputedStyle(outer).position === "fixed",
   );
 }
@@ -131,7 +136,11 @@ function overlayAround(element) {
  */
 function elementAt({ x, y }) {
   let found = document.elementFromPoint(x, y);
-  for (let inner; found && (inner = shadowRootOf(found)?.elementFromPoint(x, y)) && inner !== found && !lineage(found).includes(inner); ) found = inner;
+  while (found) {
+    const inner = shadowRootOf(found)?.elementFromPoint(x, y);
+    if (!inner || inner === found || ancestry(found).includes(inner)) break;
+    found = inner;
+  }
   return found;
 }
 
@@ -142,10 +151,10 @@ function elementAt({ x, y }) {
  * @returns {{ point?: Point, obstacle?: Element | null }}
  */
 function aimAt(element, avoid = () => false) {
-  const boxed = standInFor(element) ?? element;
+  const boxed = boxedChildOf(element) ?? element;
   const reaches = (/** @type {Point} */ point) => {
-    const line = lineage(elementAt(point));
-    return line.includes(element) && !line.slice(0, line.indexOf(element)).some(avoid);
+    const chain = ancestry(elementAt(point));
+    return chain.includes(element) && !chain.slice(0, chain.indexOf(element)).some(avoid);
   };
   const look = () => {
     const box = [...boxed.getClientRects()].find(({ width, height }) => width * height > 0) ?? boxed.getBoundingClientRect();
@@ -156,10 +165,10 @@ function aimAt(element, avoid = () => false) {
     const point = points.find(reaches);
     return point ? { point } : { obstacle: elementAt(points[0]) };
   };
-  const asItLies = window === top ? look() : undefined; // a frame cannot tell whether it is in view itself
-  if (asItLies?.point) return asItLies;
-  // No reader can scroll a box that only clips, and a slider or a map would be thrown out of step.
-  const clipping = lineage(parentOf(boxed)).filter((outer) => !isPageRoot(outer) && getComputedStyle(outer).overflow === "hidden");
+  const inPlace = window === top ? look() : undefined; // a frame cannot tell whether it is in view itself
+  if (inPlace?.point) return inPlace;
+  // No reader can scroll a box that only clips, and a slider or a map would lose track of its position.
+  const clipping = ancestry(parentOf(boxed)).filter((outer) => !isPageRoot(outer) && getComputedStyle(outer).overflow === "hidden");
   const offsets = clipping.map(({ scrollLeft: left, scrollTop: top }) => ({ left, top }));
   boxed.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
   for (const [i, outer] of clipping.entries()) outer.scrollTo({ ...offsets[i], behavior: "instant" });

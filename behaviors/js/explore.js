@@ -1,12 +1,23 @@
-// Tries each control, and goes on where that brought something: the newest first, before they are put away again.
+// Tries each control, and repeats those that load something new. The newest go first, before they are hidden again.
 
 /** The order among controls that appeared together. Those that replace the view go after all others. */
-const mannerOrder = ["zoom", "plain", "toggle", "step", "guess", "switch", "close", "route", "link"];
+const controlTypeOrder = ["zoom", "plain", "toggle", "step", "guess", "switch", "close", "route", "link"];
 
-const stepPatience = 12; // steps that show something else but load nothing, as in a slider that loads ahead
+const maxEmptySteps = 12; // steps that show something else but load nothing, as in a slider that loads ahead
 const maxViews = 25; // other pages, opened in place by a router
 
-/** @type {{ control: Control, outcome: Outcome, links: number, height: number, path: string, state?: number, changed?: Element[] } | null} */
+/**
+ * @typedef {object} Trial one use of a control, with the page's state before it
+ * @property {Control} control
+ * @property {Outcome} outcome
+ * @property {number} links
+ * @property {number} height
+ * @property {string} path
+ * @property {number} [state] a hash of what it changed
+ * @property {Element[]} [changed]
+ */
+
+/** @type {Trial | null} */
 let trial = null;
 /** @type {Control | null} */
 let lastUsed = null;
@@ -14,11 +25,11 @@ let lastUsed = null;
 const refusedControls = new native.Set();
 /** @type {Element | undefined} */
 let overlayInTheWay;
-let movesMade = 0;
+let actionCount = 0;
 let viewsOpened = 0;
-let surveyedAt = "";
-let controlsAtRewalk = 0;
-/** @type {WeakMap<Element, number>} Steps in a row that moved an element and brought nothing, by whichever of its arrows. */
+let scannedAt = "";
+let controlsAtRescan = 0;
+/** @type {WeakMap<Element, number>} Steps in a row that moved an element and loaded nothing new, by whichever of its arrows. */
 const idleSteps = new WeakMap();
 
 /**
@@ -26,62 +37,66 @@ const idleSteps = new WeakMap();
  * @param {Element} element
  * @returns {string | undefined}
  */
-function harmOf(element) {
+function sideEffectOf(element) {
   const { form, type } = /** @type {HTMLInputElement} */ (element);
-  if (form && (type === "submit" || type === "image") && form.querySelector("textarea, input:not([type=hidden], [type=submit], [type=image], [type=checkbox], [type=radio])")) {
-    return "it would send a form";
-  }
+  const enteredFields = "textarea, input:not([type=hidden], [type=submit], [type=image], [type=checkbox], [type=radio])";
+  if (form && (type === "submit" || type === "image") && form.querySelector(enteredFields)) return "it would send a form";
   if (asksForChange(element)) return "its markup asks for confirmation, or for a method that changes something";
   if (element.matches("summary, [aria-expanded], [role=tab]")) return; // "How do I delete my account?"
   const label = labelOf(element);
-  if (label.split(" ").length <= 5 && saysHarm(label)) return "its label says that it changes something";
+  if (label.split(" ").length <= 5 && saysSideEffect(label)) return "its label says that it changes something";
   if (/\p{L}/u.test(label)) return;
-  if (hintsHarm(hintsOf(element))) return "its markup says that it changes something";
+  if (hintsSideEffect(hintsOf(element))) return "its markup says that it changes something";
   const outer = parentOf(element); // which an icon's click reaches too
-  if (outer && !element.matches(controlSelector) && controlsOn.get(outer)?.click) return harmOf(outer);
+  if (outer && !element.matches(controlSelector) && controlsOn.get(outer)?.click) return sideEffectOf(outer);
 }
 
 /** @param {Element} element */
 function asksForChange(element) {
-  return [...element.attributes].some(
-    ({ name, value }) =>
-      /^(data-|hx-)(.+-)?confirm$|^(data-)?hx-(put|patch|delete)$/.test(name) || (/^data-(\w+-)?method$/.test(name) && /^(post|put|patch|delete)$/i.test(value)),
-  );
+  return [...element.attributes].some(({ name, value }) => {
+    if (/^(data-|hx-)(.+-)?confirm$|^(data-)?hx-(put|patch|delete)$/.test(name)) return true;
+    return /^data-(\w+-)?method$/.test(name) && /^(post|put|patch|delete)$/i.test(value);
+  });
 }
 
 /**
- * Decides, from what came of a use, whether the control is worth another.
- * @param {NonNullable<typeof trial>} trial
+ * Decides, from the outcome of a use, whether the control is worth another.
+ * @param {Trial} trial
  */
-function judge({ control, outcome, links, height, path, state = 0, changed = [] }) {
-  const { family, manner, element } = control;
-  const foundLinks = outcome.links > 0 || linksGlimpsed > links;
-  const yielded = outcome.gains > 0 || foundLinks;
+function evaluateTrial({ control, outcome, links, height, path, state = 0, changed = [] }) {
+  const { group, controlType, element } = control;
+  const foundLinks = outcome.links > 0 || linksSeen > links;
+  const loadedNew = outcome.newResources > 0 || foundLinks;
   const isNewState = state !== 0 && !control.states.has(state);
   control.states.add(state);
-  control.barren = outcome.gains > 0 ? 0 : control.barren + 1;
-  if (manner === "step" && !yielded) control.barren = Math.max(control.barren, ...changed.map((part) => (idleSteps.get(part) ?? 0) + 1));
-  if (manner === "step" || yielded) for (const part of changed) idleSteps.set(part, yielded ? 0 : control.barren);
+  control.emptyUses = outcome.newResources > 0 ? 0 : control.emptyUses + 1;
+  if (controlType === "step" && !loadedNew) {
+    control.emptyUses = Math.max(control.emptyUses, ...changed.map((part) => (idleSteps.get(part) ?? 0) + 1));
+  }
+  if (controlType === "step" || loadedNew) for (const part of changed) idleSteps.set(part, loadedNew ? 0 : control.emptyUses);
   if (control.uses === 1) {
     const showedControls = [...controls.values()].some(({ opener }) => opener === control);
-    family.barren++;
-    family.inert = yielded || state !== 0 || showedControls ? 0 : family.inert + 1;
-    family.refused = outcome.refusals > 0 && !yielded ? family.refused + 1 : 0;
+    group.emptyUses++;
+    group.noEffect = loadedNew || state !== 0 || showedControls ? 0 : group.noEffect + 1;
+    group.refused = outcome.blockedRequests > 0 && !loadedNew ? group.refused + 1 : 0;
   }
-  if (control.uses === 2 && control.fruitful && !yielded) family.once = true;
-  for (const cause of yielded ? [control, ...openersOf(control).slice(0, 2)] : []) {
-    cause.family.barren = cause.idleRevivals = 0;
-    cause.fruitful = cause.family.fruitful = true;
+  if (control.uses === 2 && control.productive && !loadedNew) group.once = true;
+  for (const cause of loadedNew ? [control, ...openersOf(control).slice(0, 2)] : []) {
+    cause.group.emptyUses = cause.emptyRetries = 0;
+    cause.productive = cause.group.productive = true;
   }
-  if (linkWasPlain) family.onlyLinks = true;
+  if (linkWasPlain) group.onlyLinks = true;
   if (location.pathname !== path) viewsOpened++;
-  if (outcome.refusals > 0 && !yielded) refusedControls.add(control);
+  if (outcome.blockedRequests > 0 && !loadedNew) refusedControls.add(control);
 
   const grew = document.documentElement.scrollHeight > height;
-  const mayGoOn = control.uses > 1 || saysMore(control.label) || (!family.once && control.seen === surveys && !element.matches("[aria-selected], [type=radio]"));
-  let again = manner === "step" ? yielded || isNewState : ["plain", "guess", "switch"].includes(manner) && mayGoOn && (yielded || (isNewState && grew));
+  const isRepeatable = !group.once && control.lastScan === scanCount && !element.matches("[aria-selected], [type=radio]");
+  const mayGoOn = control.uses > 1 || saysMore(control.label) || isRepeatable;
+  let again = false;
+  if (controlType === "step") again = loadedNew || isNewState;
+  else if (["plain", "guess", "switch"].includes(controlType)) again = mayGoOn && (loadedNew || (isNewState && grew));
   if (control.verb === "select") again = control.uses < choicesOf(element).length;
-  again &&= control.barren < (foundLinks ? settings.repeats : stepPatience) && !refusedControls.has(control);
+  again &&= control.emptyUses < (foundLinks ? settings.repeats : maxEmptySteps) && !refusedControls.has(control);
   if (again && control.uses >= settings.repeats) {
     unreported.limits.push(`${describe(control.element)} still gave more after ${settings.repeats} uses (--repeats raises that)`);
     again = false;
@@ -90,26 +105,29 @@ function judge({ control, outcome, links, height, path, state = 0, changed = [] 
 }
 
 /**
- * Returns the move that uses a control or, if an overlay is in the way, one that closes that.
+ * Returns the action that uses a control or, if an overlay is in the way, one that closes that.
  * There is none for a control that is all made of others: a click would be theirs.
  * @param {Control} control
- * @returns {{ move?: Move, used: boolean }}
+ * @returns {{ action?: Action, used: boolean }}
  */
-function approach({ element, verb, manner, uses }) {
-  if (verb === "select") return { move: choose(element, uses), used: true };
-  const isOwnControl = (/** @type {Element} */ inner) => verb === "click" && controlsOn.get(inner)?.click?.seen === surveys && (manner === "guess" || Boolean(harmOf(inner)));
-  const { point, obstacle } = element === document.body ? { point: { x: innerWidth / 2, y: innerHeight / 2 } } : aimAt(element, isOwnControl);
-  if (obstacle && obstacle !== element && lineage(obstacle).includes(element)) return { used: false };
+function planAction({ element, verb, controlType, uses }) {
+  if (verb === "select") return { action: choose(element, uses), used: true };
+  const isOwnControl = (/** @type {Element} */ inner) =>
+    verb === "click" && controlsOn.get(inner)?.click?.lastScan === scanCount && (controlType === "guess" || Boolean(sideEffectOf(inner)));
+  /** @type {ReturnType<typeof aimAt>} */
+  const center = { point: { x: innerWidth / 2, y: innerHeight / 2 } };
+  const { point, obstacle } = element === document.body ? center : aimAt(element, isOwnControl);
+  if (obstacle && obstacle !== element && ancestry(obstacle).includes(element)) return { used: false };
   const overlay = point ? undefined : overlayBefore(element, obstacle);
   if (overlayInTheWay && overlay !== overlayInTheWay) dismissals.delete(overlayInTheWay);
   overlayInTheWay = overlay;
   const dismissal = overlay && dismiss(overlay);
-  if (dismissal) return { move: dismissal, used: false };
+  if (dismissal) return { action: dismissal, used: false };
   overlayInTheWay = undefined;
 
-  const move = mouseMove(verb, element, point);
-  if (verb === "wheel") move.by = { x: 0, y: manner === "step" ? 400 : -60 };
-  return { move: verb === "drag" && point ? { ...move, ...swipeAcross(element, point) } : move, used: true };
+  const action = mouseAction(verb, element, point);
+  if (verb === "wheel") action.by = { x: 0, y: controlType === "step" ? 400 : -60 };
+  return { action: verb === "drag" && point ? { ...action, ...swipeAcross(element, point) } : action, used: true };
 }
 
 /**
@@ -121,7 +139,7 @@ function swipeAcross(element, reachable) {
   const box = element.getBoundingClientRect();
   const [left, right] = [Math.max(0, box.left), Math.min(innerWidth, box.right)];
   const far = { x: left + (right - left) * 0.75, y: reachable.y };
-  const point = lineage(elementAt(far)).includes(element) ? far : reachable;
+  const point = ancestry(elementAt(far)).includes(element) ? far : reachable;
   return { point, by: { x: left + (right - left) * 0.1 - point.x, y: 0 } };
 }
 
@@ -136,7 +154,8 @@ function choicesOf(element) {
   const [min, max, step] = [Number(range.min), Number(range.max || 100), Number(range.step) || 1];
   const stops = Math.floor((max - min) / step) + 1;
   const length = stops <= settings.repeats ? stops : 11;
-  return Array.from({ length }, (_, i) => String(min + ((max - min) * i) / Math.max(1, length - 1))).map((value) => ({ label: value, value }));
+  const values = Array.from({ length }, (_, i) => String(min + ((max - min) * i) / Math.max(1, length - 1)));
+  return values.map((value) => ({ label: value, value }));
 }
 
 /**
@@ -147,8 +166,8 @@ function choicesOf(element) {
 function choose(element, uses) {
   const choices = choicesOf(element);
   const choice = choices[(uses + 1) % choices.length];
-  return scriptedMove("select", `option "${choice?.label.slice(0, 80)}"`, () => {
-    if (!choice || choice.disabled || saysHarm(choice.label)) return;
+  return scriptedAction("select", `option "${choice?.label.slice(0, 80)}"`, () => {
+    if (!choice || choice.disabled || saysSideEffect(choice.label)) return;
     if (choice instanceof HTMLOptionElement) choice.selected = true;
     else Reflect.set(HTMLInputElement.prototype, "value", choice.value, element); // past the setter by which React would ignore it
     for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true }));
@@ -156,88 +175,96 @@ function choose(element, uses) {
 }
 
 /** Returns the controls still to be used, in order. */
-function agenda() {
-  const rank = (/** @type {Control} */ { manner }) => mannerOrder.indexOf(manner);
-  const tier = (/** @type {Control} */ control) => Math.max(rank(control), mannerOrder.indexOf("close"));
-  const age = (/** @type {Control} */ { manner, born }) => (manner === "link" ? born : -born);
-  const waiting = [...controls.values()].filter((control) => !control.done && !isSampledOut(control) && (control.manner !== "link" || viewsOpened < maxViews));
-  return waiting.sort((a, b) => tier(a) - tier(b) || age(a) - age(b) || b.uses - a.uses || rank(a) - rank(b) || Number(a.late) - Number(b.late));
+function pendingControls() {
+  const rank = (/** @type {Control} */ { controlType }) => controlTypeOrder.indexOf(controlType);
+  const tier = (/** @type {Control} */ control) => Math.max(rank(control), controlTypeOrder.indexOf("close"));
+  const age = (/** @type {Control} */ { controlType, firstSeen }) => (controlType === "link" ? firstSeen : -firstSeen);
+  const isAllowed = (/** @type {Control} */ { controlType }) => controlType !== "link" || viewsOpened < maxViews;
+  const waiting = [...controls.values()].filter((control) => !control.done && !isSampledOut(control) && isAllowed(control));
+  return waiting.sort(
+    (a, b) => tier(a) - tier(b) || age(a) - age(b) || b.uses - a.uses || rank(a) - rank(b) || Number(a.late) - Number(b.late),
+  );
 }
 
 /**
  * @param {Control} control
- * @returns {Move | undefined}
+ * @returns {Action | undefined}
  */
-function use(control) {
-  const harm = control.verb.endsWith("click") && harmOf(control.element);
-  if (harm) {
+function useControl(control) {
+  const sideEffect = control.verb.endsWith("click") && sideEffectOf(control.element);
+  if (sideEffect) {
     control.done = true;
-    control.family.barren++;
-    unreported.log.push({ verb: "refuse", target: describe(control.element), result: harm });
+    control.group.emptyUses++;
+    unreported.log.push({ verb: "refuse", target: describe(control.element), result: sideEffect });
     return;
   }
-  const { move, used } = approach(control);
-  if (!move) control.done = true;
-  if (!move || !used) return move;
+  const { action, used } = planAction(control);
+  if (!action) control.done = true;
+  if (!action || !used) return action;
   control.uses++;
   lastUsed = control;
-  if (control.uses === 1) for (const opener of openersOf(control)) opener.reopenings = 0;
-  if (control.uses === 1) returns.clear();
+  if (control.uses === 1) {
+    for (const opener of openersOf(control)) opener.reopenings = 0;
+    backCounts.clear();
+  }
   const { scrollHeight } = document.documentElement;
-  trial = { control, outcome: { gains: 0, refusals: 0, links: 0 }, links: linksGlimpsed, height: scrollHeight, path: location.pathname };
-  return { ...move, ...introduce(control), optional: control.manner === "link" };
+  const outcome = { newResources: 0, blockedRequests: 0, links: 0 };
+  trial = { control, outcome, links: linksSeen, height: scrollHeight, path: location.pathname };
+  return { ...action, ...controlInfo(control), optional: control.controlType === "link" };
 }
 
 /**
  * Returns what Go is to know of a control, in order to judge what it sends and stores.
  * @param {Control} control
  */
-function introduce(control) {
-  const { element, label, manner, verb } = control;
-  const showsMore = label.length < 40 && (saysMore(label) || element.matches("[role=tab], summary")) && !element.matches("[type=checkbox], label");
+function controlInfo(control) {
+  const { element, label, controlType, verb } = control;
+  const showsMore =
+    label.length < 40 && (saysMore(label) || element.matches("[role=tab], summary")) && !element.matches("[type=checkbox], label");
   return {
-    reads: manner !== "link" && (showsMore || startsPlayer(element, label)),
-    worded: /\p{L}/u.test(label),
+    reads: controlType !== "link" && (showsMore || startsPlayer(element, label)),
+    hasText: /\p{L}/u.test(label),
     gate: isGate(control),
-    control: `${verb} ${shapeOf(element)} ${verb === "select" ? hintsOf(element).trim() : label || hintsOf(element).trim()}`,
+    control: `${verb} ${signatureOf(element)} ${verb === "select" ? hintsOf(element).trim() : label || hintsOf(element).trim()}`,
   };
 }
 
 /**
- * Returns a move that may bring back a control that is gone.
+ * Returns an action that may bring back a control that is gone.
  * @param {Control} lost
  */
-function recover(lost) {
-  if (lost.manner === "close" || (lost.uses > 0 && lost.barren > 0)) return;
-  if ((lost.manner === "guess" || lost.verb !== "click") && !lost.family.fruitful) return;
+function restoreControl(lost) {
+  if (lost.controlType === "close" || (lost.uses > 0 && lost.emptyUses > 0)) return;
+  if ((lost.controlType === "guess" || lost.verb !== "click") && !lost.group.productive) return;
   const back = goBackFor(lost);
   const reopener = back ? undefined : reopenerOf(lost);
   if (!reopener) return back;
-  const { move, used } = approach({ ...reopener, uses: reopener.uses + reopener.reopenings - 1 });
-  if (used || !move) {
+  const { action, used } = planAction({ ...reopener, uses: reopener.uses + reopener.reopenings - 1 });
+  if (used || !action) {
     reopener.reopenings++;
     lastUsed = reopener;
   }
-  return move && { ...move, ...(used && introduce(reopener)), optional: lost.manner === "link" };
+  return action && { ...action, ...(used && controlInfo(reopener)), optional: lost.controlType === "link" };
 }
 
-/** Returns a step through a list whose rows yield, in case it has more of them than it shows. */
-function seekRows() {
-  const wanting = new native.Set(agenda().flatMap(({ family, uses }) => (uses === 0 ? [family] : [])));
-  const grew = controls.size > controlsAtRewalk;
-  controlsAtRewalk = controls.size;
-  for (const { element, family, seen } of controls.values()) {
-    const move = seen === surveys && family.fruitful && family.size >= sampleSize && rewalkMove(element, grew || wanting.has(family));
-    if (!move) continue;
+/** Returns a step through a list whose rows load something new, in case it has more of them than it shows. */
+function findMoreRows() {
+  const pendingGroups = new native.Set(pendingControls().flatMap(({ group, uses }) => (uses === 0 ? [group] : [])));
+  const grew = controls.size > controlsAtRescan;
+  controlsAtRescan = controls.size;
+  for (const { element, group, lastScan } of controls.values()) {
+    if (lastScan !== scanCount || !group.productive || group.size < sampleSize) continue;
+    const action = rescanAction(element, grew || pendingGroups.has(group));
+    if (!action) continue;
     lastUsed = null;
-    return move;
+    return action;
   }
 }
 
-function surveyIfChanged() {
-  const now = `${mutationCount} ${movesMade}`;
-  if (surveyedAt !== now) survey(lastUsed, movesMade);
-  surveyedAt = now;
+function scanIfChanged() {
+  const now = `${mutationCount} ${actionCount}`;
+  if (scannedAt !== now) scanControls(lastUsed, actionCount);
+  scannedAt = now;
 }
 
 exposeBehavior("nextExploration", (outcome) => {
@@ -247,41 +274,41 @@ exposeBehavior("nextExploration", (outcome) => {
     trial = null;
   }
   if (trial && clickMissed && trial.state === undefined && trial.control.verb === "click" && !trial.control.missed) {
-    trial.control.missed = true; // it moved or was drawn anew, and gets another try
+    trial.control.missed = true; // it moved or was rendered again, and gets another try
     trial.control.uses--;
     trial = null;
   }
   if (trial) {
-    for (const name of /** @type {const} */ (["gains", "refusals", "links"])) trial.outcome[name] += outcome[name];
+    for (const name of /** @type {const} */ (["newResources", "blockedRequests", "links"])) trial.outcome[name] += outcome[name];
     if (trial.state === undefined) {
-      trial.state = stateOfTouched();
-      trial.changed = [...touched].filter((element) => !isPageRoot(element));
-      trial.control.fruitful ||= outcome.gains > 0;
-      surveyIfChanged();
-      rescroll(touched);
+      trial.state = hashOfChanges();
+      trial.changed = [...changedElements].filter((element) => !isPageRoot(element));
+      trial.control.productive ||= outcome.newResources > 0;
+      scanIfChanged();
+      rescroll(changedElements);
     }
   }
-  const scrolling = scrollMove();
+  const scrolling = scrollAction();
   if (scrolling) return scrolling;
-  if (trial) judge(trial);
+  if (trial) evaluateTrial(trial);
   trial = null;
-  surveyIfChanged();
-  touched.clear();
+  scanIfChanged();
+  changedElements.clear();
   linkWasPlain = false;
 
-  // What is gone is looked for before the view is left for another.
-  const waiting = agenda();
+  // Look for controls that have disappeared before leaving this view for another.
+  const waiting = pendingControls();
   for (const leaving of [false, true]) {
-    const due = waiting.filter(({ manner }) => (manner === "route" || manner === "link") === leaving);
+    const due = waiting.filter(({ controlType }) => (controlType === "route" || controlType === "link") === leaving);
     for (const present of [true, false]) {
       for (const control of due) {
-        const move = (control.seen === surveys) === present && (present ? use(control) : recover(control));
-        if (!move) continue;
-        movesMade++;
-        return move;
+        const action = (control.lastScan === scanCount) === present && (present ? useControl(control) : restoreControl(control));
+        if (!action) continue;
+        actionCount++;
+        return action;
       }
     }
-    const seeking = leaving ? undefined : seekRows();
+    const seeking = leaving ? undefined : findMoreRows();
     if (seeking) return seeking;
   }
   logSamples();

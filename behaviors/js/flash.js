@@ -9,15 +9,15 @@
  */
 
 /**
- * @typedef {object} Stage
+ * @typedef {object} MovieState
  * @property {Map<string, number>} presses by spot
  * @property {Spot[] | undefined} opening the spots of the first scene
  * @property {number} restartedAt how many spots had been pressed at the last restart
  */
 
-/** @type {WeakMap<Element, Stage>} */
-const stages = new WeakMap();
-/** @type {{ stage: Stage, key: string } | undefined} */
+/** @type {WeakMap<Element, MovieState>} */
+const movieStates = new WeakMap();
+/** @type {{ movie: MovieState, key: string } | undefined} */
 let lastPress;
 
 const scanPoints = 6000;
@@ -31,7 +31,8 @@ const movieReaction = 3000; // milliseconds of movie after a press
  */
 function pointAt(canvas, { x, y }, ...types) {
   const { left, top } = canvas.getBoundingClientRect();
-  for (const type of types) canvas.dispatchEvent(new PointerEvent(type, { clientX: left + x, clientY: top + y, pointerId: 1, isPrimary: true }));
+  const init = { clientX: left + x, clientY: top + y, pointerId: 1, isPrimary: true };
+  for (const type of types) canvas.dispatchEvent(new PointerEvent(type, init));
 }
 
 /**
@@ -51,7 +52,11 @@ function gridOver(canvas, spacing) {
 function handPatches(canvas) {
   const grid = gridOver(canvas, Math.max(4, Math.sqrt((canvas.clientWidth * canvas.clientHeight) / scanPoints)));
   pointAt(canvas, { x: 0, y: 0 }, "pointerenter");
-  const hands = grid.map((row) => row.map((point) => (pointAt(canvas, point, "pointermove"), canvas.style.cursor === "pointer")));
+  const showsHand = (/** @type {Point} */ point) => {
+    pointAt(canvas, point, "pointermove");
+    return canvas.style.cursor === "pointer";
+  };
+  const hands = grid.map((row) => row.map(showsHand));
   const patches = [];
   for (const [row, cells] of hands.entries()) {
     for (const column of cells.keys()) {
@@ -101,38 +106,38 @@ function spotsOn(canvas) {
  * @param {HTMLElement} canvas
  */
 function nextPress(player, canvas) {
-  const stage = stages.get(player) ?? { presses: new native.Map(), opening: undefined, restartedAt: 0 };
-  stages.set(player, stage);
+  const movie = movieStates.get(player) ?? { presses: new native.Map(), opening: undefined, restartedAt: 0 };
+  movieStates.set(player, movie);
   const spots = spotsOn(canvas);
-  stage.opening ??= spots;
-  const isDue = (/** @type {Spot} */ { key }) => (stage.presses.get(key) ?? 0) <= 0;
+  movie.opening ??= spots;
+  const isDue = (/** @type {Spot} */ { key }) => (movie.presses.get(key) ?? 0) <= 0;
   const spot = spots.find(isDue);
   const letPlay = () => setTimeout(() => {}, movieReaction);
 
   // A button may have led to a scene with no way back.
-  if (stage.opening.some((first) => isDue(first) && first.rank < (spot?.rank ?? 3)) && stage.restartedAt < stage.presses.size) {
-    stage.restartedAt = stage.presses.size;
-    return scriptedMove("restart", "movie", () => awaitWork(player.ruffle?.().reload().then(() => setTimeout(letPlay, movieReaction))));
+  if (movie.opening.some((first) => isDue(first) && first.rank < (spot?.rank ?? 3)) && movie.restartedAt < movie.presses.size) {
+    movie.restartedAt = movie.presses.size;
+    return scriptedAction("restart", "movie", () => awaitWork(player.ruffle?.().reload().then(() => setTimeout(letPlay, movieReaction))));
   }
   if (!spot) return;
-  stage.presses.set(spot.key, 1 - (stage.presses.get(spot.key) ?? 0));
-  if (spot.rank === 0) lastPress = { stage, key: spot.key };
-  return scriptedMove(spot.rank === 2 ? "probe" : "press", `movie at ${spot.key}`, () => {
+  movie.presses.set(spot.key, 1 - (movie.presses.get(spot.key) ?? 0));
+  if (spot.rank === 0) lastPress = { movie, key: spot.key };
+  return scriptedAction(spot.rank === 2 ? "probe" : "press", `movie at ${spot.key}`, () => {
     for (const point of spot.points) pointAt(canvas, point, "pointermove", "pointerdown", "pointerup");
     letPlay();
   });
 }
 
-exposeBehavior("nextFlash", ({ gains }) => {
-  if (lastPress && gains > 0) { // it may be a gallery's arrow
-    const presses = lastPress.stage.presses.get(lastPress.key) ?? 1;
-    if (presses < settings.repeats) lastPress.stage.presses.set(lastPress.key, -presses);
+exposeBehavior("nextFlash", ({ newResources }) => {
+  if (lastPress && newResources > 0) { // it may be a gallery's arrow
+    const presses = lastPress.movie.presses.get(lastPress.key) ?? 1;
+    if (presses < settings.repeats) lastPress.movie.presses.set(lastPress.key, -presses);
     else unreported.limits.push(`a movie's button still gave more after ${presses} presses (--repeats raises that)`);
   }
   lastPress = undefined;
   for (const player of moviePlayers()) {
     const canvas = player.shadowRoot?.querySelector("canvas");
-    const move = canvas && player.ruffle?.().metadata && nextPress(player, canvas);
-    if (move) return move;
+    const action = canvas && player.ruffle?.().metadata && nextPress(player, canvas);
+    if (action) return action;
   }
 });

@@ -1,38 +1,38 @@
-// How a behavior hands a move to Go, and what keeps the mouse from doing more than that move.
+// How a behavior hands an action to Go, and what keeps the mouse from doing more than that move.
 
 /** @typedef {{ x: number, y: number }} Point */
 
 /**
- * @typedef {object} Move
+ * @typedef {object} Action
  * @property {string} verb
  * @property {string} target for the log
  * @property {Point} [point] where real input goes; with none, Go calls perform
  * @property {Point} [by] how far a wheel turns or a drag goes
  * @property {string} [text] what is typed
  * @property {boolean} [reads] the control says that it shows more
- * @property {boolean} [worded] the control has a label in words
- * @property {boolean} [gate] the control answers a notice, or lets a reader into the site
- * @property {string} [control] names it alike on every page
- * @property {boolean} [optional] the page is whole without it
+ * @property {boolean} [hasText] the control has a label in words
+ * @property {boolean} [gate] the control accepts a notice, or lets a reader into the site
+ * @property {string} [control] its name, the same on every page
+ * @property {boolean} [optional] the page is complete without it
  */
 
-/** @typedef {{ gains: number, refusals: number, links: number, skipped?: boolean }} Outcome */
+/** @typedef {{ newResources: number, blockedRequests: number, links: number, skipped?: boolean }} Outcome */
 
 /**
- * @typedef {object} Turn
- * @property {Move | undefined} move
+ * @typedef {object} Reply
+ * @property {Action | undefined} action
  * @property {Array<{ verb: string, target: string, result: string }>} log
  * @property {string[]} limits why something was left
- * @property {{ baseURL: string, html: string }} glimpse
+ * @property {{ baseURL: string, html: string }} snapshot
  */
 
-/** @type {Pick<Turn, "log" | "limits">} */
+/** @type {Pick<Reply, "log" | "limits">} */
 const unreported = { log: [], limits: [] };
 
 /** @type {Element | null} What the mouse is meant for. */
-let aimed = null;
+let mouseTarget = null;
 /** @type {(() => void) | null} */
-let unperformed = null;
+let pendingScript = null;
 let clickMissed = false; // the last one never reached what it was meant for
 let guardingInput = false;
 let followingLinks = false; // a consent notice's button may be one
@@ -41,59 +41,62 @@ let linkWasPlain = false; // the last click was on a link that no script took ov
 /**
  * Lets Go call a behavior.
  * @param {string} name
- * @param {(outcome: Outcome) => Move | undefined} nextMove
+ * @param {(outcome: Outcome) => Action | undefined} nextAction
  */
-function exposeBehavior(name, nextMove) {
+function exposeBehavior(name, nextAction) {
   expose({
-    /** @type {(outcome: Outcome) => Turn} */
+    /** @type {(outcome: Outcome) => Reply} */
     [name]: (outcome) => {
       guardingInput = true;
       followingLinks = false;
-      clickMissed = Boolean(aimed && unperformed);
-      aimed = unperformed = null;
-      const move = document.documentElement && innerWidth * innerHeight > 100 ? nextMove(outcome) : undefined;
-      if (move) beginAction();
-      const glimpse = { baseURL: document.baseURI, html: unreportedGlimpses.splice(0).join("") };
-      return { move, log: unreported.log.splice(0), limits: unreported.limits.splice(0), glimpse };
+      clickMissed = Boolean(mouseTarget && pendingScript);
+      mouseTarget = pendingScript = null;
+      const action = document.documentElement && innerWidth * innerHeight > 100 ? nextAction(outcome) : undefined;
+      if (action) beginAction();
+      const snapshot = { baseURL: document.baseURI, html: unreportedSnapshots.splice(0).join("") };
+      return { action, log: unreported.log.splice(0), limits: unreported.limits.splice(0), snapshot };
     },
   });
 }
 
 /**
- * Returns a move that the script makes itself.
+ * Returns an action that the script performs itself.
  * @param {string} verb
  * @param {string} target
  * @param {() => void} work
- * @returns {Move}
+ * @returns {Action}
  */
-function scriptedMove(verb, target, work) {
-  unperformed = work;
+function scriptedAction(verb, target, work) {
+  pendingScript = work;
   return { verb, target };
 }
 
 /**
- * Returns a move of the mouse to point. With no point, the events are made up.
+ * Returns a mouse action at point. With no point, the events are synthetic.
  * @param {string} verb
  * @param {Element} element
  * @param {Point} [point]
- * @returns {Move}
+ * @returns {Action}
  */
-function mouseMove(verb, element, point) {
-  aimed = element;
-  const types = verb === "click" ? [...hoverTypes, "pointerdown", "mousedown", "pointerup", "mouseup", "click"] : verb === "doubleclick" ? ["dblclick"] : hoverTypes;
-  const move = scriptedMove(verb, describe(element), () => {
+function mouseAction(verb, element, point) {
+  mouseTarget = element;
+  let types = hoverTypes;
+  if (verb === "click") types = [...hoverTypes, "pointerdown", "mousedown", "pointerup", "mouseup", "click"];
+  if (verb === "doubleclick") types = ["dblclick"];
+  const action = scriptedAction(verb, describe(element), () => {
     for (const type of types) {
-      const init = { bubbles: !type.endsWith("enter"), cancelable: true, composed: true, view: window, isPrimary: true, pointerType: "mouse" };
+      const bubbles = !type.endsWith("enter");
+      const init = { bubbles, cancelable: true, composed: true, view: window, isPrimary: true, pointerType: "mouse" };
       element.dispatchEvent(new PointerEvent(type, init));
     }
   });
-  return { ...move, point };
+  return { ...action, point };
 }
 
 expose({
   perform() {
-    const work = unperformed;
-    unperformed = null;
+    const work = pendingScript;
+    pendingScript = null;
     work?.();
   },
 });
@@ -105,11 +108,11 @@ for (const type of clickTypes) {
     type,
     (event) => {
       if (!guardingInput || !event.isTrusted) return;
-      const line = lineage(aimed);
+      const chain = ancestry(mouseTarget);
       const target = /** @type {Element} */ (event.composedPath()[0]);
-      const isMeant = aimed && (event.composedPath().includes(aimed) || line.includes(target));
-      if (isMeant) unperformed = null;
-      else if (!aimed || unperformed) {
+      const isMeant = mouseTarget && (event.composedPath().includes(mouseTarget) || chain.includes(target));
+      if (isMeant) pendingScript = null;
+      else if (!mouseTarget || pendingScript) {
         event.stopImmediatePropagation();
         event.preventDefault();
       }
@@ -118,7 +121,7 @@ for (const type of clickTypes) {
   );
 }
 
-// A link is for the crawl to follow. This listener is added anew for each click, so as to come after the page's.
+// A link is for the crawl to follow. This listener is added again for each click, so that it runs after the page's.
 native.listen.call(
   window,
   "click",

@@ -67,7 +67,7 @@ for (const name of ["closest", "matches", "querySelectorAll"]) {
   }
 }
 
-/** Learns what delegating listeners look for: from their source, and from what they ask of an element that is nothing. */
+/** Learns what delegating listeners look for: from their source, and from what they ask about a dummy element. */
 function probeDelegates() {
   const unread = unreadListeners.splice(0);
   for (const [type, listener] of unread) {
@@ -99,8 +99,10 @@ function typesHandledBy(target) {
 
   // Frameworks that delegate keep each handler on its element, as "$$click" or under a key as "onClick".
   /** @type {(name: string | symbol, handler: unknown) => unknown} */
-  const note = (name, handler) => handler && types.add(String(name).toLowerCase().replace(/^(on|[$_]+)|capture$/g, "").replace("double", "dbl"));
-  for (const key of target instanceof HTMLFormElement || target instanceof HTMLSelectElement ? namedKeys(target) : Reflect.ownKeys(target)) {
+  const note = (name, handler) =>
+    handler && types.add(String(name).toLowerCase().replace(/^(on|[$_]+)|capture$/g, "").replace("double", "dbl"));
+  const hasIndexedKeys = target instanceof HTMLFormElement || target instanceof HTMLSelectElement;
+  for (const key of hasIndexedKeys ? namedKeys(target) : Reflect.ownKeys(target)) {
     const value = Object.getOwnPropertyDescriptor(target, key)?.value;
     note(key, value);
     if (value?.constructor === Object) for (const name of Object.keys(value)) note(name, typeof value[name] === "function");

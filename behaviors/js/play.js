@@ -22,12 +22,12 @@ function pausePlayers() {
 }
 
 /** Returns the boxes in which scripts have drawn controls around players that have their media. */
-function playerSkins() {
+function playerControlBoxes() {
   const barHeight = 120;
   const loaded = [...document.querySelectorAll("video, audio")].filter((player) => /** @type {HTMLMediaElement} */ (player).readyState > 0);
   return loaded.flatMap((player) => {
-    const skin = lineage(player).slice(1, 4).find((outer) => outer.querySelector("[role=slider], input[type=range]"));
-    return skin && !isPageRoot(skin) && skin.clientHeight <= player.clientHeight + barHeight ? [skin] : [];
+    const box = ancestry(player).slice(1, 4).find((outer) => outer.querySelector("[role=slider], input[type=range]"));
+    return box && !isPageRoot(box) && box.clientHeight <= player.clientHeight + barHeight ? [box] : [];
   });
 }
 
@@ -36,7 +36,7 @@ exposeBehavior("nextPlay", () => {
   const players = allElements().filter((element) => element instanceof HTMLMediaElement);
   const waiting = players.filter((player) => !playersStarted.has(player));
   if (waiting.length === 0) return;
-  return scriptedMove("play", waiting.map((player) => player.localName).slice(0, 10).join(", "), () => {
+  return scriptedAction("play", waiting.map((player) => player.localName).slice(0, 10).join(", "), () => {
     for (const player of waiting) {
       playersStarted.add(player);
       player.play().catch(() => {}); // the recorder sees why

@@ -1,9 +1,9 @@
-// Stands in for the Flash plug-in. Ruffle is loaded only when a movie appears, from a path that Copal answers itself.
+// Stands in for the Flash plug-in. Ruffle is loaded only when a movie appears, from a path that Copal serves itself.
 
 const flashType = "application/x-shockwave-flash";
 const rufflePath = "/.copal/ruffle/";
-const movieSelector = `:is(embed, object):is([type="${flashType}" i], [type="application/futuresplash" i], [src*=".swf" i], [data*=".swf" i],
-  [classid*="D27CDB6E" i], :has(> param[value*=".swf" i]))`;
+const movieSelector = `:is(embed, object):is([type="${flashType}" i], [type="application/futuresplash" i],
+  [src*=".swf" i], [data*=".swf" i], [classid*="D27CDB6E" i], :has(> param[value*=".swf" i]))`;
 
 /** Lets the scripts that test for the plug-in find it. */
 function announcePlugin() {
@@ -11,8 +11,10 @@ function announcePlugin() {
   const listOf = (prototype, members, fields) => {
     const list = members.map(([, member]) => member);
     const named = Object.fromEntries(members);
+    /** @type {any} */
     const own = { ...named, ...list, ...fields, length: list.length, refresh() {}, [Symbol.iterator]: () => list.values() };
-    Object.assign(own, { item: (/** @type {number} */ i) => list[i] ?? null, namedItem: (/** @type {string} */ name) => named[name] ?? null });
+    own.item = (/** @type {number} */ i) => list[i] ?? null;
+    own.namedItem = (/** @type {string} */ name) => named[name] ?? null;
     return Object.setPrototypeOf(own, prototype);
   };
   const type = { type: flashType, description: "Shockwave Flash", suffixes: "swf", enabledPlugin: null };
@@ -22,7 +24,8 @@ function announcePlugin() {
     const real = /** @type {() => Iterable<any>} */ (Object.getOwnPropertyDescriptor(Navigator.prototype, property)?.get);
     /** @type {unknown} */
     let list;
-    const build = (/** @type {Iterable<any>} */ own) => listOf(Object.getPrototypeOf(own), [...own, addition].map((member) => [member[key], member]));
+    const build = (/** @type {Iterable<any>} */ own) =>
+      listOf(Object.getPrototypeOf(own), [...own, addition].map((member) => [member[key], member]));
     Object.defineProperty(Navigator.prototype, property, { get: () => (list ??= build(real.call(navigator))) });
   }
 }
@@ -74,7 +77,7 @@ async function startMovies() {
     // Ruffle plays at most five frames at a call, so frames must become timers for the clock to run them all.
     intercept(window, "requestAnimationFrame", (_, __, [draw]) => setTimeout(() => draw(performance.now()), 100));
     intercept(window, "cancelAnimationFrame", (_, __, [id]) => clearTimeout(id));
-    clock.effort = 400;
+    clock.realTimeLimit = 400;
     ruffleLoading = "RufflePlayer" in window ? native.Promise.resolve() : loadRuffle();
   }
   if (!ruffleLoading) return;

@@ -13,7 +13,7 @@
 
 /** @type {Map<Element, Track[]>} */
 const tracks = new native.Map();
-let panesSoughtAt = -1;
+let panesFoundAt = -1;
 const stride = 0.85; // of a screen, so that what a sticky header hides is seen too
 
 /** Reports whether anything would notice a scroll. Lazy images are fetched without one. */
@@ -28,15 +28,18 @@ function scrollingMatters() {
   );
 }
 
-function seekPanes() {
-  panesSoughtAt = mutationCount;
+function findPanes() {
+  panesFoundAt = mutationCount;
   for (const pane of tracks.keys()) if (!pane.isConnected) tracks.delete(pane);
   for (const pane of allElements()) {
     const overflows = pane.scrollHeight > pane.clientHeight + 1 || pane.scrollWidth > pane.clientWidth + 1;
     if (!overflows || tracks.has(pane) || pane.clientWidth * pane.clientHeight === 0 || pane.matches("textarea, select, pre")) continue;
     const { overflowX, overflowY } = getComputedStyle(pane);
-    const ways = [false, true].filter((sideways) => pane === document.scrollingElement || /auto|scroll/.test(sideways ? overflowX : overflowY));
-    if (ways.length > 0) tracks.set(pane, ways.map((sideways) => ({ pane, sideways, covered: 0, size: 0, growths: 0, atEnd: false, stale: null })));
+    const scrolls = (/** @type {boolean} */ sideways) =>
+      pane === document.scrollingElement || /auto|scroll/.test(sideways ? overflowX : overflowY);
+    const ways = [false, true].filter(scrolls);
+    if (ways.length === 0) continue;
+    tracks.set(pane, ways.map((sideways) => ({ pane, sideways, covered: 0, size: 0, growths: 0, atEnd: false, stale: null })));
   }
 }
 
@@ -73,14 +76,14 @@ function nextOffset(track) {
 }
 
 /**
- * Has the elements that a move changed brought into view, if they are not.
+ * Has the elements that an action changed brought into view, if they are not.
  * @param {Iterable<Element>} elements
  */
 function rescroll(elements) {
   for (const element of elements) {
     const box = element.getBoundingClientRect();
     if (isPageRoot(element) || box.height === 0) continue;
-    const pane = lineage(parentOf(element)).find((outer) => tracks.get(outer)?.[0].sideways === false);
+    const pane = ancestry(parentOf(element)).find((outer) => tracks.get(outer)?.[0].sideways === false);
     const track = pane && tracks.get(pane)?.[0];
     if (!track) continue;
     const { size, screen } = measure(track);
@@ -94,16 +97,16 @@ function rescroll(elements) {
 }
 
 /** Returns the next step of any track: the innermost panes first, since the window may have no end. */
-function scrollMove() {
+function scrollAction() {
   if (!settings.scroll || !scrollingMatters()) return;
   for (const fresh of [false, true]) {
-    if (fresh && panesSoughtAt !== mutationCount) seekPanes();
+    if (fresh && panesFoundAt !== mutationCount) findPanes();
     for (const track of [...tracks.values()].reverse().flat()) {
       const offset = nextOffset(track);
       if (offset === undefined) continue;
       const { pane, sideways } = track;
       const isWindow = pane === document.scrollingElement;
-      return scriptedMove("scroll", isWindow ? "window" : describe(pane), () => {
+      return scriptedAction("scroll", isWindow ? "window" : describe(pane), () => {
         if (!isWindow || window !== top) pane.scrollIntoView({ block: "nearest", behavior: "instant" });
         const backwards = sideways && getComputedStyle(pane).direction === "rtl";
         pane.scrollTo({ [sideways ? "left" : "top"]: backwards ? -offset : offset, behavior: "instant" });
@@ -113,19 +116,19 @@ function scrollMove() {
 }
 
 /** @type {WeakMap<Element, number>} How far each pane has been gone through again, for the sake of its controls. */
-const rewalked = new WeakMap();
+const rescanOffsets = new WeakMap();
 
 /**
  * Returns the next step through the pane around element. A virtual list holds only the rows that are in view.
  * @param {Element} element
  * @param {boolean} goOn there are signs of more rows
  */
-function rewalkMove(element, goOn) {
-  const pane = lineage(element).find((outer) => tracks.get(outer)?.[0].sideways === false && outer.scrollHeight > outer.clientHeight * 2);
-  const top = pane && (rewalked.get(pane) ?? 0);
+function rescanAction(element, goOn) {
+  const pane = ancestry(element).find((outer) => tracks.get(outer)?.[0].sideways === false && outer.scrollHeight > outer.clientHeight * 2);
+  const top = pane && (rescanOffsets.get(pane) ?? 0);
   if (!pane || top === undefined || top >= pane.scrollHeight || (top > pane.clientHeight * 2 && !goOn)) return;
-  rewalked.set(pane, top + pane.clientHeight * stride);
-  return scriptedMove("scroll", describe(pane), () => pane.scrollTo({ top, behavior: "instant" }));
+  rescanOffsets.set(pane, top + pane.clientHeight * stride);
+  return scriptedAction("scroll", describe(pane), () => pane.scrollTo({ top, behavior: "instant" }));
 }
 
 let frameShown = false;
@@ -133,7 +136,7 @@ let frameShown = false;
 exposeBehavior("nextScroll", () => {
   if (window !== top && !frameShown && scrollingMatters()) {
     frameShown = true;
-    return scriptedMove("scroll", "frame", () => document.documentElement.scrollIntoView({ block: "nearest", behavior: "instant" }));
+    return scriptedAction("scroll", "frame", () => document.documentElement.scrollIntoView({ block: "nearest", behavior: "instant" }));
   }
-  return scrollMove();
+  return scrollAction();
 });

@@ -1,2 +1,2 @@
 /** Written ahead of the scripts by set.go. */
-declare const settings: { repeats: number; scroll: boolean; flash: boolean; custom: Custom[] | null };
+declare const settings: { repeats: number; scroll: boolean; flash: boolean; custom: Custom[] | null; labels: Record<string, string> };

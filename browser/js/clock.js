@@ -4,7 +4,7 @@
 
 /**
  * @typedef {object} Timer
- * @property {number} due in page time
+ * @property {number} due in virtual time
  * @property {number} delay
  * @property {boolean} repeats
  * @property {() => void} run
@@ -18,12 +18,12 @@ let clockOffset = 0;
 let requestsBegun = 0;
 let framesWanted = 0;
 let mutationCount = 0;
-let action = { number: 0, began: 0, looping: false };
+let currentAction = { number: 0, began: 0, looping: false };
 /** @type {Timer | null} */
 let firing = null;
 
-/** The real milliseconds of one jump, after which busy timers skip beats as in a background tab. */
-const clock = { effort: 25 };
+/** The real milliseconds of one jump, after which busy timers skip runs as in a background tab. */
+const clock = { realTimeLimit: 25 };
 
 const pageNow = () => native.now() + clockOffset;
 
@@ -64,7 +64,7 @@ function schedule([callback, wanted, ...rest], repeats) {
   const delay = Math.max(0, wanted | 0);
   const run = () => (typeof callback === "function" ? Reflect.apply(callback, window, rest) : (0, eval)(String(callback)));
   const id = native.setTimeout(() => fire(id, timer), delay);
-  const timer = { due: pageNow() + delay, delay, repeats, run, handle: id, action: firing?.action ?? action.number };
+  const timer = { due: pageNow() + delay, delay, repeats, run, handle: id, action: firing?.action ?? currentAction.number };
   timers.set(id, timer);
   return id;
 }
@@ -112,13 +112,13 @@ for (const [owner, name] of /** @type {const} */ ([[window, "fetch"], [XMLHttpRe
 
 /** Marks the timers set from now on as the page's reaction to something that Copal does. */
 function beginAction() {
-  action = { number: action.number + 1, began: pageNow(), looping: framesWanted > 0 };
+  currentAction = { number: currentAction.number + 1, began: pageNow(), looping: framesWanted > 0 };
 }
 
 /** @param {Timer} timer */
 function isReaction(timer) {
   const pollingTime = 300; // in which an old timer, too, may notice the action
-  return timer.action === action.number || timer.due < action.began + pollingTime;
+  return timer.action === currentAction.number || timer.due < currentAction.began + pollingTime;
 }
 
 /**
@@ -147,9 +147,9 @@ function endingAnimations() {
  */
 function timeToNextTimer(reactionsOnly) {
   const tweenTime = 900; // which a loop of frames that ran already gets, to show its reaction
-  const framesCount = !reactionsOnly || !action.looping || pageNow() < action.began + tweenTime;
+  const framesCount = !reactionsOnly || !currentAction.looping || pageNow() < currentAction.began + tweenTime;
   if ((framesWanted > 0 && framesCount) || endingAnimations().length > 0) return 0;
-  const earliest = reactionsOnly ? action.number > 0 && earliestTimer(isReaction) : earliestTimer();
+  const earliest = reactionsOnly ? currentAction.number > 0 && earliestTimer(isReaction) : earliestTimer();
   return earliest ? Math.max(0, earliest[1].due - pageNow()) : null;
 }
 
@@ -176,16 +176,18 @@ function inTask(work) {
 /**
  * Moves the clock by up to span milliseconds, running the timers on the way, and
  * returns how far it got. It stops once a script begins a request, so that no
- * timeout overtakes the answer, and once a slide show moves on, so that no slide is skipped.
+ * timeout overtakes the response, and once a slide show moves on, so that no slide is skipped.
  * @param {number} span
  */
 async function advanceClock(span) {
-  const longestBeat = 200; // of an animation
+  const longestFrameDelay = 200; // of an animation
   const began = { page: pageNow(), real: native.now(), offset: clockOffset, requests: requestsBegun };
   const end = began.page + span;
   let stopped = false;
 
-  for (let next; !stopped && native.now() - began.real < clock.effort && (next = earliestTimer()) && next[1].due <= end; ) {
+  while (!stopped && native.now() - began.real < clock.realTimeLimit) {
+    const next = earliestTimer();
+    if (!next || next[1].due > end) break;
     const [id, timer] = next;
     const mutationsBefore = mutationCount;
     await inTask(() => {
@@ -193,7 +195,7 @@ async function advanceClock(span) {
       clockOffset += Math.max(0, timer.due - pageNow());
       fire(id, timer);
     });
-    stopped = requestsBegun !== began.requests || (timer.delay > longestBeat && mutationCount !== mutationsBefore);
+    stopped = requestsBegun !== began.requests || (timer.delay > longestFrameDelay && mutationCount !== mutationsBefore);
   }
   if (!stopped) clockOffset += Math.max(0, end - pageNow());
 

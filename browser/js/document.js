@@ -1,10 +1,10 @@
-// Takes down a document as it stands.
+// Serializes a document in its current state.
 
 const maxMarkup = 32 << 20;
 const maxText = 1 << 20;
 
 /**
- * Returns the rules of the sheets that scripts filled, as styled-components and its like do.
+ * Returns the rules of the sheets that scripts filled, as styled-components and similar libraries do.
  * @param {Array<Document | ShadowRoot>} roots
  */
 function scriptedRules(roots) {

@@ -1,4 +1,4 @@
-// What all of Copal's page scripts stand on. They run in one closure, before any script of the page.
+// The base of all of Copal's page scripts. They run in one closure, before any script of the page.
 
 /** @type {Record<string, Function>} */
 const exposed = Object.create(null);

@@ -110,21 +110,21 @@ function threadIdle() {
   return new native.Promise((done) => native.requestIdleCallback(({ didTimeout }) => done(!didTimeout), { timeout: 100 }));
 }
 
-let loadingForgiven = false;
+let loadingIgnored = false;
 
-/** @type {Array<() => Promise<void>>} What other scripts have to do before a document can be at rest. */
+/** @type {Array<() => Promise<void>>} What other scripts have to do before a document can be idle. */
 const beforeTick = [];
 
 /**
  * Advances the clock, lets the document do what it has to, and reports on it.
- * @param {{ jump: number, paint: boolean, forgive: boolean, reactionsOnly: boolean }} order see settle.go
+ * @param {{ jump: number, paint: boolean, ignorePending: boolean, reactionsOnly: boolean }} request see settle.go
  */
-async function tick({ jump, paint, forgive, reactionsOnly }) {
+async function tick({ jump, paint, ignorePending, reactionsOnly }) {
   if (!callbacksRun()) return {};
   for (const prepare of beforeTick) await prepare();
-  if (forgive) {
+  if (ignorePending) {
     pendingWork.clear();
-    loadingForgiven = true;
+    loadingIgnored = true;
   }
   const used = jump > 0 ? await advanceClock(jump) : 0;
   if (paint || framesWanted > 0 || mutationCount !== mutationsReported) {
@@ -133,7 +133,7 @@ async function tick({ jump, paint, forgive, reactionsOnly }) {
     await threadIdle();
   }
   const changed = mutationCount !== mutationsReported;
-  const loading = document.readyState !== "complete" && !loadingForgiven;
+  const loading = document.readyState !== "complete" && !loadingIgnored;
   return { used, changed, busy: loading || pendingWork.size > 0, nextTimer: timeToNextTimer(reactionsOnly) };
 }
 

@@ -1,9 +1,9 @@
-// Makes what a page takes for chance and for today the same in replay as it was in capture.
+// Makes Math.random and the date the same in replay as they were during capture.
 
-if (circumstances.dateShift) intercept(Date, "now", (now) => now() + circumstances.dateShift);
+if (pageConfig.dateShift) intercept(Date, "now", (now) => now() + pageConfig.dateShift);
 
-if (circumstances.seed) {
-  let state = circumstances.seed;
+if (pageConfig.seed) {
+  let state = pageConfig.seed;
   for (const character of location.pathname) state = Math.imul(state, 31) + character.charCodeAt(0);
   // A Weyl sequence through MurmurHash3's finaliser.
   const draw = () => {

@@ -17,7 +17,7 @@ func TestNothingThatChangesTheSiteIsSent(t *testing.T) {
 			t.Errorf("the site got %s %s", r.Method, r.Path)
 		}
 	}
-	v.wantPictures(t, "card")
+	v.wantImages(t, "card")
 	for _, target := range []string{"Log out", "Add to cart", "Löschen", "削除", "🗑", "Delete", "Remove", "/harm/form"} {
 		if v.count("refuse", target) == 0 {
 			t.Errorf("no refusal of %s is logged", target)
@@ -36,5 +36,5 @@ func TestNothingThatChangesTheSiteIsSent(t *testing.T) {
 func TestAPostThatReadsIsSent(t *testing.T) {
 	t.Parallel()
 	v := visitPage(t, "posts", behaviors.Options{}, archive.Complete, "/graphql", "/paged", "/opaque")
-	v.wantPictures(t, "graphql paged opaque")
+	v.wantImages(t, "graphql paged opaque")
 }

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	pictureTimeout = time.Minute
-	// maxPictureSide, in pixels, is as much as Chrome draws without fail.
-	maxPictureSide = 16384
+	renderTimeout = time.Minute
+	// maxImageSide, in pixels, is as much as Chrome draws without fail.
+	maxImageSide = 16384
 )
 
 // Screenshot returns a PNG of the viewport.
@@ -19,23 +19,23 @@ func (t *Tab) Screenshot(ctx context.Context) ([]byte, error) {
 	return t.screenshot(ctx, page.CaptureScreenshotParams{})
 }
 
-// FullScreenshot returns a PNG of the whole page, or of its first 16,384 rows of pixels.
+// FullScreenshot returns a PNG of the complete page, or of its first 16,384 rows of pixels.
 func (t *Tab) FullScreenshot(ctx context.Context) ([]byte, error) {
-	ctx, done := t.within(ctx, pictureTimeout)
+	ctx, done := t.withTimeout(ctx, renderTimeout)
 	defer done()
 	layout, err := send(t.main.session, page.GetLayoutMetrics, cdp.Empty{})(ctx)
 	if err != nil {
 		return nil, err
 	}
-	side := maxPictureSide / max(1, t.options.Device.PixelRatio)
+	height := min(maxImageSide/max(1, t.options.Device.PixelRatio), layout.CSSContentSize.Height)
 	return t.screenshot(ctx, page.CaptureScreenshotParams{
 		CaptureBeyondViewport: new(true),
-		Clip:                  &page.Viewport{Width: float64(layout.CSSLayoutViewport.ClientWidth), Height: min(side, layout.CSSContentSize.Height), Scale: 1},
+		Clip:                  &page.Viewport{Width: float64(layout.CSSLayoutViewport.ClientWidth), Height: height, Scale: 1},
 	})
 }
 
 func (t *Tab) screenshot(ctx context.Context, params page.CaptureScreenshotParams) ([]byte, error) {
-	ctx, done := t.within(ctx, pictureTimeout)
+	ctx, done := t.withTimeout(ctx, renderTimeout)
 	defer done()
 	params.OptimizeForSpeed = new(true) // half the time
 	result, err := send(t.main.session, page.CaptureScreenshot, params)(ctx)
@@ -44,7 +44,7 @@ func (t *Tab) screenshot(ctx context.Context, params page.CaptureScreenshotParam
 
 // PDF returns the page as Chrome prints it.
 func (t *Tab) PDF(ctx context.Context) ([]byte, error) {
-	ctx, done := t.within(ctx, pictureTimeout)
+	ctx, done := t.withTimeout(ctx, renderTimeout)
 	defer done()
 	result, err := send(t.main.session, page.PrintToPDF, page.PrintToPDFParams{PrintBackground: new(true)})(ctx)
 	return result.Data, err
