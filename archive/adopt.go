@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/klauspost/compress/snappy"
 )
@@ -78,8 +77,6 @@ func (c *Collection) AdoptAll(ctx context.Context) (shipped map[string]bool, err
 	}
 	return shipped, c.index.catchUp(ctx, files, c.passOver)
 }
-
-func (f storedFile) shipped() bool { return strings.HasSuffix(f.name, shippedSuffix) }
 
 // Answer answers what an outpost has asked its Home, from the files that the outpost can read.
 func (c *Collection) Answer(question []byte) (answer []byte) {

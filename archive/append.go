@@ -14,8 +14,6 @@ const (
 	// Records this large get a file to themselves, so that they are
 	// neither copied twice nor keep other writers waiting.
 	ownFileSize = 64 << 20
-
-	batchSize = 1000 // rows in one transaction
 )
 
 var errClosed = errors.New("the collection is closed")
@@ -60,18 +58,6 @@ func (c *Collection) write(r row, records ...*record) (Entry, error) {
 	}
 	err := place(&r, records)
 	return r.Entry, err
-}
-
-// writeRecords writes records to w, and returns the compressed length of the last.
-func writeRecords(w io.Writer, records []*record) (last int64, err error) {
-	for _, r := range records {
-		counter := &countingWriter{w: w}
-		if err := r.writeTo(counter); err != nil {
-			return 0, err
-		}
-		last = counter.n
-	}
-	return last, nil
 }
 
 func (c *Collection) writeShared(r *row, records []*record) (err error) {

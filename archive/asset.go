@@ -61,4 +61,4 @@ func (c *Collection) WritePage(p *Page) error {
 }
 
 // Page returns the page with this ID, or nil if there is none.
-func (c *Collection) Page(id string) (*Page, error) { return c.index.page(id) }
+func (c *Collection) Page(id string) (*Page, error) { return pageByID(c.index, id) }

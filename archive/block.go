@@ -1,20 +1,14 @@
 package archive
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"strconv"
 
 	"github.com/copal-archive/copal/archive/internal/scan"
 	"github.com/copal-archive/copal/internal/net/http1"
 	"github.com/copal-archive/copal/internal/storage/store"
 )
-
-var errNoOriginal = errors.New("the original of this revisit is not in the archive")
 
 // A block is the content of a stored record.
 type block struct {
@@ -32,18 +26,11 @@ func (b *block) Read(p []byte) (int, error) {
 
 func (b *block) Close() error {
 	release := b.close
-	if b.close = nil; release == nil {
+	b.close = nil
+	if release == nil {
 		return nil
 	}
 	return release()
-}
-
-// withPlace says which record an error is about.
-func withPlace(e Entry, b *block, err error) (io.ReadCloser, error) {
-	if err != nil {
-		return nil, fmt.Errorf("reading the record of %.200s in %s: %w", e.URL, e.File, err)
-	}
-	return b, nil
 }
 
 func (x *index) openRecord(e Entry) (*block, error) {
@@ -56,7 +43,7 @@ func (x *index) openRecord(e Entry) (*block, error) {
 		return nil, errors.Join(err, file.Close())
 	}
 	var content io.Reader = record
-	if x.parts != nil {
+	if x.segments != nil {
 		content = untilCut{record}
 	}
 	return &block{content, record.Header, func() error { release(); return file.Close() }}, nil
@@ -75,7 +62,7 @@ func (r untilCut) Read(p []byte) (int, error) {
 
 // openFile returns the file that holds e's, and where in it that starts.
 func (x *index) openFile(e Entry) (file store.File, start int64, err error) {
-	if p := x.parts[e.File]; p != nil {
+	if p, isExternal := x.segments[e.File]; isExternal {
 		file, err = os.Open(p.path)
 		return file, p.start, err
 	}
@@ -99,14 +86,20 @@ func (x *index) openResolved(e Entry, find finder) (*block, error) {
 	if err := errors.Join(err, own.Close()); err != nil {
 		return nil, err
 	}
-	wanted := precedent{Digest: own.header.Get("WARC-Payload-Digest"), Coding: revisit.coding()}
-	if own.header.Get(codingField) != "" {
-		wanted.URL, wanted.Coding = e.URL, ""
+	notModified := own.header.Get(codingField) != ""
+	var lookups warc__Lookups[row]
+	if notModified {
+		lookups.ByURL = func(ref warc__Reference) (*row, error) { return find(precedent{URL: e.URL, Digest: ref.Digest}) }
+	} else {
+		lookups.ByDigest = func(ref warc__Reference) (*row, error) {
+			return find(precedent{Digest: ref.Digest, Coding: revisit.coding()})
+		}
 	}
-	found, err := find(wanted)
-	if found == nil {
-		return nil, cmp.Or(err, errNoOriginal)
-	} else if wanted.URL != "" {
+	found, err := warc__Resolve(warc__ReferenceOf(own.header), lookups)
+	if err != nil {
+		return nil, err
+	}
+	if notModified { // it stands for the complete earlier response, which may be a revisit too
 		return x.openResolved(found.Entry, find)
 	}
 	source, err := x.openRecord(found.Entry)
@@ -117,21 +110,5 @@ func (x *index) openResolved(e Entry, find finder) (*block, error) {
 	if err != nil {
 		return nil, errors.Join(err, source.Close())
 	}
-	return &block{io.MultiReader(bytes.NewReader(revisit.framedAs(original)), original.rest), own.header, source.Close}, nil
-}
-
-// framedAs returns r's head, fit to stand before the body of original.
-func (r *response) framedAs(original *response) []byte {
-	if r.framing == original.framing {
-		return r.Raw
-	}
-	h := r.Header.Without("Content-Length", "Transfer-Encoding")
-	switch original.framing {
-	case http1.UntilClose:
-		return r.headWith(h)
-	case http1.Chunked:
-		return r.headWith(h.With("Transfer-Encoding", "chunked"))
-	default:
-		return r.headWith(h.With("Content-Length", strconv.FormatInt(int64(original.framing), 10)))
-	}
+	return &block{warc__JoinRevisit(revisit, original), own.header, source.Close}, nil
 }

@@ -2,14 +2,11 @@ package archive
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 
 	"github.com/copal-archive/copal/archive/internal/scan"
 )
-
-var errSharedMember = errors.New("the record shares its gzip member, so no index can point to it")
 
 // catchUp indexes what files hold past their watermarks, and tells of the damage it passes over.
 // An unfinished file is indexed up to its first record that is not whole.
@@ -39,12 +36,12 @@ func (x *index) catchUp(ctx context.Context, files []storedFile, damaged func(fi
 
 func (x *index) addFile(ctx context.Context, f storedFile, content *io.SectionReader, from int64, damaged func(string, error)) error {
 	var rows []row
-	var reader rowReader
+	var requests warc__RequestTracker
 	reached := from
 	for record, err := range scan.Records(cancellable(ctx, content), from) {
 		var r *row
 		if err == nil {
-			r, err = reader.read(record)
+			r, err = readRow(record, &requests)
 		}
 		if scan.IsDamage(err) && f.unfinished {
 			break
@@ -54,7 +51,8 @@ func (x *index) addFile(ctx context.Context, f storedFile, content *io.SectionRe
 		} else if err != nil {
 			return err
 		}
-		if reached = record.Offset + record.Length; r != nil {
+		reached = record.Offset + record.Length
+		if r != nil {
 			r.File = f.name
 			rows = append(rows, *r)
 		}
@@ -71,22 +69,15 @@ func (x *index) addFile(ctx context.Context, f storedFile, content *io.SectionRe
 	return x.add(ctx, rows, map[string]int64{f.name: reached})
 }
 
-// A rowReader describes the records of a file, in order. It remembers each
-// request, which Copal writes just before its response.
-type rowReader struct {
-	request    *request
-	answeredBy string
-}
-
-// read reads a record to its end. It returns nil for one that is not indexed.
-func (rr *rowReader) read(record *scan.Record) (*row, error) {
-	req, recordType := rr.requestFor(record), record.Type()
+// readRow reads a record to its end. It returns nil for one that is not indexed.
+func readRow(record *scan.Record, requests *warc__RequestTracker) (*row, error) {
+	req := requests.RequestFor(record.Header)
+	recordType := record.Type()
 	var resp *response
 	// A block that is no HTTP message leaves the record out. Check reports it.
 	switch recordType {
 	case typeRequest:
-		rr.request, _ = readRequest(record, io.Discard)
-		rr.answeredBy = record.Header.Get("WARC-Concurrent-To")
+		_ = requests.Read(record.Header, record, io.Discard)
 	case typeResponse:
 		if resp, _ = readResponse(record, req.method); resp != nil {
 			resp.readBody(io.Discard)
@@ -105,23 +96,4 @@ func (rr *rowReader) read(record *scan.Record) (*row, error) {
 	return &r, nil
 }
 
-func (rr *rowReader) requestFor(record *scan.Record) *request {
-	if rr.request != nil && rr.answeredBy == record.Header.Get("WARC-Record-ID") {
-		return rr.request
-	}
-	return plainGet
-}
-
-// cancellable returns content as a reader that fails once ctx is done.
-func cancellable(ctx context.Context, content *io.SectionReader) *io.SectionReader {
-	return io.NewSectionReader(readerAtFunc(func(p []byte, offset int64) (int, error) {
-		if err := ctx.Err(); err != nil {
-			return 0, err
-		}
-		return content.ReadAt(p, offset)
-	}), 0, content.Size())
-}
-
-type readerAtFunc func(p []byte, offset int64) (int, error)
-
-func (f readerAtFunc) ReadAt(p []byte, offset int64) (int, error) { return f(p, offset) }
+const batchSize = 1000 // rows in one transaction

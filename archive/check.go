@@ -65,7 +65,8 @@ type checker struct {
 
 func (c *checker) fault(at Fault, format string, args ...any) {
 	at.Problem = fmt.Sprintf(format, args...)
-	if c.Faults++; c.report != nil {
+	c.Faults++
+	if c.report != nil {
 		c.report(at)
 	}
 }

@@ -16,7 +16,7 @@ func (c *checker) checkCollection(ctx context.Context, dir string) error {
 	if _, err := listFiles(dir); err != nil {
 		return err
 	}
-	ledgerPath := inFile(filepath.Join(dir, sqlitedb.File))
+	database := inFile(filepath.Join(dir, sqlitedb.File))
 	// The watermarks come first: whatever they cover is in the files, though a writer goes on.
 	var marks map[string]int64
 	x, err := readIndex(dir)
@@ -25,22 +25,22 @@ func (c *checker) checkCollection(ctx context.Context, dir string) error {
 		marks, err = x.watermarks(ctx)
 	}
 	if err != nil {
-		c.fault(ledgerPath, "the index cannot be read: %v", err)
+		c.fault(database, "the index cannot be read: %v", err)
 	} else if x == nil {
-		c.fault(ledgerPath, "the index is missing or of an earlier release: %s", reindexHint)
+		c.fault(database, "the index is missing or of an earlier release: %s", reindexHint)
 	}
 	indexed := x != nil && err == nil
 
 	live := hasWriter(dir)
-	shelf, err := openShelf(dir)
+	locator, err := openShelf(dir)
 	if err != nil {
 		return err
 	}
-	files, err := shelf.list(ctx)
+	files, err := locator.list(ctx)
 	if err != nil {
 		return err
 	}
-	c.sources, c.missingSources = shelf.openSources()
+	c.sources, c.missingSources = locator.openSources()
 	paths := map[string]string{}
 	for _, f := range files {
 		path := filepath.Join(dir, warcDir, f.name)
@@ -56,7 +56,7 @@ func (c *checker) checkCollection(ctx context.Context, dir string) error {
 			c.fault(inFile(path), "the file has %d bytes, but had %d when it was indexed", f.size, marks[f.name])
 		}
 		paths[f.name] = path
-		err := shelf.use(f, func(content *io.SectionReader) error {
+		err := locator.use(f, func(content *io.SectionReader) error {
 			return c.checkWARC(ctx, path, cancellable(ctx, content), live && f.unfinished)
 		})
 		if err != nil {
@@ -82,7 +82,8 @@ func (c *checker) checkRows(ctx context.Context, x *index, marks map[string]int6
 		if r.Offset >= marks[r.File] {
 			continue
 		}
-		if rows[r.File]++; paths[r.File] == "" {
+		rows[r.File]++
+		if paths[r.File] == "" {
 			continue
 		}
 		if err := c.checkClaim(ctx, claim{paths[r.File], r.Offset, r.Length, r.URL, timestamp(r.Time), r.Digest}); err != nil {
@@ -95,13 +96,14 @@ func (c *checker) checkRows(ctx context.Context, x *index, marks map[string]int6
 			continue
 		}
 		var records int
-		err := c.seen.tx.QueryRowContext(ctx, `SELECT count(*) FROM seen WHERE file = ? AND offset < ? AND whole
+		err := c.seen.tx.QueryRowContext(ctx, `SELECT count(*) FROM seen WHERE file = ? AND offset < ? AND complete
 			AND type IN ('response', 'revisit', 'resource')`, paths[name], marks[name]).Scan(&records)
 		if err != nil {
 			return err
 		}
 		if records > rows[name] {
-			c.fault(inFile(paths[name]), "the index lacks %d of the file's %d responses and resources: %s", records-rows[name], records, reindexHint)
+			c.fault(inFile(paths[name]), "the index lacks %d of the file's %d responses and resources: %s",
+				records-rows[name], records, reindexHint)
 		}
 	}
 	return nil

@@ -8,15 +8,12 @@ import (
 	"errors"
 	"io"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/copal-archive/copal/internal/storage/spool"
 )
 
 const maxPackageFile = 64 << 20
-
-var warcName = regexp.MustCompile(`^archive/.*\.w?arc(\.gz)?$`)
 
 type waczChecker struct {
 	*checker

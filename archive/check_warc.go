@@ -2,7 +2,6 @@ package archive
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,7 +20,7 @@ func (c *checker) checkWARC(ctx context.Context, file string, content *io.Sectio
 	if content.Size() == 0 && !growing {
 		c.fault(inFile(file), "the file is empty")
 	}
-	var requests rowReader
+	var requests warc__RequestTracker
 	for record, err := range scan.Records(content, 0) {
 		seen := &seenRecord{file: file}
 		var problems []string
@@ -32,7 +31,8 @@ func (c *checker) checkWARC(ctx context.Context, file string, content *io.Sectio
 			seen.length = record.Length
 		}
 		var damage *scan.Damage
-		if seen.whole = err == nil; seen.whole {
+		seen.whole = err == nil
+		if seen.whole {
 			c.Records++
 		} else if !errors.As(err, &damage) {
 			return err
@@ -59,11 +59,9 @@ func describe(file string, record *scan.Record) *seenRecord {
 	date, _ := record.Time() // inspect reports a bad one
 	return &seenRecord{
 		file: file, offset: record.Offset, recordType: record.Type(), url: record.URL(), time: timestamp(date),
-		id:          h.Get("WARC-Record-ID"),
-		digest:      normalDigest(h.Get("WARC-Payload-Digest")),
-		refersToID:  h.Get("WARC-Refers-To"),
-		refersToURL: cmp.Or(strings.Trim(h.Get("WARC-Refers-To-Target-URI"), "<>"), record.URL()),
-		samePayload: strings.Contains(h.Get("WARC-Profile"), "identical-payload-digest"),
+		id:       h.Get("WARC-Record-ID"),
+		digest:   normalDigest(h.Get("WARC-Payload-Digest")),
+		refersTo: warc__ReferenceOf(h),
 	}
 }
 
@@ -78,7 +76,7 @@ func (in *inspection) problem(format string, args ...any) {
 }
 
 // inspect reads a record. Its findings count only if the record then proves whole.
-func inspect(record *scan.Record, requests *rowReader) []string {
+func inspect(record *scan.Record, requests *warc__RequestTracker) []string {
 	in := &inspection{record: record}
 	in.checkFields()
 	blockDigest, payloadDigest := in.digest("WARC-Block-Digest").verifier(), in.digest("WARC-Payload-Digest")
@@ -89,10 +87,9 @@ func inspect(record *scan.Record, requests *rowReader) []string {
 	var err error
 	switch recordType := record.Type(); {
 	case recordType == typeResponse && isHTTP:
-		payload, err = in.checkResponse(block, requests.requestFor(record).method, payloadDigest)
+		payload, err = in.checkResponse(block, requests.RequestFor(record.Header).method, payloadDigest)
 	case recordType == typeRequest && isHTTP:
-		requests.request, err = readRequest(block, payload)
-		requests.answeredBy = record.Header.Get("WARC-Concurrent-To")
+		err = requests.Read(record.Header, block, payload)
 	case recordType == typeResource && strings.HasPrefix(record.URL(), pagePrefix):
 		if err := json.NewDecoder(io.TeeReader(block, payload)).Decode(&struct{}{}); err != nil {
 			in.problem("the page record is no JSON object: %v", err)

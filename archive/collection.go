@@ -20,6 +20,9 @@ import (
 	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
+// ErrLocked means that a collection already has a writer.
+var ErrLocked = index__ErrLocked
+
 // Options are the settings of a writer. The zero value will do.
 type Options struct {
 	Info        map[string]string // fields of each file's warcinfo record, such as "software" and "operator"
@@ -109,7 +112,8 @@ func open(ctx context.Context, dir string, opts Options, reindex bool) (_ *Colle
 	if c.lock, err = lockForWriting(ctx, dir); err != nil {
 		return nil, err
 	}
-	if err = notePlaces(ctx, dir, opts); err == nil {
+	locations := index__Locations{Store: opts.Store, DedupeFrom: opts.DedupeFrom, Worker: opts.Home != nil}
+	if err = notePlaces(ctx, dir, locations); err == nil {
 		c.index, err = openIndex(dir, dir)
 	}
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"hash"
+	"io"
 	"strings"
 )
 
@@ -94,4 +95,37 @@ func (v *verifier) matches() bool { return v == nil || bytes.Equal(v.hash.Sum(ni
 // mismatch gives both digests, in the stated one's notation.
 func (v *verifier) mismatch() string {
 	return fmt.Sprintf("stated %s, computed %s:%s", v.stated.text, v.stated.algorithm, v.stated.encode(v.hash.Sum(nil)))
+}
+
+func digestOf(b []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(b)) }
+
+func formatDigest(h hash.Hash) string { return "sha256:" + hex.EncodeToString(h.Sum(nil)) }
+
+// A digester digests a block as it is read.
+type digester struct {
+	block *io.SectionReader
+	hash  hash.Hash
+	left  int64
+}
+
+func newDigester(block *io.SectionReader) *digester {
+	return &digester{fromStart(block), sha256.New(), block.Size()}
+}
+
+func (d *digester) Read(p []byte) (int, error) {
+	n, err := d.block.Read(p)
+	d.hash.Write(p[:n])
+	d.left -= int64(n)
+	return n, err
+}
+
+// finish reads what is left, and returns the digest.
+func (d *digester) finish() (string, error) {
+	if _, err := io.Copy(io.Discard, d); err != nil {
+		return "", err
+	}
+	if d.left > 0 {
+		return "", fmt.Errorf("the content lacks %d of its %d bytes", d.left, d.block.Size())
+	}
+	return formatDigest(d.hash), nil
 }

@@ -8,16 +8,6 @@ import (
 	"github.com/copal-archive/copal/internal/net/http1"
 )
 
-const (
-	typeInfo     = "warcinfo"
-	typeRequest  = "request"
-	typeResponse = "response"
-	typeRevisit  = "revisit"
-	typeResource = "resource"
-
-	pagePrefix = "urn:pageinfo:"
-)
-
 // An Entry describes a response, revisit or resource record, and says where it is.
 type Entry struct {
 	URL          string    `json:"url"`
@@ -45,7 +35,7 @@ type row struct {
 	traits trait
 }
 
-// The values of traits are stored in the index, and named in SQL.
+// trait describe a record. They are stored in the column "traits", so their values must not change.
 type trait int
 
 const (
@@ -56,6 +46,15 @@ const (
 	isFragment                       // it is a 206 with less than the whole
 	isEmbedded                       // its request shows it to be a frame, or fetched by a script; only outside collections
 	isConfirmation                   // it is a 304 that stands for an earlier answer
+)
+
+// SQL conditions on the flags above. They are literal, since SQLite uses a partial index only for the same expression.
+const (
+	index__SQLIsOriginal           = "traits&1"
+	index__SQLIsPage               = "traits&2"
+	index__SQLIsChunked            = "traits&4"
+	index__SQLIsViewerIncompatible = "traits&8"
+	index__SQLIsNotModified        = "traits&64"
 )
 
 // newRow describes a record, the same whether it has just been made or is read from a file.
@@ -79,7 +78,8 @@ func newRow(h http1.Header, req *request, resp *response) row {
 	r.Status, r.MIME, r.coding = resp.Status, resp.Header.MediaType(), resp.coding()
 	if h.Get(codingField) != "" {
 		r.Status, r.MIME, r.coding = http.StatusOK, h.Get(payloadTypeField), strings.TrimPrefix(h.Get(codingField), noCoding)
-		r.NotModified, r.traits = true, isConfirmation|isOdd
+		r.NotModified = true
+		r.traits = isConfirmation | isOdd
 		return r
 	}
 	// Replay tools find an original by its URL alone, and may pass over redirects.
@@ -98,3 +98,6 @@ func (r *row) mark(t trait, applies bool) {
 }
 
 func (r *row) has(t trait) bool { return r.traits&t != 0 }
+
+// Reference returns what a revisit needs to refer to r.
+func (r *row) Reference() warc__Reference { return warc__Reference{ID: r.id, URL: r.URL, Date: r.Time} }

@@ -11,20 +11,6 @@ import (
 	"time"
 )
 
-const (
-	requestType    = "application/http; msgtype=request"
-	responseType   = "application/http; msgtype=response"
-	revisitProfile = "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest"
-
-	// The record of a 304 has this profile, and says in these fields what the payload is.
-	notModifiedProfile = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
-	payloadTypeField   = "WARC-Identified-Payload-Type"
-	codingField        = "Copal-Payload-Coding"
-	noCoding           = "identity"
-
-	maskedField = "Copal-Masked"
-)
-
 // An Exchange is a request and its response.
 type Exchange struct {
 	URL, PageID string
@@ -59,46 +45,46 @@ func (c *Collection) writeExchange(x Exchange) (Entry, error) {
 	if x.Time.IsZero() {
 		x.Time = time.Now()
 	}
-	question, req, err := x.requestRecord()
+	requestRecord, req, err := x.requestRecord()
 	if err != nil {
 		return Entry{}, err
 	}
-	answer, resp, err := x.responseRecord(req.method)
+	responseRecord, resp, err := x.responseRecord(req.method)
 	if err != nil {
 		return Entry{}, err
 	}
-	if err := c.spare(answer, resp, x.NotModified); err != nil {
+	if err := c.spare(responseRecord, resp, x.NotModified); err != nil {
 		return Entry{}, err
 	}
-	question.add(maskedField, strings.Join(x.Masked, ", "))
-	answer.add(maskedField, strings.Join(x.Masked, ", "))
-	question.add("WARC-Concurrent-To", answer.id())
-	return c.write(newRow(answer.header, req, resp), question, answer)
+	requestRecord.add(maskedField, strings.Join(x.Masked, ", "))
+	responseRecord.add(maskedField, strings.Join(x.Masked, ", "))
+	requestRecord.add("WARC-Concurrent-To", responseRecord.id())
+	return c.write(newRow(responseRecord.header, req, resp), requestRecord, responseRecord)
 }
 
-// spare makes answer a revisit, if the collection has its payload.
-func (c *Collection) spare(answer *record, resp *response, confirmed *Entry) error {
+// spare makes responseRecord a revisit, if the collection has its payload.
+func (c *Collection) spare(responseRecord *record, resp *response, confirmed *Entry) error {
 	if confirmed == nil {
-		if !resp.repeatable() || answer.header.Get("WARC-Truncated") != "" {
+		if !resp.repeatable() || responseRecord.header.Get("WARC-Truncated") != "" {
 			return nil
 		}
-		original, err := c.find(precedent{Digest: answer.header.Get("WARC-Payload-Digest"), Coding: resp.coding()})
+		original, err := c.find(precedent{Digest: responseRecord.header.Get("WARC-Payload-Digest"), Coding: resp.coding()})
 		if errors.Is(err, ErrStore) { // a second copy is safe, and the capture goes on
 			return nil
 		}
 		if original == nil {
 			return err
 		}
-		return answer.becomeRevisit(original, resp.headSize)
+		return responseRecord.becomeRevisit(original.Reference(), resp.headSize)
 	}
 	earlier, err := c.find(precedent{URL: confirmed.URL, Digest: confirmed.Digest})
 	if earlier == nil {
 		return cmp.Or(err, errNoOriginal)
 	}
-	err = answer.becomeRevisit(earlier, resp.headSize)
-	answer.header = answer.header.With("WARC-Profile", notModifiedProfile).With("WARC-Payload-Digest", earlier.Digest)
-	answer.add(payloadTypeField, earlier.MIME)
-	answer.add(codingField, cmp.Or(earlier.coding, noCoding))
+	err = responseRecord.becomeRevisit(earlier.Reference(), resp.headSize)
+	responseRecord.header = responseRecord.header.With("WARC-Profile", notModifiedProfile).With("WARC-Payload-Digest", earlier.Digest)
+	responseRecord.add(payloadTypeField, earlier.MIME)
+	responseRecord.add(codingField, cmp.Or(earlier.coding, noCoding))
 	return err
 }
 
@@ -153,19 +139,4 @@ func (x *Exchange) responseRecord(method string) (*record, *response, error) {
 	return r, resp, nil
 }
 
-// becomeRevisit leaves a response record only its HTTP head, and points it to original.
-func (r *record) becomeRevisit(original *row, headSize int64) error {
-	head := io.NewSectionReader(r.block, 0, headSize)
-	digest, err := newDigester(head).finish()
-	if err != nil {
-		return err
-	}
-	r.header = r.header.With("WARC-Type", typeRevisit).Without("WARC-Block-Digest", "Content-Type", "Content-Length")
-	r.add("WARC-Profile", revisitProfile)
-	r.add("WARC-Refers-To", original.id)
-	r.add("WARC-Refers-To-Target-URI", original.URL)
-	r.add("WARC-Refers-To-Date", original.Time.Format(dateLayout))
-	r.setBlock(responseType, head, digest)
-	r.dense = false
-	return nil
-}
+const maskedField = "Copal-Masked"

@@ -1,12 +1,13 @@
 package archive
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io"
-	"path"
+	"maps"
+	"slices"
 
 	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
@@ -29,102 +30,113 @@ func ExportAll(ctx context.Context, paths []string, file string, opts ReadOption
 	if len(paths) == 1 && IsCollection(paths[0]) {
 		return Export(ctx, paths[0], file)
 	}
-	return export(ctx, file, func(e *exporter) (*Reader, error) {
-		e.restateAll = true
+	return export(ctx, file, func(source *wacz__Source) (*Reader, error) {
+		source.NormalizeAll = true
 		return readPaths(ctx, paths, opts, false)
 	})
 }
 
-type exporter struct {
-	*Reader
-	index        *index
-	files        []storedFile // to be packed as they are
-	wacz         *waczWriter
-	hasUnchunked *sql.Stmt
-	restateAll   bool // the WACZ has no file of the archive's own
+// IsWACZ reports whether path is a zip file with a WACZ's list of contents.
+func IsWACZ(path string) bool { return wacz__IsWACZ(path) }
 
-	losses    int
-	firstLoss string
+// DescriptiveFields are the fields of [Options.Info] that an exported WACZ repeats. They are Dublin Core's.
+var DescriptiveFields = []string{
+	"title", "description", "creator", "publisher", "contributor", "subject", "coverage", "audience",
+	"language", "rights", "identifier", "isPartOf",
+}
+
+// ExportPage packs one page of the collection in dir, with what it loaded, as a WACZ. Like
+// that of [ExportAll], it is a copy for replay. Its time does not depend on the collection's size.
+func ExportPage(ctx context.Context, dir, pageID, file string) error {
+	return export(ctx, file, func(source *wacz__Source) (*Reader, error) {
+		source.NormalizeAll = true
+		collection, err := readIndex(dir)
+		if err != nil {
+			return nil, err
+		}
+		if collection == nil {
+			return nil, fmt.Errorf("%s has no index: run `copal check --reindex`", dir)
+		}
+		r := &Reader{}
+		x, err := r.addScratchIndex(dir)
+		if err != nil {
+			return nil, errors.Join(err, collection.close(), r.Close())
+		}
+		x.sources = append(x.sources, collection)
+		if err := copyPageRows(ctx, x, collection, pageID); err != nil {
+			return nil, errors.Join(err, r.Close())
+		}
+		return r, nil
+	})
+}
+
+func copyPageRows(ctx context.Context, to, from *index, id string) error {
+	p, err := pageByID(from, id)
+	if err != nil {
+		return err
+	}
+	if p == nil {
+		return fmt.Errorf("there is no page %.100q", id)
+	}
+	urls := slices.AppendSeq([]string{pagePrefix + p.URL, "urn:text:" + p.URL}, maps.Keys(p.Resources))
+	rows, err := from.RowsOfPage(ctx, id, p.Time, urls)
+	if err != nil {
+		return err
+	}
+	return to.add(ctx, rows, nil)
 }
 
 func exportCollection(ctx context.Context, dir, file string) error {
 	if _, err := listFiles(dir); err != nil {
 		return err
 	}
-	return export(ctx, file, func(e *exporter) (r *Reader, err error) {
-		r, e.files, err = readFiles(ctx, dir, e.lose)
+	return export(ctx, file, func(source *wacz__Source) (r *Reader, err error) {
+		r, source.Files, err = readFiles(ctx, dir, source.OnDamage)
 		return r, err
 	})
 }
 
-// export writes a WACZ of what a reader with one scratch index holds.
-func export(ctx context.Context, file string, read func(*exporter) (*Reader, error)) error {
-	e := &exporter{}
-	err := atomicfile.Write(file, func(w io.Writer) (err error) {
-		if e.Reader, err = read(e); err != nil {
+// export writes a WACZ of what a reader with one temporary index holds.
+func export(ctx context.Context, file string, read func(*wacz__Source) (*Reader, error)) error {
+	var count int // of damaged records
+	var first string
+	source := &wacz__Source{InfoFields: DescriptiveFields}
+	source.OnDamage = func(file string, damage error) {
+		if count == 0 {
+			first = file + ": " + damage.Error()
+		}
+		count++
+	}
+	err := atomicfile.Write(file, func(w io.Writer) error {
+		r, err := read(source)
+		if err != nil {
 			return err
 		}
-		e.index = e.indexes[0]
-		e.wacz = newWACZWriter(w)
-		return errors.Join(e.write(ctx), e.Close())
+		source.Index, source.Open, source.Pages, source.TempDir = r.indexes[0], r.open, r.replayablePages, r.scratch.Path
+		err = wacz__Export(ctx, w, source)
+		return errors.Join(err, r.Close())
 	})
-	if err == nil && e.losses > 0 {
-		return fmt.Errorf("%w (`copal check` lists the faults; here %d, the first in %s)", ErrDamaged, e.losses, e.firstLoss)
+	if err == nil && count > 0 {
+		return fmt.Errorf("%w (`copal check` lists the faults; here %d, the first in %s)", ErrDamaged, count, first)
 	}
 	return err
 }
 
-// lose notes something that the WACZ must do without.
-func (e *exporter) lose(file string, why error) {
-	if e.losses++; e.losses == 1 {
-		e.firstLoss = file + ": " + why.Error()
-	}
-}
-
-func (e *exporter) write(ctx context.Context) error {
-	originals, err := e.gatherOriginals(ctx)
-	if err != nil {
-		return err
-	}
-	if _, err := e.index.db.ExecContext(ctx, exportSchema); err != nil {
-		return indexError(err)
-	}
-	if err := e.copyFiles(ctx, append(originals, e.files...)); err != nil {
-		return err
-	}
-	lines, err := e.chooseLines(ctx)
-	if err != nil {
-		return err
-	}
-	if err := e.writeIndex(ctx, lines); err != nil {
-		return err
-	}
-	if err := e.writePages(ctx); err != nil {
-		return err
-	}
-	return e.wacz.close(e.index.shelf.description(e.files))
-}
-
-func (e *exporter) copyFiles(ctx context.Context, files []storedFile) error {
-	marks, err := e.index.watermarks(ctx)
-	if err != nil {
-		return err
-	}
-	for _, f := range files {
-		if f.size = marks[f.name]; f.size == 0 {
-			continue
+// replayablePages yields the pages for a WACZ's page list. It goes on after one that cannot be read.
+func (r *Reader) replayablePages(yield func(listedPage, error) bool) {
+	for p, err := range r.Pages() {
+		var listed listedPage
+		if err == nil {
+			if p.Status == 0 && p.Outcome != "" && p.Outcome != Complete && p.Outcome != Partial { // there is nothing to replay
+				continue
+			}
+			listed = listedPage{
+				ID: p.ID, URL: p.URL, Time: p.Time.UTC().Format(dateLayout), Title: cmp.Or(p.Title, p.URL),
+				Status: p.Status, MIME: p.MIME, Seed: p.Seed,
+			}
 		}
-		w, err := e.wacz.create(path.Join(warcDir, f.name))
-		if err != nil {
-			return err
-		}
-		err = e.index.shelf.use(f, func(content *io.SectionReader) error {
-			_, err := io.CopyN(w, cancellable(ctx, content), f.size)
-			return err
-		})
-		if err != nil {
-			return fmt.Errorf("copying %s: %w", f.name, err)
+		if !yield(listed, err) {
+			return
 		}
 	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -24,17 +23,15 @@ const formsFile = "replay-forms.warc.gz"
 // A formWriter gives a WACZ a replay form of each record that ReplayWeb.page would
 // misread: the same response with a well-formed head, no chunks, and a coding that it knows.
 type formWriter struct {
-	wacz    *waczWriter
-	reader  *Reader
-	tx      *sql.Tx
-	tempDir string
-	alone   bool            // the WACZ has only forms
-	out     *countingWriter // nil until the first form
+	wacz   *waczWriter
+	source *wacz__Source
+	tx     *sql.Tx
+	out    *countingWriter // nil until the first form
 }
 
 // write returns the entry of e's form, or e itself if nothing can be made of it.
 func (f *formWriter) write(ctx context.Context, e Entry) (*Entry, error) {
-	exact, err := f.reader.open(e)
+	exact, err := f.source.Open(e)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +45,7 @@ func (f *formWriter) write(ctx context.Context, e Entry) (*Entry, error) {
 		h, body = h.Without("Content-Encoding"), http1.Decode(body, h)
 	}
 
-	payload, digest := spool.New(f.tempDir), sha256.New()
+	payload, digest := spool.New(f.source.TempDir), sha256.New()
 	defer payload.Close()
 	_, broken := io.Copy(io.MultiWriter(payload, digest), body)
 	if scan.IsDamage(broken) || errors.As(broken, &spool.WriteError{}) {
@@ -66,7 +63,7 @@ func (f *formWriter) write(ctx context.Context, e Entry) (*Entry, error) {
 		return nil, err
 	}
 	form.dense = len(h.Codings()) > 0 || isDense(e.MIME)
-	if (f.alone || e.NotModified) && payload.Size() > 0 && e.Truncated == "" && e.Status != http.StatusPartialContent {
+	if (f.source.NormalizeAll || e.NotModified) && payload.Size() > 0 && e.Truncated == "" && e.Status != http.StatusPartialContent {
 		if err := f.share(ctx, &e, form, strings.Join(h.Codings(), ","), int64(len(head))); err != nil {
 			return nil, err
 		}
@@ -76,7 +73,7 @@ func (f *formWriter) write(ctx context.Context, e Entry) (*Entry, error) {
 
 // asItIs returns e, or nil if the WACZ lacks its file.
 func (f *formWriter) asItIs(e Entry) *Entry {
-	if f.alone {
+	if f.source.NormalizeAll {
 		return nil
 	}
 	return &e
@@ -86,38 +83,39 @@ func (f *formWriter) asItIs(e Entry) *Entry {
 func (f *formWriter) share(ctx context.Context, e *Entry, form *record, coding string, headSize int64) error {
 	var original row
 	var millis int64
-	err := f.tx.QueryRowContext(ctx, "SELECT id, url, time FROM forms WHERE digest = ? AND coding = ?", e.Digest, coding).
+	err := f.tx.QueryRowContext(ctx, "SELECT id, url, time FROM normalized WHERE digest = ? AND coding = ?", e.Digest, coding).
 		Scan(&original.id, &original.URL, &millis)
-	if errors.Is(err, sql.ErrNoRows) && e.NotModified && !f.alone {
-		plain, _ := f.reader.indexes[0].find(precedent{Digest: e.Digest, Coding: coding}) // or else the form has the payload
+	if errors.Is(err, sql.ErrNoRows) && e.NotModified && !f.source.NormalizeAll {
+		plain, _ := f.source.Index.find(precedent{Digest: e.Digest, Coding: coding}) // or else the form has the payload
 		if plain != nil && !plain.has(isChunked|isOdd) {
 			original, millis, err = *plain, plain.Time.UnixMilli(), nil
 		}
 	}
 	if err == nil {
-		e.Type, original.Time = typeRevisit, time.UnixMilli(millis).UTC()
+		e.Type = typeRevisit
+		original.Time = time.UnixMilli(millis).UTC()
 		if original.URL == e.URL && original.Time.Equal(e.Time) { // the viewer would take it for its own original
 			e.Type = typeResponse
 			return nil
 		}
-		return form.becomeRevisit(&original, headSize)
+		return form.becomeRevisit(original.Reference(), headSize)
 	} else if !errors.Is(err, sql.ErrNoRows) {
 		return indexError(err)
 	} else if e.Method != http.MethodGet || e.Status != http.StatusOK {
 		return nil
 	}
-	_, err = f.tx.ExecContext(ctx, "INSERT INTO forms VALUES (?,?,?,?,?)", e.Digest, coding, form.id(), e.URL, e.Time.UnixMilli())
+	_, err = f.tx.ExecContext(ctx, "INSERT INTO normalized VALUES (?,?,?,?,?)", e.Digest, coding, form.id(), e.URL, e.Time.UnixMilli())
 	return indexError(err)
 }
 
 // writeResource copies a resource record, and returns the copy's entry.
 func (f *formWriter) writeResource(ctx context.Context, e Entry) (*Entry, error) {
-	exact, err := f.reader.open(e)
+	exact, err := f.source.Open(e)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = exact.Close() }()
-	content := spool.New(f.tempDir)
+	content := spool.New(f.source.TempDir)
 	defer content.Close()
 	if _, err := io.Copy(content, exact); err != nil {
 		return nil, err
@@ -160,17 +158,4 @@ func (f *formWriter) append(e Entry, form *record) (_ *Entry, err error) {
 	}
 	e.File, e.Offset = formsFile, f.out.n-e.Length
 	return &e, nil
-}
-
-// joined returns head followed by body.
-func joined(head []byte, body *io.SectionReader) *io.SectionReader {
-	size := int64(len(head))
-	return io.NewSectionReader(readerAtFunc(func(p []byte, offset int64) (int, error) {
-		n, _ := bytes.NewReader(head).ReadAt(p, offset) // its end is not the end
-		if n == len(p) {
-			return n, nil
-		}
-		more, err := body.ReadAt(p[n:], max(offset-size, 0))
-		return n + more, err
-	}), 0, size+body.Size())
 }

@@ -37,7 +37,7 @@ func (e *exporter) writeIndex(ctx context.Context, lines int) error {
 // eachLine leaves the sorting to SQLite, which compares bytes and spills to disk.
 func (e *exporter) eachLine(ctx context.Context, do func(line string) error) error {
 	var line string
-	return eachResult(ctx, e.index.db, "SELECT line FROM lines ORDER BY line", []any{&line}, func() error { return do(line) })
+	return eachResult(ctx, e.Index.db, "SELECT line FROM lines ORDER BY line", []any{&line}, func() error { return do(line) })
 }
 
 func (e *exporter) writeCompressedIndex(ctx context.Context) error {
@@ -45,7 +45,7 @@ func (e *exporter) writeCompressedIndex(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	contents := spool.New(e.scratch.Path)
+	contents := spool.New(e.TempDir)
 	defer contents.Close()
 	blocks := &blockWriter{out: out, contents: contents}
 	blocks.gzip = gzip.NewWriter(&blocks.block)
@@ -76,7 +76,8 @@ type blockWriter struct {
 }
 
 func (b *blockWriter) add(line string) error {
-	if b.lines++; b.lines == 1 {
+	b.lines++
+	if b.lines == 1 {
 		b.first, _, _ = strings.Cut(line, " {")
 	}
 	if _, err := io.WriteString(b.gzip, line+"\n"); err != nil || b.lines < blockLines {
@@ -92,7 +93,8 @@ func (b *blockWriter) flush() error {
 	if err := b.gzip.Close(); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(b.contents, `%s {"offset":%d,"length":%d,"digest":%q}`+"\n", b.first, b.out.n, b.block.Len(), digestOf(b.block.Bytes()))
+	_, err := fmt.Fprintf(b.contents, `%s {"offset":%d,"length":%d,"digest":%q}`+"\n",
+		b.first, b.out.n, b.block.Len(), digestOf(b.block.Bytes()))
 	if err == nil {
 		_, err = b.block.WriteTo(b.out)
 	}

@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -9,41 +8,40 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/copal-archive/copal/archive/internal/scan"
 	"github.com/copal-archive/copal/internal/net/surt"
 )
 
-// In SQL, traits&4 is isChunked and traits&8 is isOdd.
 const (
-	unchunkedInWACZ = "(traits&4 = 0 OR traits&8)"
+	unchunkedInWACZ = "(" + index__SQLIsChunked + " = 0 OR " + index__SQLIsViewerIncompatible + ")"
 	whole           = "truncated = '' AND status != 206"
 	textAsset       = "url GLOB 'urn:text:*'"
 
 	exportSchema = `
 		CREATE TABLE lines (line TEXT NOT NULL);
-		CREATE TABLE forms (digest, coding, id, url, time, PRIMARY KEY (digest, coding)) WITHOUT ROWID;
+		CREATE TABLE normalized (digest, coding, id, url, time, PRIMARY KEY (digest, coding)) WITHOUT ROWID;
 		CREATE INDEX unchunked ON archive_records (digest) WHERE ` + unchunkedInWACZ + `;
-		CREATE INDEX whole ON archive_records (url, status, method, request_query) WHERE ` + whole + `;
+		CREATE INDEX complete ON archive_records (url, status, method, request_query) WHERE ` + whole + `;
 		CREATE INDEX texts ON archive_records (page_id) WHERE ` + textAsset
 )
 
 // chooseLines fills the table of index lines, and writes the replay forms that some point to.
 func (e *exporter) chooseLines(ctx context.Context) (count int, err error) {
-	e.hasUnchunked, err = e.index.db.PrepareContext(ctx, "SELECT EXISTS (SELECT 1 FROM archive_records WHERE digest = ? AND "+unchunkedInWACZ+")")
+	const hasUnchunked = "SELECT EXISTS (SELECT 1 FROM archive_records WHERE digest = ? AND " + unchunkedInWACZ + ")"
+	e.hasUnchunked, err = e.Index.db.PrepareContext(ctx, hasUnchunked)
 	if err != nil {
 		return 0, indexError(err)
 	}
-	err = inTransaction(ctx, e.index.db, func(tx *sql.Tx) error {
-		forms := &formWriter{alone: e.restateAll, wacz: e.wacz, reader: e.Reader, tx: tx, tempDir: e.scratch.Path}
-		for r, err := range e.index.rows(ctx, "ORDER BY rowid") {
+	err = inTransaction(ctx, e.Index.db, func(tx *sql.Tx) error {
+		forms := &formWriter{source: e.wacz__Source, wacz: e.wacz, tx: tx}
+		for r, err := range e.Index.rows(ctx, "ORDER BY rowid") {
 			if err != nil {
 				return err
 			}
 			entry, err := e.entryToIndex(ctx, r, forms)
 			if errors.Is(err, errNoOriginal) || scan.IsDamage(err) {
-				e.lose(r.File, err)
+				e.OnDamage(r.File, err)
 			} else if err != nil {
 				return err
 			} else if entry != nil {
@@ -60,7 +58,7 @@ func (e *exporter) chooseLines(ctx context.Context) (count int, err error) {
 
 // entryToIndex returns what the WACZ's index should point to for r, if anything.
 func (e *exporter) entryToIndex(ctx context.Context, r *row, forms *formWriter) (*Entry, error) {
-	if r.Type == typeResource && e.restateAll {
+	if r.Type == typeResource && e.NormalizeAll {
 		return forms.writeResource(ctx, r.Entry)
 	} else if r.Type == typeResource {
 		return &r.Entry, nil
@@ -68,13 +66,16 @@ func (e *exporter) entryToIndex(ctx context.Context, r *row, forms *formWriter) 
 	if hides, err := e.wouldHide(ctx, r); hides || err != nil {
 		return nil, err
 	}
-	if e.restateAll {
+	if e.NormalizeAll {
 		return forms.write(ctx, r.Entry)
 	}
 	if r.Type == typeRevisit && !r.NotModified {
-		original, err := e.index.find(r.payload())
+		original, err := e.Index.find(r.payload())
+		if err != nil {
+			return nil, err
+		}
 		if original == nil {
-			return nil, cmp.Or(err, errNoOriginal)
+			return nil, errNoOriginal
 		}
 		r.mark(isOdd, original.has(isOdd) && r.coding != "") // the original's form may be decoded
 	}
@@ -101,7 +102,7 @@ func (e *exporter) wouldHide(ctx context.Context, r *row) (bool, error) {
 	if r.Truncated == "" && r.Status != http.StatusPartialContent {
 		return false, nil
 	}
-	better, err := e.index.first(ctx, "WHERE url = ? AND status IN (200, ?) AND method = ? AND request_query = ? AND "+whole,
+	better, err := e.Index.first(ctx, "WHERE url = ? AND status IN (200, ?) AND method = ? AND request_query = ? AND "+whole,
 		r.URL, r.Status, r.Method, r.RequestQuery)
 	return better != nil, err
 }
@@ -141,8 +142,4 @@ func indexLine(e *Entry) string {
 func withoutFragment(url string) string {
 	url, _, _ = strings.Cut(url, "#")
 	return url
-}
-
-func timestamp(t time.Time) string {
-	return strings.Replace(t.UTC().Format("20060102150405.000"), ".", "", 1)
 }

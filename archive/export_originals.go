@@ -12,22 +12,23 @@ const originalsFile = "originals.warc.gz"
 // gatherOriginals copies, from the collections that this one is deduplicated against, the records
 // that its revisits rest on. They make a file that is then exported like any other.
 func (e *exporter) gatherOriginals(ctx context.Context) (gathered []storedFile, err error) {
-	if len(e.index.sources) == 0 {
+	if len(e.Index.sources) == 0 {
 		return nil, nil
 	}
-	file, err := os.Create(filepath.Join(e.scratch.Path, originalsFile))
+	file, err := os.Create(filepath.Join(e.TempDir, originalsFile))
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 	out := &countingWriter{w: file}
-	if err := newInfo(originalsFile, map[string]string{"description": "Records of other collections, on which revisits rest"}).writeTo(out); err != nil {
+	info := map[string]string{"description": "Records of other collections, on which revisits rest"}
+	if err := newInfo(originalsFile, info).writeTo(out); err != nil {
 		return nil, err
 	}
-	e.index.shelf.extras[originalsFile] = file.Name()
+	e.Index.shelf.extras[originalsFile] = file.Name()
 	// What a 304 confirms may itself be a revisit.
-	for _, clause := range []string{"WHERE traits&64 GROUP BY url, digest", "WHERE type = 'revisit' GROUP BY digest, coding"} {
-		for r, err := range e.index.rows(ctx, clause) {
+	for _, clause := range []string{"WHERE " + index__SQLIsNotModified + " GROUP BY url, digest", "WHERE type = 'revisit' GROUP BY digest, coding"} {
+		for r, err := range e.Index.rows(ctx, clause) {
 			if err != nil {
 				return nil, err
 			}
@@ -40,7 +41,7 @@ func (e *exporter) gatherOriginals(ctx context.Context) (gathered []storedFile, 
 			}
 		}
 		gathered = []storedFile{{name: originalsFile, size: out.n}}
-		if err := e.index.catchUp(ctx, gathered, e.lose); err != nil {
+		if err := e.Index.catchUp(ctx, gathered, e.OnDamage); err != nil {
 			return nil, err
 		}
 	}
@@ -49,14 +50,14 @@ func (e *exporter) gatherOriginals(ctx context.Context) (gathered []storedFile, 
 
 // copyPrecedent leaves a record that is nowhere to be reported with its revisit.
 func (e *exporter) copyPrecedent(out io.Writer, wanted precedent) error {
-	found, err := e.index.find(wanted)
+	found, err := e.Index.find(wanted)
 	if found == nil {
 		return err
 	}
-	if held, err := e.index.shelf.holds(found.Entry); held || err != nil {
+	if held, err := e.Index.shelf.holds(found.Entry); held || err != nil {
 		return err
 	}
-	source, _, err := e.index.openFile(found.Entry)
+	source, _, err := e.Index.openFile(found.Entry)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -31,28 +30,23 @@ func (e *exporter) writePages(ctx context.Context) error {
 	}
 	lines := json.NewEncoder(w)
 	lines.SetEscapeHTML(false)
-	for p, err := range e.Pages() {
+	for p, err := range e.Pages {
 		if err != nil {
-			e.lose(pagesFile, err)
+			e.OnDamage(pagesFile, err)
 			continue
 		}
-		if p.Status == 0 && p.Outcome != "" && p.Outcome != Complete && p.Outcome != Partial { // there is nothing to replay
-			continue
-		}
-		text, err := e.text(ctx, p)
-		if err != nil {
+		if p.Text, err = e.text(ctx, p.ID); err != nil {
 			return err
 		}
-		err = lines.Encode(listedPage{p.ID, p.URL, p.Time.UTC().Format(dateLayout), cmp.Or(p.Title, p.URL), p.Status, p.MIME, p.Seed, text})
-		if err != nil {
+		if err := lines.Encode(p); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (e *exporter) text(ctx context.Context, p *Page) (string, error) {
-	found, err := e.index.first(ctx, "WHERE page_id = ? AND "+textAsset+" ORDER BY rowid DESC", p.ID)
+func (e *exporter) text(ctx context.Context, pageID string) (string, error) {
+	found, err := e.Index.first(ctx, "WHERE page_id = ? AND "+textAsset+" ORDER BY rowid DESC", pageID)
 	if found == nil {
 		return "", err
 	}

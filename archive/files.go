@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/copal-archive/copal/internal/storage/sqlitedb"
 )
 
 const (
@@ -57,3 +59,17 @@ func underEitherName[T any](dir, name string, try func(path string) (T, error)) 
 	}
 	return found, err
 }
+
+// IsCollection reports whether dir is a collection that Copal has written.
+func index__IsCollection(dir string) bool {
+	has := func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	}
+	return has(warcDir) && (has(sqlitedb.File) || has(lockFile))
+}
+
+// shippedSuffix ends the names of a worker's files.
+const shippedSuffix = "-worker" + warcSuffix
+
+func (f storedFile) shipped() bool { return strings.HasSuffix(f.name, shippedSuffix) }

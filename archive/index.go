@@ -16,7 +16,6 @@ import (
 
 const ledgerPart = "archive"
 
-// In SQL, traits&1 is isOriginal and traits&2 is isPage.
 var schema = []string{`
 	CREATE TABLE archive_files (name TEXT PRIMARY KEY, indexed INTEGER NOT NULL) WITHOUT ROWID;
 	CREATE TABLE archive_records (
@@ -26,20 +25,26 @@ var schema = []string{`
 		file TEXT NOT NULL, offset INTEGER NOT NULL, length INTEGER NOT NULL,
 		id TEXT NOT NULL, coding TEXT NOT NULL, traits INTEGER NOT NULL);
 	CREATE INDEX archive_by_key ON archive_records (key, time);
-	CREATE INDEX archive_originals ON archive_records (digest, coding) WHERE traits&1;
-	CREATE INDEX archive_pages ON archive_records (page_id) WHERE traits&2;
-	CREATE INDEX archive_pages_by_time ON archive_records (time) WHERE traits&2;
+	CREATE INDEX archive_originals ON archive_records (digest, coding) WHERE ` + index__SQLIsOriginal + `;
+	CREATE INDEX archive_pages ON archive_records (page_id) WHERE ` + index__SQLIsPage + `;
+	CREATE INDEX archive_pages_by_time ON archive_records (time) WHERE ` + index__SQLIsPage + `;
 `}
 
 const selectRows = `SELECT url, time, type, method, request_query, status, mime, digest, truncated, page_id,
 	file, offset, length, id, coding, traits FROM archive_records AS r `
 
-// An index finds the records of a collection or, if its shelf has no directory, of parts.
+// A segment says where an external WARC file starts. It may lie within a WACZ.
+type segment struct {
+	path  string
+	start int64
+}
+
+// An index finds the records of a collection, or of external files.
 type index struct {
 	shelf          *shelf
 	sources        []*index // of the collections that its revisits may rest on
 	missingSources []string
-	parts          map[string]*part // by name
+	segments       map[string]segment // by name; nil unless the index is of external files
 	db             *sql.DB
 
 	// Prepared, since they run for every response.
@@ -82,13 +87,14 @@ func readOwnIndex(dir string) (*index, error) {
 }
 
 func newIndex(dir string, db *sql.DB) (_ *index, err error) {
-	x, ctx := &index{db: db}, context.Background()
+	x := &index{db: db}
+	ctx := context.Background()
 	if x.shelf, err = openShelf(dir); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	x.insertRow, err = db.PrepareContext(ctx, "INSERT INTO archive_records VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)")
 	if err == nil {
-		x.selectOriginal, err = db.PrepareContext(ctx, selectRows+"WHERE traits&1 AND digest = ? AND coding = ? ORDER BY rowid DESC")
+		x.selectOriginal, err = db.PrepareContext(ctx, selectRows+"WHERE "+index__SQLIsOriginal+" AND digest = ? AND coding = ? ORDER BY rowid DESC")
 	}
 	if err != nil {
 		return nil, errors.Join(indexError(err), db.Close())
@@ -126,7 +132,8 @@ func inTransaction(ctx context.Context, db *sql.DB, do func(*sql.Tx) error) erro
 // add stores rows, and moves each file's watermark to the end of its last row or, if given, to reached.
 func (x *index) add(ctx context.Context, rows []row, reached map[string]int64) error {
 	return indexError(inTransaction(ctx, x.db, func(tx *sql.Tx) error {
-		insert, marks := tx.StmtContext(ctx, x.insertRow), map[string]int64{}
+		insert := x.inserter(ctx, tx)
+		marks := map[string]int64{}
 		for _, r := range rows {
 			if err := r.insert(insert); err != nil {
 				return err
@@ -217,7 +224,9 @@ func scanRows(query func() (*sql.Rows, error)) iter.Seq2[*row, error] {
 			var millis int64
 			err = results.Scan(&r.URL, &millis, &r.Type, &r.Method, &r.RequestQuery, &r.Status, &r.MIME, &r.Digest,
 				&r.Truncated, &r.PageID, &r.File, &r.Offset, &r.Length, &r.id, &r.coding, &r.traits)
-			if r.Time, r.NotModified = time.UnixMilli(millis).UTC(), r.has(isConfirmation); err == nil && !yield(&r, nil) {
+			r.Time = time.UnixMilli(millis).UTC()
+			r.NotModified = r.has(isConfirmation)
+			if err == nil && !yield(&r, nil) {
 				return
 			}
 		}
@@ -233,4 +242,9 @@ func (x *index) first(ctx context.Context, clause string, args ...any) (*row, er
 		return r, err
 	}
 	return nil, nil
+}
+
+// inserter returns the statement for [Row.Insert] within tx.
+func (x *index) inserter(ctx context.Context, tx *sql.Tx) *sql.Stmt {
+	return tx.StmtContext(ctx, x.insertRow)
 }

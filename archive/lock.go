@@ -16,8 +16,8 @@ const (
 	lockWait = 250 * time.Millisecond // outlasts a probe by hasWriter
 )
 
-// ErrLocked means that a collection already has a writer.
-var ErrLocked = errors.New("another Copal is writing to it: wait for that one to end, or choose another directory")
+// index__ErrLocked means that a collection already has a writer.
+var index__ErrLocked = errors.New("another Copal is writing to it: wait for that one to end, or choose another directory")
 
 func lockForWriting(ctx context.Context, dir string) (*flock.Flock, error) {
 	wait, cancel := context.WithTimeout(ctx, lockWait)
@@ -27,7 +27,7 @@ func lockForWriting(ctx context.Context, dir string) (*flock.Flock, error) {
 	case err == nil:
 		return lock, nil
 	case ctx.Err() == nil && wait.Err() != nil:
-		return nil, ErrLocked
+		return nil, index__ErrLocked
 	default:
 		return nil, fmt.Errorf("locking it: %w", err)
 	}

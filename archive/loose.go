@@ -2,13 +2,13 @@ package archive
 
 import (
 	"archive/zip"
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path"
 
@@ -39,21 +39,48 @@ type part struct {
 	hasPages bool // page records or a page list say which its pages are
 }
 
+// An Index finds and opens the records of external files.
+type external__Index struct {
+	*index
+	all   indexSet         // this one first, and then the collections that are read with it
+	parts map[string]*part // by name
+}
+
+// Options are the settings of Load.
+type external__Options struct {
+	TempDir  string
+	Progress func(path string, done, total int64) // may be nil
+	Log      *slog.Logger
+}
+
+// A looseFile is an archive outside any collection.
+type looseFile struct {
+	path  string
+	named bool // by the caller, and not just met in a directory
+}
+
+var errNoArchive = errors.New("it is no WARC, ARC or WACZ file")
+
 // A loader fills the index of loose files.
 type loader struct {
-	ReadOptions
-	*index
-	tempDir    string
+	external__Options
+	*external__Index
 	tx         *sql.Tx
 	statements map[string]*sql.Stmt
 }
 
-func (r *Reader) addLoose(ctx context.Context, files []looseFile, opts ReadOptions) (err error) {
-	if r.loose, err = r.addScratchIndex(""); err != nil {
-		return err
+// Load fills the first of indexes, which must be empty, from files. Their revisits may refer to records in any of indexes.
+func external__Load(ctx context.Context, indexes indexSet, files []looseFile, opts external__Options) (*external__Index, error) {
+	x := &external__Index{index: indexes[0], all: indexes, parts: map[string]*part{}}
+	x.segments = map[string]segment{}
+	l := &loader{external__Options: opts, external__Index: x}
+	if err := l.load(ctx, files); err != nil {
+		return nil, err
 	}
-	r.loose.parts = map[string]*part{}
-	l := &loader{ReadOptions: opts, index: r.loose, tempDir: r.scratch.Path}
+	return x, nil
+}
+
+func (l *loader) load(ctx context.Context, files []looseFile) error {
 	if _, err := l.db.ExecContext(ctx, looseSchema); err != nil {
 		return indexError(err)
 	}
@@ -68,7 +95,7 @@ func (r *Reader) addLoose(ctx context.Context, files []looseFile, opts ReadOptio
 	if err := l.step(ctx, l.pairRequests); err != nil {
 		return err
 	}
-	if err := l.step(ctx, func() error { return l.settleRevisits(ctx, r) }); err != nil {
+	if err := l.step(ctx, func() error { return l.settleRevisits(ctx) }); err != nil {
 		return err
 	}
 	return l.step(ctx, func() error { return l.findPages(ctx) })
@@ -77,7 +104,8 @@ func (r *Reader) addLoose(ctx context.Context, files []looseFile, opts ReadOptio
 // step runs do in a transaction, so that the next step's queries see what it wrote.
 func (l *loader) step(ctx context.Context, do func() error) error {
 	return inTransaction(ctx, l.db, func(tx *sql.Tx) error {
-		l.tx, l.statements = tx, map[string]*sql.Stmt{"": tx.StmtContext(ctx, l.insertRow)}
+		l.tx = tx
+		l.statements = map[string]*sql.Stmt{"": l.inserter(ctx, tx)}
 		return do()
 	})
 }
@@ -121,7 +149,9 @@ func (l *loader) addFile(ctx context.Context, name string) error {
 	if content := cancellable(ctx, io.NewSectionReader(file, 0, size)); isZip(content) {
 		err = l.addWACZ(ctx, name, content)
 	} else {
-		err = l.addPart(ctx, &part{name: name, path: name, size: size}, func(done float64) { l.progress(name, int64(done*float64(size)), size) })
+		err = l.addPart(ctx, &part{name: name, path: name, size: size}, func(done float64) {
+			l.progress(name, int64(done*float64(size)), size)
+		})
 	}
 	if err == nil {
 		l.progress(name, size, size)
@@ -144,7 +174,7 @@ func (l *loader) addWACZ(ctx context.Context, name string, content *io.SectionRe
 			hasPages = hasPages || count > 0
 		}
 	}
-	verdict := errNoArchive
+	hasArchive := false
 	for _, m := range zipped.File {
 		if !warcName.MatchString(m.Name) {
 			continue
@@ -161,11 +191,17 @@ func (l *loader) addWACZ(ctx context.Context, name string, content *io.SectionRe
 		})
 		if errors.Is(err, errNoArchive) {
 			l.passOver(p.name, err)
-		} else if verdict = err; err != nil {
+			continue
+		}
+		if err != nil {
 			return err
 		}
+		hasArchive = true
 	}
-	return verdict
+	if !hasArchive {
+		return errNoArchive
+	}
+	return nil
 }
 
 // addPart indexes p, and tells what fraction of it is done.
@@ -189,16 +225,22 @@ func (l *loader) addPart(ctx context.Context, p *part, progress func(float64)) e
 			err = l.addPart(ctx, p, progress)
 		}
 	} else if err == nil {
-		if l.parts[p.name] = p; !p.hasPages && !p.patch {
+		l.parts[p.name] = p
+		l.segments[p.name] = segment{path: p.path, start: p.start}
+		if !p.hasPages && !p.patch {
 			err = l.exec("REPLACE INTO unlisted_files VALUES (?)", p.name)
 		}
 	}
-	return cmp.Or(err, l.exec("RELEASE part"))
+	releaseErr := l.exec("RELEASE part") // also after a failure, since a WACZ's other files are still read
+	if err != nil {
+		return err
+	}
+	return releaseErr
 }
 
 // unpack moves p to a temporary file, with as much as can be read of its content.
 func (l *loader) unpack(p *part, open func() (io.ReadCloser, error)) error {
-	file, err := os.CreateTemp(l.tempDir, "unpacked-")
+	file, err := os.CreateTemp(l.TempDir, "unpacked-")
 	if err != nil {
 		return err
 	}

@@ -1,76 +1,80 @@
 package archive
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/copal-archive/copal/internal/net/http1"
 )
 
+// capturesOfKey selects the records that may have a payload.
+const capturesOfKey = "WHERE key = ? AND method != 'HEAD' AND status != 304 "
+
 // originalOf finds the record with the payload of the revisit e, whose WARC header is h.
-func (r *Reader) originalOf(e Entry, h http1.Header) (Entry, error) {
-	url, _ := asRequested(cmp.Or(strings.Trim(h.Get("WARC-Refers-To-Target-URI"), "<>"), e.URL))
-	digest := looseDigest(h.Get("WARC-Payload-Digest"))
-	notModified := strings.Contains(h.Get("WARC-Profile"), "server-not-modified")
-	if notModified && slices.Contains(emptyDigests, digest) { // that of the 304
+func (x *external__Index) originalOf(e Entry, h http1.Header) (Entry, error) {
+	ref := warc__ReferenceOf(h)
+	ref.URL, _ = asRequested(ref.URL)
+	digest := looseDigest(ref.Digest)
+	if ref.NotModified && slices.Contains(emptyDigests, digest) { // that of the 304
 		digest = ""
 	}
-	payload, err := r.loose.unalias(digest)
-	if err != nil {
+	var err error
+	if ref.Digest, err = x.unalias(digest); err != nil {
 		return Entry{}, err
 	}
-	const captures = "WHERE key = ? AND method != 'HEAD' AND status != 304 "
-
-	if date, err := time.Parse(time.RFC3339, h.Get("WARC-Refers-To-Date")); err == nil {
-		second := date.Truncate(time.Second).UnixMilli() // which is all that some tools give
-		found, err := r.entries(captures+"AND type != 'revisit' AND time BETWEEN ? AND ?", keyOf(url), second, second+999)
-		// A redirect to "www." or to HTTPS shares both the key and the second.
-		likeness := func(c Entry) int { return 4*one(c.Digest == payload) + 2*one(c.URL == url) + one(c.Time.Equal(date)) }
-		if err != nil {
-			return Entry{}, err
-		} else if len(found) > 0 {
-			best := slices.MaxFunc(found, func(a, b Entry) int { return likeness(a) - likeness(b) })
-			if best.URL == url || best.Digest == payload {
-				return best, nil
-			}
-		}
-	}
-	if digest != "" {
-		if found, err := r.withPayload(url, payload); found != nil || err != nil {
-			return *cmp.Or(found, &Entry{}), err
-		}
-	}
-	// The latest earlier capture. If it is itself a revisit, the search goes on from there.
-	if notModified {
-		found, err := r.entries(captures+`AND url = ? AND method IN ('GET', '') AND status != 206 AND (type != 'revisit' AND time <= ?3 OR time < ?3)
-			AND NOT (type = 'revisit' AND digest IN ('', ?)) ORDER BY time DESC LIMIT 1`, keyOf(url), url, e.Time.UnixMilli(), emptySHA1)
-		if err != nil {
-			return Entry{}, err
-		} else if len(found) > 0 {
-			return r.pastRevisit(found[len(found)-1])
-		}
-	}
-	return Entry{}, errNoOriginal
-}
-
-func (r *Reader) pastRevisit(e Entry) (Entry, error) {
-	if e.Type != typeRevisit {
-		return e, nil
-	}
-	payload, err := r.loose.unalias(e.Digest)
+	found, err := warc__Resolve(ref, warc__Lookups[Entry]{
+		ByDate:   x.capturedAt,
+		ByDigest: func(ref warc__Reference) (*Entry, error) { return x.withPayload(ref.URL, ref.Digest) },
+		ByURL:    func(ref warc__Reference) (*Entry, error) { return x.latestBefore(ref, e.Time) },
+	})
 	if err != nil {
 		return Entry{}, err
-	}
-	found, err := r.withPayload(e.URL, payload)
-	if found == nil {
-		return Entry{}, cmp.Or(err, errNoOriginal)
 	}
 	return *found, nil
+}
+
+// capturedAt returns the capture that ref names by its URL and date, or nil.
+func (x *external__Index) capturedAt(ref warc__Reference) (*Entry, error) {
+	second := ref.Date.Truncate(time.Second).UnixMilli() // which is all that some tools give
+	found, err := x.all.entries(capturesOfKey+"AND type != 'revisit' AND time BETWEEN ? AND ?", keyOf(ref.URL), second, second+999)
+	if len(found) == 0 {
+		return nil, err
+	}
+	// A redirect to "www." or to HTTPS shares both the key and the second.
+	score := func(c Entry) int {
+		return 4*one(c.Digest == ref.Digest) + 2*one(c.URL == ref.URL) + one(c.Time.Equal(ref.Date))
+	}
+	best := slices.MaxFunc(found, func(a, b Entry) int { return score(a) - score(b) })
+	if best.URL != ref.URL && best.Digest != ref.Digest {
+		return nil, nil
+	}
+	return &best, nil
+}
+
+// latestBefore returns the capture that a 304 at this time confirms, or nil. If that is a revisit too, it returns its original.
+func (x *external__Index) latestBefore(ref warc__Reference, when time.Time) (*Entry, error) {
+	if !ref.NotModified {
+		return nil, nil
+	}
+	const latest = capturesOfKey + `AND url = ? AND method IN ('GET', '') AND status != 206
+		AND (type != 'revisit' AND time <= ?3 OR time < ?3)
+		AND NOT (type = 'revisit' AND digest IN ('', ?)) ORDER BY time DESC LIMIT 1`
+	found, err := x.all.entries(latest, keyOf(ref.URL), ref.URL, when.UnixMilli(), emptySHA1)
+	if len(found) == 0 {
+		return nil, err
+	}
+	e := found[len(found)-1]
+	if e.Type != typeRevisit {
+		return &e, nil
+	}
+	payload, err := x.unalias(e.Digest)
+	if err != nil {
+		return nil, err
+	}
+	return x.withPayload(e.URL, payload)
 }
 
 const (
@@ -88,7 +92,7 @@ func one(b bool) int {
 }
 
 // unalias returns the SHA-256 of the payload with this digest or, if none is known, the digest.
-func (x *index) unalias(digest string) (string, error) {
+func (x *external__Index) unalias(digest string) (string, error) {
 	err := x.db.QueryRowContext(context.Background(), "SELECT digest FROM aliases WHERE alias = ?", digest).Scan(&digest)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = nil
@@ -97,27 +101,28 @@ func (x *index) unalias(digest string) (string, error) {
 }
 
 // withPayload returns a record whose payload has this digest, of url if there is one, or nil.
-func (r *Reader) withPayload(url, digest string) (*Entry, error) {
+func (x *external__Index) withPayload(url, digest string) (*Entry, error) {
 	// A digest in an algorithm that no index has is looked for among so many captures of the URL.
 	const maxHashed = 20
-	found, err := r.entries("WHERE key = ? AND url = ? AND type != 'revisit' AND method != 'HEAD' ORDER BY digest = ? DESC, time DESC LIMIT ?",
-		keyOf(url), url, digest, maxHashed)
+	found, err := x.all.entries("WHERE key = ? AND url = ? AND type != 'revisit' AND method != 'HEAD' "+
+		"ORDER BY digest = ? DESC, time DESC LIMIT ?", keyOf(url), url, digest, maxHashed)
 	if i := slices.IndexFunc(found, func(e Entry) bool { return e.Digest == digest }); i >= 0 {
 		return &found[i], nil
 	}
-	for i := 0; i < len(r.indexes) && err == nil; i++ {
+	for i := 0; i < len(x.all) && err == nil; i++ {
 		var other *row
-		clause := "WHERE traits&1 AND digest = ?"
-		if r.indexes[i] == r.loose {
+		clause := "WHERE " + index__SQLIsOriginal + " AND digest = ?"
+		if x.all[i] == x.index {
 			clause = "WHERE type != 'revisit' AND digest = ?"
 		}
-		if other, err = r.indexes[i].first(context.Background(), clause, digest); other != nil {
+		other, err = x.all[i].first(context.Background(), clause, digest)
+		if other != nil {
 			return &other.Entry, nil
 		}
 	}
 	stated, _ := parseDigest(digest)
 	for i := 0; i < len(found) && err == nil && stated != nil && stated.algorithm != "sha256"; i++ {
-		if b, resp, err := r.openResponse(found[i]); err == nil {
+		if b, resp, err := x.openResponse(found[i]); err == nil {
 			v := stated.verifier()
 			resp.readBody(v)
 			if b.Close() == nil && v.matches() {

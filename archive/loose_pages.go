@@ -67,7 +67,8 @@ func listedTime(text string) time.Time {
 }
 
 func (l *loader) list(p listedPage, t time.Time) error {
-	id, millis := cmp.Or(oneLine(p.ID), derivedPageID(p.URL, t)), sql.NullInt64{Int64: t.UnixMilli(), Valid: !t.IsZero()}
+	id := cmp.Or(oneLine(p.ID), derivedPageID(p.URL, t))
+	millis := sql.NullInt64{Int64: t.UnixMilli(), Valid: !t.IsZero()}
 	return l.exec("INSERT OR IGNORE INTO listed VALUES (?,?,?,?,?,?,?)", id, p.URL, millis, p.Title, p.Status, p.MIME, p.Seed)
 }
 
@@ -77,7 +78,7 @@ func (l *loader) findPages(ctx context.Context) error {
 	clause := `WHERE rowid IN (SELECT id FROM (SELECT rowid AS id, min(time) FROM archive_records AS c
 		WHERE file IN unlisted_files AND mime IN ('text/html', 'application/xhtml+xml') AND digest NOT IN (?, ?) AND traits & ? = 0
 		AND (method = 'GET' AND status = 200 OR type = 'resource') AND url GLOB 'http*' AND page_id NOT IN (SELECT id FROM listed)
-		AND NOT EXISTS (SELECT 1 FROM archive_records WHERE traits&2 AND page_id = c.page_id) GROUP BY url, digest)) ORDER BY rowid`
+		AND NOT EXISTS (SELECT 1 FROM archive_records WHERE ` + index__SQLIsPage + ` AND page_id = c.page_id) GROUP BY url, digest)) ORDER BY rowid`
 	for r, err := range l.rows(ctx, clause, emptySHA1, emptySHA256, isEmbedded) {
 		if err != nil {
 			return err
@@ -91,7 +92,8 @@ func (l *loader) findPages(ctx context.Context) error {
 	}
 	var id, url string
 	var millis sql.NullInt64
-	const unrecorded = "SELECT id, url, time FROM listed WHERE NOT EXISTS (SELECT 1 FROM archive_records WHERE traits&2 AND page_id = listed.id) ORDER BY rowid"
+	const unrecorded = `SELECT id, url, time FROM listed
+		WHERE NOT EXISTS (SELECT 1 FROM archive_records WHERE ` + index__SQLIsPage + ` AND page_id = listed.id) ORDER BY rowid`
 	return eachResult(ctx, l.tx, unrecorded, []any{&id, &url, &millis}, func() error {
 		if !millis.Valid { // the list gives no time
 			if capture, err := l.first(ctx, "WHERE key = ? ORDER BY time", keyOf(url)); err != nil {
@@ -105,12 +107,16 @@ func (l *loader) findPages(ctx context.Context) error {
 	})
 }
 
-// describePage adds to p what the page list says of it.
-func (x *index) describePage(p *Page) error {
-	err := x.db.QueryRowContext(context.Background(), "SELECT title, status, mime, seed FROM listed WHERE id = ?", p.ID).
+// ListedPage returns what a page list says of the page with this ID, or nil.
+func (x *external__Index) ListedPage(id string) (*listedPage, error) {
+	p := &listedPage{ID: id}
+	err := x.db.QueryRowContext(context.Background(), "SELECT title, status, mime, seed FROM listed WHERE id = ?", id).
 		Scan(&p.Title, &p.Status, &p.MIME, &p.Seed)
 	if errors.Is(err, sql.ErrNoRows) {
-		return nil
+		return nil, nil
 	}
-	return indexError(err)
+	if err != nil {
+		return nil, indexError(err)
+	}
+	return p, nil
 }

@@ -32,7 +32,8 @@ func (l *loader) addRecords(p *part, content *io.SectionReader, progress func(fl
 			count++
 			current = p.read(record)
 			// The start of a response is of some use, and may even hold the whole body.
-			if err = record.End(); record.CutAt > 0 && current != nil && current.Type == typeResponse {
+			err = record.End()
+			if record.CutAt > 0 && current != nil && current.Type == typeResponse {
 				l.Log.Warn("keeping what there is of a record", "file", p.name, "damage", err)
 				record.Length, err = record.CutAt-record.Offset, nil
 			}
@@ -94,7 +95,8 @@ func (p *part) read(record *scan.Record) *looseRecord {
 	case recordType == typeResource && strings.HasPrefix(url, pagePrefix):
 		var page struct{ PageID string }
 		_ = json.NewDecoder(io.TeeReader(record, payload)).Decode(&page) // Pages reports a bad one
-		pageID, p.hasPages = page.PageID, true
+		pageID = page.PageID
+		p.hasPages = true
 		fallthrough
 	case recordType == typeResource && (isWeb || strings.HasPrefix(url, "urn:")):
 		_, _ = io.Copy(payload, record)
@@ -122,7 +124,8 @@ func (p *part) read(record *scan.Record) *looseRecord {
 	if r.has(isPage) {
 		r.PageID = cmp.Or(r.PageID, oneLine(pageID), derivedPageID(url, r.Time))
 	}
-	if r.Digest = looseDigest(r.Digest); r.Type == typeRevisit {
+	r.Digest = looseDigest(r.Digest)
+	if r.Type == typeRevisit {
 		r.Method, r.Truncated = http.MethodGet, "" // some tools call every revisit truncated
 		if resp == nil {
 			r.MIME = ""
@@ -130,7 +133,8 @@ func (p *part) read(record *scan.Record) *looseRecord {
 		return r
 	}
 	r.aliases = []string{r.Digest, fmt.Sprintf("sha1:%x", oldSum.Sum(nil))}
-	if r.Digest = formatDigest(sum); resp != nil && resp.broken != nil {
+	r.Digest = formatDigest(sum)
+	if resp != nil && resp.broken != nil {
 		r.Truncated = cmp.Or(r.Truncated, "unspecified")
 	} else if h.Get("WARC-Segment-Number") != "" { // its continuations are not read
 		r.Truncated = cmp.Or(r.Truncated, "length")
@@ -163,13 +167,13 @@ func (l *loader) addRecord(r, last *looseRecord) (*looseRecord, error) {
 	if err != nil || last == nil || last.URL != r.URL || (last.request == nil) == (r.request == nil) {
 		return r, err
 	}
-	question, answer := last, r
+	request, response := last, r
 	if r.request != nil {
-		question, answer = r, last
+		request, response = r, last
 	}
 	// Neighbours belong together, unless they say what they belong to.
-	if len(question.concurrent)+len(answer.concurrent) == 0 {
-		err = l.addRequest("INSERT OR IGNORE", question.request, answer.id)
+	if len(request.concurrent)+len(response.concurrent) == 0 {
+		err = l.addRequest("INSERT OR IGNORE", request.request, response.id)
 	}
 	return nil, err
 }
@@ -182,23 +186,36 @@ func (l *loader) addRequest(verb string, req *request, ids ...string) (err error
 }
 
 func (l *loader) addAnswer(r *looseRecord) error {
-	err := l.insert(&r.row)
-	for _, id := range r.concurrent {
-		err = cmp.Or(err, l.exec("INSERT INTO concurrent VALUES (?,?)", r.id, id))
+	if err := l.insert(&r.row); err != nil {
+		return err
 	}
-	for _, alias := range r.aliases {
-		if alias != "" && alias != r.Digest && r.Truncated == "" {
-			err = cmp.Or(err, l.exec("INSERT OR IGNORE INTO aliases VALUES (?,?)", alias, r.Digest))
+	for _, id := range r.concurrent {
+		if err := l.exec("INSERT INTO concurrent VALUES (?,?)", r.id, id); err != nil {
+			return err
 		}
 	}
-	return err
+	for _, alias := range r.aliases {
+		if alias == "" || alias == r.Digest || r.Truncated != "" {
+			continue
+		}
+		if err := l.exec("INSERT OR IGNORE INTO aliases VALUES (?,?)", alias, r.Digest); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // pairRequests gives each response what its request says. The answer to a HEAD only seemed to lack its body.
 func (l *loader) pairRequests() error {
 	err := l.exec(`REPLACE INTO requests SELECT c.id, method, query, embedded FROM concurrent AS c JOIN requests AS q ON q.id = c.other`)
-	return cmp.Or(err, l.exec(`UPDATE archive_records AS r SET method = q.method, request_query = q.query,
+	if err != nil {
+		return err
+	}
+	err = l.exec(`UPDATE archive_records AS r SET method = q.method, request_query = q.query,
 			truncated = iif(q.method = 'HEAD', '', truncated), traits = traits | iif(q.embedded, ?, 0)
-		FROM requests AS q WHERE q.id = r.id AND type != 'resource'`, isEmbedded),
-		l.exec("CREATE INDEX payloads ON archive_records (digest) WHERE type != 'revisit'"))
+		FROM requests AS q WHERE q.id = r.id AND type != 'resource'`, isEmbedded)
+	if err != nil {
+		return err
+	}
+	return l.exec("CREATE INDEX payloads ON archive_records (digest) WHERE type != 'revisit'")
 }

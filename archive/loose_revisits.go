@@ -23,45 +23,36 @@ func revisitHead(block io.Reader) *response {
 }
 
 // openLoose is Open for a record outside collections.
-func (r *Reader) openLoose(e Entry) (*block, error) {
+func (x *external__Index) openLoose(e Entry) (*block, error) {
 	if e.Type == typeResource {
-		return r.loose.openRecord(e)
+		return x.openRecord(e)
 	} else if e.Type != typeRevisit {
-		b, resp, err := r.openResponse(e)
+		b, resp, err := x.openResponse(e)
 		if err == nil {
 			b.content = io.MultiReader(bytes.NewReader(resp.Raw), resp.rest)
 		}
 		return b, err
 	}
-	header, head, original, err := r.followRevisit(e)
+	header, head, original, err := x.followRevisit(e)
 	if err != nil {
 		return nil, err
 	}
-	b, resp, err := r.openResponse(original)
+	b, resp, err := x.openResponse(original)
 	if err != nil {
 		return nil, err
 	}
-	raw := resp.Raw
-	if head != nil && head.coding() == resp.coding() {
-		raw = head.framedAs(resp)
-	} else if head != nil { // the body is read by the original's coding, too
-		if head.Header = head.Header.Without("Content-Encoding"); resp.coding() != "" {
-			head.Header = head.Header.With("Content-Encoding", resp.coding())
-		}
-		head.Raw = head.headWith(head.Header)
-		raw = head.framedAs(resp)
-	}
-	b.header, b.content = header, io.MultiReader(bytes.NewReader(raw), resp.rest)
+	b.header = header
+	b.content = warc__JoinRevisit(head, resp)
 	return b, nil
 }
 
 // openResponse opens a response, or a resource as if it were one. Its body is to be read from resp.rest.
-func (r *Reader) openResponse(e Entry) (b *block, resp *response, err error) {
-	x, err := r.indexOf(e)
+func (x *external__Index) openResponse(e Entry) (b *block, resp *response, err error) {
+	holder, err := x.all.indexOf(e)
 	if err != nil {
 		return nil, nil, err
 	}
-	if b, err = x.openRecord(e); err != nil {
+	if b, err = holder.openRecord(e); err != nil {
 		return nil, nil, err
 	}
 	size, _ := strconv.ParseInt(b.header.Get("Content-Length"), 10, 64) // or there would be no record
@@ -80,8 +71,8 @@ func (r *Reader) openResponse(e Entry) (b *block, resp *response, err error) {
 }
 
 // followRevisit returns a revisit's WARC header, its HTTP head if it has one, and the record with its payload.
-func (r *Reader) followRevisit(e Entry) (header http1.Header, head *response, original Entry, err error) {
-	b, err := r.loose.openRecord(e)
+func (x *external__Index) followRevisit(e Entry) (header http1.Header, head *response, original Entry, err error) {
+	b, err := x.openRecord(e)
 	if err != nil {
 		return nil, nil, Entry{}, err
 	}
@@ -89,12 +80,12 @@ func (r *Reader) followRevisit(e Entry) (header http1.Header, head *response, or
 	if err := b.Close(); err != nil {
 		return nil, nil, Entry{}, err
 	}
-	original, err = r.originalOf(e, b.header)
+	original, err = x.originalOf(e, b.header)
 	return b.header, head, original, err
 }
 
 // settleRevisits gives each revisit's row what only its original can tell.
-func (l *loader) settleRevisits(ctx context.Context, r *Reader) error {
+func (l *loader) settleRevisits(ctx context.Context) error {
 	if err := l.exec("CREATE INDEX revisits ON archive_records (file, offset) WHERE type = 'revisit'"); err != nil {
 		return err
 	}
@@ -102,7 +93,7 @@ func (l *loader) settleRevisits(ctx context.Context, r *Reader) error {
 		if err != nil {
 			return err
 		}
-		_, head, original, err := r.followRevisit(revisit.Entry)
+		_, head, original, err := l.followRevisit(revisit.Entry)
 		if errors.Is(err, errNoOriginal) || scan.IsDamage(err) { // Open will say so
 			continue
 		} else if err != nil {
@@ -111,7 +102,8 @@ func (l *loader) settleRevisits(ctx context.Context, r *Reader) error {
 		if head == nil {
 			revisit.Status, revisit.MIME = cmp.Or(original.Status, http.StatusOK), original.MIME
 		}
-		err = l.exec("UPDATE archive_records SET status = ?, mime = ?, digest = ?, truncated = ? WHERE type = 'revisit' AND file = ? AND offset = ?",
+		err = l.exec("UPDATE archive_records SET status = ?, mime = ?, digest = ?, truncated = ? "+
+			"WHERE type = 'revisit' AND file = ? AND offset = ?",
 			revisit.Status, cmp.Or(revisit.MIME, original.MIME), original.Digest, original.Truncated, revisit.File, revisit.Offset)
 		if err != nil {
 			return err

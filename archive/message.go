@@ -111,3 +111,24 @@ func (r *response) fragment() bool {
 func (r *response) headWith(h http1.Header) []byte {
 	return http1.Format(fmt.Sprintf("HTTP/1.1 %d %s", r.Status, r.Reason), h)
 }
+
+// A RequestTracker remembers the last request in a file, since Copal writes each just before its response.
+type warc__RequestTracker struct {
+	last       *request
+	responseID string
+}
+
+// Read reads the block of a request record that has the WARC header h, and copies its body to payload.
+func (t *warc__RequestTracker) Read(h http1.Header, block io.Reader, payload io.Writer) (err error) {
+	t.responseID = h.Get("WARC-Concurrent-To")
+	t.last, err = readRequest(block, payload)
+	return err
+}
+
+// RequestFor returns the request that belongs to the record with the WARC header h.
+func (t *warc__RequestTracker) RequestFor(h http1.Header) *request {
+	if t.last != nil && t.responseID == h.Get("WARC-Record-ID") {
+		return t.last
+	}
+	return plainGet
+}

@@ -63,7 +63,8 @@ func (w *chunkWatcher) Write(p []byte) (int, error) {
 			w.data, rest = w.data-n, rest[n:]
 			continue
 		}
-		if w.line = append(w.line, rest[0]); rest[0] == '\n' || len(w.line) > maxLine {
+		w.line = append(w.line, rest[0])
+		if rest[0] == '\n' || len(w.line) > maxLine {
 			w.endLine()
 		}
 		rest = rest[1:]

@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	// shippedSuffix ends the names of an outpost's files.
-	shippedSuffix = "-worker" + warcSuffix
 	// keptShipments is how many files an outpost remembers, for the time until its home has adopted them.
 	keptShipments = 16
 	keptAnswers   = 10_000

@@ -16,11 +16,31 @@ import (
 	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
+const (
+	placesFile    = "collection.json"
+	placesVersion = 1
+)
+
+// places says where a collection has more than its own directory holds. Most have no such file.
+type places struct {
+	Version    int      `json:"version"`
+	ID         string   `json:"id,omitempty"` // by which its store knows it
+	Store      string   `json:"store,omitempty"`
+	DedupeFrom []string `json:"dedupe_from,omitempty"` // relative to the collection
+}
+
 // ownerFile, in a store, holds its collection's ID. Two collections in one store would take each other's files.
 const ownerFile = "copal-store.txt"
 
+// Locations name where a collection has records outside its own directory.
+type index__Locations struct {
+	Store      string
+	DedupeFrom []string
+	Worker     bool // the store belongs to the coordinator's collection
+}
+
 // notePlaces adds what opts name to the places that the collection in dir remembers.
-func notePlaces(ctx context.Context, dir string, opts Options) error {
+func notePlaces(ctx context.Context, dir string, opts index__Locations) error {
 	if opts.Store == "" && len(opts.DedupeFrom) == 0 {
 		return nil
 	}
@@ -48,26 +68,32 @@ func (s *shelf) save() error {
 }
 
 func (s *shelf) addSource(source string) error {
-	if !IsCollection(source) {
+	if !index__IsCollection(source) {
 		return fmt.Errorf("%s is no collection to deduplicate against: name a directory that Copal wrote", source)
 	}
-	from, fromErr := filepath.Abs(s.dir)
-	to, toErr := filepath.Abs(source)
+	from, err := filepath.Abs(s.dir)
+	if err != nil {
+		return err
+	}
+	to, err := filepath.Abs(source)
+	if err != nil {
+		return err
+	}
 	if relative, err := filepath.Rel(from, to); err == nil {
 		to = filepath.ToSlash(relative)
 	}
 	if to != "." && !slices.Contains(s.DedupeFrom, to) {
 		s.DedupeFrom = append(s.DedupeFrom, to)
 	}
-	return errors.Join(fromErr, toErr)
+	return nil
 }
 
-func (s *shelf) moveTo(ctx context.Context, opts Options) error {
+func (s *shelf) moveTo(ctx context.Context, opts index__Locations) error {
 	location, err := store.Absolute(opts.Store)
 	if err != nil {
 		return err
 	}
-	if opts.Home == nil && store.IsDir(location) {
+	if !opts.Worker && store.IsDir(location) {
 		if err := os.MkdirAll(location, 0o777); err != nil {
 			return err
 		}
@@ -79,7 +105,7 @@ func (s *shelf) moveTo(ctx context.Context, opts Options) error {
 	if s.store, err = store.At(location); err != nil {
 		return err
 	}
-	if opts.Home != nil {
+	if opts.Worker {
 		s.Store = location
 		return s.reach(ctx)
 	}
@@ -95,7 +121,8 @@ func (s *shelf) moveTo(ctx context.Context, opts Options) error {
 			err = s.store.Put(ctx, ownerFile, sectionOf([]byte(s.ID)))
 		}
 	case err == nil && owner != s.ID:
-		return fmt.Errorf("%s belongs to another collection: give each its own or, if that one's directory is lost, delete %s there", location, ownerFile)
+		return fmt.Errorf("%s belongs to another collection: give each its own or, if that one's directory is lost, delete %s there",
+			location, ownerFile)
 	}
 	s.Store = location
 	return err
@@ -118,7 +145,7 @@ func (s *shelf) owner(ctx context.Context) (string, error) {
 // reach makes sure that an outpost sees the store that its collection does, and not an empty mount point.
 func (s *shelf) reach(ctx context.Context) error {
 	_, err := s.store.Size(ctx, ownerFile)
-	if errors.Is(err, fs.ErrNotExist) && store.IsDir(s.Store) && IsCollection(filepath.Dir(s.Store)) {
+	if errors.Is(err, fs.ErrNotExist) && store.IsDir(s.Store) && index__IsCollection(filepath.Dir(s.Store)) {
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("this machine cannot reach it (mount it at the same path, or give the crawl a --store that all can reach): %w", err)

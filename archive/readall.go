@@ -10,8 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-
-	"github.com/copal-archive/copal/internal/storage/sqlitedb"
 )
 
 // ReadOptions are the settings of ReadAll. The zero value will do.
@@ -20,10 +18,7 @@ type ReadOptions struct {
 	Log      *slog.Logger                         // hears of damage, which is passed over
 }
 
-var (
-	errNoArchive = errors.New("it is no WARC, ARC or WACZ file")
-	archiveName  = regexp.MustCompile(`(?i)\.(w?arc(\.gz)?(\.open)?|wacz)$`)
-)
+var archiveName = regexp.MustCompile(`(?i)\.(w?arc(\.gz)?(\.open)?|wacz)$`)
 
 // ReadAll opens any mix of collections, any tool's WARC, ARC and WACZ files, and directories
 // of those, as one archive. Files outside collections are read through now, for a temporary index.
@@ -59,12 +54,6 @@ type survey struct {
 	seen   map[string]bool
 }
 
-// A looseFile is an archive outside any collection.
-type looseFile struct {
-	path  string
-	named bool // by the caller, and not just met in a directory
-}
-
 func (s *survey) add(ctx context.Context, path string) error {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -81,9 +70,12 @@ func (s *survey) add(ctx context.Context, path string) error {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && IsCollection(path):
+		case entry.IsDir() && index__IsCollection(path):
 			found = true
-			return cmp.Or(s.addCollection(filepath.Clean(path)), fs.SkipDir)
+			if err := s.addCollection(filepath.Clean(path)); err != nil {
+				return err
+			}
+			return fs.SkipDir
 		case archiveName.MatchString(path):
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 				found = true
@@ -98,15 +90,6 @@ func (s *survey) add(ctx context.Context, path string) error {
 	return err
 }
 
-// IsCollection reports whether dir is a collection that Copal has written.
-func IsCollection(dir string) bool {
-	has := func(name string) bool {
-		_, err := os.Stat(filepath.Join(dir, name))
-		return err == nil
-	}
-	return has(warcDir) && (has(sqlitedb.File) || has(lockFile))
-}
-
 func (s *survey) addCollection(dir string) error {
 	if !s.isNew(dir) {
 		return nil
@@ -119,8 +102,13 @@ func (s *survey) addCollection(dir string) error {
 			return nil
 		}
 	}
-	if shelf, err := openShelf(dir); err != nil || shelf.store != nil || len(shelf.DedupeFrom) > 0 {
-		return cmp.Or(err, errors.New("some of its records lie elsewhere: name the WACZ that `copal export` makes of it or, if its index is lost, run `copal check --reindex`"))
+	locator, err := openShelf(dir)
+	if err != nil {
+		return err
+	}
+	if locator.store != nil || len(locator.DedupeFrom) > 0 {
+		return errors.New("some of its records lie elsewhere: name the WACZ that `copal export` makes of it or, " +
+			"if its index is lost, run `copal check --reindex`")
 	}
 	files, err := listFiles(dir)
 	for _, f := range files {
@@ -134,7 +122,7 @@ func (s *survey) addCollection(dir string) error {
 
 func (s *survey) addFile(path string, named bool) {
 	if s.isNew(path) {
-		s.files = append(s.files, looseFile{path, named})
+		s.files = append(s.files, looseFile{path: path, named: named})
 	}
 }
 
@@ -145,4 +133,16 @@ func (s *survey) isNew(path string) bool {
 	seen := s.seen[path]
 	s.seen[path] = true
 	return !seen
+}
+
+// IsCollection reports whether dir is a collection that Copal has written.
+func IsCollection(dir string) bool { return index__IsCollection(dir) }
+
+func (r *Reader) addLoose(ctx context.Context, files []looseFile, opts ReadOptions) error {
+	_, err := r.addScratchIndex("")
+	if err != nil {
+		return err
+	}
+	r.loose, err = external__Load(ctx, r.indexes, files, external__Options{TempDir: r.scratch.Path, Progress: opts.Progress, Log: opts.Log})
+	return err
 }

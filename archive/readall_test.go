@@ -61,7 +61,8 @@ func wantCaptures(t *testing.T, r *Reader, url string, want ...string) {
 	for _, e := range must(r.Lookup(url)) {
 		resp := must(readResponse(strings.NewReader(readAll(r.Open(e))), e.Method))
 		var body strings.Builder
-		if resp.readBody(&body); e.Truncated != "" {
+		resp.readBody(&body)
+		if e.Truncated != "" {
 			body.WriteString("!")
 		}
 		if resp.Status != e.Status || resp.coding() != "" || (resp.broken != nil) != (e.Truncated != "") {

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/copal-archive/copal/internal/net/surt"
 	"github.com/copal-archive/copal/internal/storage/store"
 	"github.com/copal-archive/copal/internal/sys/tempdir"
 )
@@ -19,9 +19,9 @@ import (
 // runs, it sees every record written before WritePage or Sync has returned.
 // Its methods may be called concurrently.
 type Reader struct {
-	indexes []*index
-	loose   *index       // the one among them for files outside collections, if any
-	scratch *tempdir.Dir // holds an index that is not a collection's own
+	indexes indexSet
+	loose   *external__Index // the one among them for files outside collections, if any
+	scratch *tempdir.Dir     // holds an index that is not a collection's own
 }
 
 // Read opens the collection in dir for reading. If it has lost its index, a temporary one is built.
@@ -69,7 +69,7 @@ func (r *Reader) addScratchIndex(dir string) (x *index, err error) {
 // Lookup returns the records that share url's SURT key, oldest first: those of any method
 // and status, over HTTP and HTTPS, with and without "www.". An asset's key is its URL.
 func (r *Reader) Lookup(url string) ([]Entry, error) {
-	return r.entries("WHERE key = ? ORDER BY time, rowid", keyOf(url))
+	return r.indexes.entries("WHERE key = ? ORDER BY time, rowid", keyOf(url))
 }
 
 // LookupPath returns the records whose key is that of url without its query, with any
@@ -79,7 +79,7 @@ func (r *Reader) LookupPath(url string, limit int) ([]Entry, error) {
 	if limit <= 0 {
 		limit = math.MaxInt
 	}
-	entries, err := r.entries("WHERE key = ? OR key >= ? AND key < ? LIMIT ?", key, key+"?", key+string('?'+1), limit)
+	entries, err := r.indexes.entries("WHERE key = ? OR key >= ? AND key < ? LIMIT ?", key, key+"?", key+string('?'+1), limit)
 	return entries[:min(limit, len(entries))], err
 }
 
@@ -98,36 +98,7 @@ func (r *Reader) Entries(ctx context.Context) iter.Seq2[Entry, error] {
 
 // Saved returns about how many more bytes a collection would take if its revisits were responses.
 func (r *Reader) Saved(ctx context.Context) (saved int64, err error) {
-	for _, x := range r.indexes {
-		var p precedent
-		var revisits, bytes int64
-		const query = "SELECT digest, coding, count(*), sum(length) FROM archive_records WHERE type = 'revisit' GROUP BY 1, 2"
-		err = errors.Join(err, eachResult(ctx, x.db, query, []any{&p.Digest, &p.Coding, &revisits, &bytes}, func() error {
-			original, err := x.find(p)
-			if original != nil {
-				saved += max(0, revisits*original.Length-bytes)
-			}
-			return err
-		}))
-	}
-	return saved, err
-}
-
-func keyOf(url string) string { return surt.Key(cleanURL(url)) }
-
-// entries returns what a clause selects in all indexes, oldest first.
-func (r *Reader) entries(clause string, args ...any) ([]Entry, error) {
-	var entries []Entry
-	for _, x := range r.indexes {
-		for found, err := range x.rows(context.Background(), clause, args...) {
-			if err != nil {
-				return nil, err
-			}
-			entries = append(entries, found.Entry)
-		}
-	}
-	slices.SortStableFunc(entries, func(a, b Entry) int { return a.Time.Compare(b.Time) })
-	return entries, nil
+	return r.indexes.BytesSaved(ctx)
 }
 
 // Open is as [Collection.Open]. Where another tool has stored a body without the
@@ -138,28 +109,14 @@ func (r *Reader) Open(e Entry) (io.ReadCloser, error) {
 }
 
 func (r *Reader) open(e Entry) (*block, error) {
-	x, err := r.indexOf(e)
+	x, err := r.indexes.indexOf(e)
 	if err != nil {
 		return nil, err
 	}
-	if x == r.loose {
-		return r.openLoose(e)
+	if x.segments != nil {
+		return r.loose.openLoose(e)
 	}
 	return x.openResolved(e, x.find)
-}
-
-func (r *Reader) indexOf(e Entry) (*index, error) {
-	if r.loose != nil && r.loose.parts[e.File] != nil {
-		return r.loose, nil
-	}
-	x, err := holderOf(e, r.indexes[1:], r.indexes[0])
-	if err == nil {
-		return x, nil
-	}
-	if held, _ := x.shelf.holds(e); held { // then the other store's failure does not matter
-		return x, nil
-	}
-	return nil, err
 }
 
 // Close frees the reader.
@@ -176,3 +133,11 @@ func (r *Reader) Close() (err error) {
 // ErrStore is wrapped by an error of [Reader.Open], or of reading what it returns, if the collection's store
 // cannot be reached. The record may then be intact: a damaged or missing one gives other errors.
 var ErrStore = store.ErrUnavailable
+
+// withPlace says which record an error is about.
+func withPlace(e Entry, b *block, err error) (io.ReadCloser, error) {
+	if err != nil {
+		return nil, fmt.Errorf("reading the record of %.200s in %s: %w", e.URL, e.File, err)
+	}
+	return b, nil
+}

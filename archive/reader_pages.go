@@ -14,7 +14,7 @@ import (
 // A page that Copal did not capture has no Outcome.
 func (r *Reader) Pages() iter.Seq2[*Page, error] {
 	return func(yield func(*Page, error) bool) {
-		for found, err := range r.pageRows() {
+		for found, err := range r.indexes.pageRows() {
 			var p *Page
 			if err == nil {
 				p, err = r.pageAt(found)
@@ -28,7 +28,7 @@ func (r *Reader) Pages() iter.Seq2[*Page, error] {
 
 // PageCount returns how many pages Pages would yield.
 func (r *Reader) PageCount() (count int, err error) {
-	for _, err := range r.pageRows() {
+	for _, err := range r.indexes.pageRows() {
 		if err != nil {
 			return 0, err
 		}
@@ -37,67 +37,18 @@ func (r *Reader) PageCount() (count int, err error) {
 	return count, nil
 }
 
-// pageRows merges the pages of all indexes by time. An error is the last thing yielded.
-func (r *Reader) pageRows() iter.Seq2[*row, error] {
-	return func(yield func(*row, error) bool) {
-		heads := make([]*row, len(r.indexes))
-		pulls := make([]func() (*row, error, bool), len(r.indexes))
-		for i := range r.indexes {
-			next, stop := iter.Pull2(latestPages(r.indexes[i], r.indexes[i+1:]))
-			defer stop()
-			pulls[i] = next
-		}
-		for {
-			oldest := -1
-			for i, pull := range pulls {
-				var err error
-				if heads[i] == nil {
-					heads[i], err, _ = pull()
-				}
-				if err != nil {
-					yield(nil, err)
-					return
-				}
-				if heads[i] != nil && (oldest < 0 || heads[i].Time.Before(heads[oldest].Time)) {
-					oldest = i
-				}
-			}
-			if oldest < 0 || !yield(heads[oldest], nil) {
-				return
-			}
-			heads[oldest] = nil
-		}
-	}
-}
-
-// latestPages yields the pages of x that nothing supersedes, there or in a later index.
-func latestPages(x *index, later []*index) iter.Seq2[*row, error] {
-	const latestOfEach = `WHERE traits&2 AND NOT EXISTS (
-		SELECT 1 FROM archive_records WHERE traits&2 AND page_id = r.page_id AND (time, rowid) > (r.time, r.rowid)) ORDER BY time, rowid`
-	return func(yield func(*row, error) bool) {
-		for found, err := range x.rows(context.Background(), latestOfEach) {
-			var newer *row
-			for i := 0; i < len(later) && newer == nil && err == nil; i++ {
-				newer, err = later[i].pageRow(found.PageID)
-			}
-			if newer == nil && !yield(found, err) {
-				return
-			}
-		}
-	}
-}
-
 func (r *Reader) pageAt(found *row) (p *Page, err error) {
-	x, p := r.loose, &Page{}
+	x := r.indexes[0]
+	p = &Page{}
 	if found.Type != typeListed {
-		if x, err = r.indexOf(found.Entry); err != nil {
+		if x, err = r.indexes.indexOf(found.Entry); err != nil {
 			return nil, err
 		}
-		if p, err = x.readPage(found.Entry); err != nil {
+		if p, err = readPage(x, found.Entry); err != nil {
 			return nil, err
 		}
 	}
-	if x != r.loose || p.Version > 0 {
+	if x.segments == nil || p.Version > 0 {
 		return p, nil
 	}
 	// Browsertrix's page records leave the title, among other things, to the page list.
@@ -105,27 +56,27 @@ func (r *Reader) pageAt(found *row) (p *Page, err error) {
 	if p.Time.IsZero() {
 		p.Time = found.Time
 	}
-	return p, x.describePage(p)
+	listed, err := r.loose.ListedPage(p.ID)
+	if listed != nil {
+		p.Title, p.Status, p.MIME, p.Seed = listed.Title, listed.Status, listed.MIME, listed.Seed
+	}
+	return p, err
 }
 
-func (x *index) pageRow(id string) (*row, error) {
-	return x.first(context.Background(), "WHERE traits&2 AND page_id = ? ORDER BY time DESC, rowid DESC", oneLine(id))
-}
-
-func (x *index) page(id string) (*Page, error) {
+func pageByID(x *index, id string) (*Page, error) {
 	found, err := x.pageRow(id)
 	if found == nil {
 		return nil, err
 	}
-	return x.readPage(found.Entry)
+	return readPage(x, found.Entry)
 }
 
-func (x *index) readPage(e Entry) (*Page, error) {
+func readPage(x *index, e Entry) (*Page, error) {
 	var p Page
 	b, err := x.openRecord(e)
 	if err == nil {
 		err = json.NewDecoder(b).Decode(&p)
-		if _, otherShape := errors.AsType[*json.UnmarshalTypeError](err); otherShape && x.parts != nil && p.Version == 0 {
+		if _, otherShape := errors.AsType[*json.UnmarshalTypeError](err); otherShape && x.segments != nil && p.Version == 0 {
 			err = nil // as Browsertrix's have had
 		}
 		err = errors.Join(err, b.Close())
@@ -154,16 +105,13 @@ func (r *Reader) Page(id string) (*Page, error) {
 // PagesAfter follows a collection as it grows. It returns some of the pages that were written or
 // rewritten since a mark, which is 0 at first, and the mark to go on from. Reindex voids all marks.
 func (r *Reader) PagesAfter(ctx context.Context, mark int64) (pages []*Page, next int64, err error) {
-	const stride = 5000 // records
 	x := r.indexes[len(r.indexes)-1]
-	if err := x.db.QueryRowContext(ctx, "SELECT min(coalesce(max(rowid), 0), ?) FROM archive_records", mark+stride).Scan(&next); err != nil {
-		return nil, mark, indexError(err)
+	rows, next, err := x.PageRowsAfter(ctx, mark)
+	if err != nil {
+		return nil, mark, err
 	}
-	for found, err := range x.rows(ctx, "WHERE rowid > ? AND rowid <= ? AND +traits&2 ORDER BY rowid", mark, next) {
-		if err != nil {
-			return nil, mark, err
-		}
-		p, err := x.page(found.PageID)
+	for _, found := range rows {
+		p, err := pageByID(x, found.PageID)
 		if errors.Is(err, ErrStore) {
 			return nil, mark, err
 		}

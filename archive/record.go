@@ -2,10 +2,8 @@ package archive
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
+	"errors"
 	"fmt"
-	"hash"
 	"io"
 	"maps"
 	"slices"
@@ -95,42 +93,41 @@ func cleanURL(url string) string {
 	return clean.String()
 }
 
-func sectionOf(b []byte) *io.SectionReader {
-	return io.NewSectionReader(bytes.NewReader(b), 0, int64(len(b)))
+// The content types of records that hold HTTP messages.
+const (
+	requestType  = "application/http; msgtype=request"
+	responseType = "application/http; msgtype=response"
+)
+
+// The record types that Copal writes.
+const (
+	typeInfo     = "warcinfo"
+	typeRequest  = "request"
+	typeResponse = "response"
+	typeRevisit  = "revisit"
+	typeResource = "resource"
+)
+
+// pagePrefix starts the URL of a page record.
+const pagePrefix = "urn:pageinfo:"
+
+// patchField, in a warcinfo record, marks the file as a patch.
+const patchField = "copal-patch"
+
+func timestamp(t time.Time) string {
+	return strings.Replace(t.UTC().Format("20060102150405.000"), ".", "", 1)
 }
 
-// fromStart returns a reader of s that leaves s's own position alone.
-func fromStart(s *io.SectionReader) *io.SectionReader { return io.NewSectionReader(s, 0, s.Size()) }
-
-func digestOf(b []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(b)) }
-
-func formatDigest(h hash.Hash) string { return "sha256:" + hex.EncodeToString(h.Sum(nil)) }
-
-// A digester digests a block as it is read.
-type digester struct {
-	block *io.SectionReader
-	hash  hash.Hash
-	left  int64
-}
-
-func newDigester(block *io.SectionReader) *digester {
-	return &digester{fromStart(block), sha256.New(), block.Size()}
-}
-
-func (d *digester) Read(p []byte) (int, error) {
-	n, err := d.block.Read(p)
-	d.hash.Write(p[:n])
-	d.left -= int64(n)
-	return n, err
-}
-
-// finish reads what is left, and returns the digest.
-func (d *digester) finish() (string, error) {
-	if _, err := io.Copy(io.Discard, d); err != nil {
-		return "", err
+// writeRecords writes records to w, and returns the compressed length of the last.
+func writeRecords(w io.Writer, records []*record) (last int64, err error) {
+	for _, r := range records {
+		counter := &countingWriter{w: w}
+		if err := r.writeTo(counter); err != nil {
+			return 0, err
+		}
+		last = counter.n
 	}
-	if d.left > 0 {
-		return "", fmt.Errorf("the content lacks %d of its %d bytes", d.left, d.block.Size())
-	}
-	return formatDigest(d.hash), nil
+	return last, nil
 }
+
+var errSharedMember = errors.New("the record shares its gzip member, so no index can point to it")

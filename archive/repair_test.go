@@ -19,7 +19,8 @@ func unfinished(t *testing.T) (c *Collection, entries []Entry) {
 		if i < 3 {
 			x = get(x.URL, chunked(fmt.Sprint("body ", i)))
 		}
-		if entries = append(entries, must(c.WriteExchange(x))); i == 1 {
+		entries = append(entries, must(c.WriteExchange(x)))
+		if i == 1 {
 			ok(c.commit())
 		}
 	}

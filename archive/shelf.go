@@ -16,19 +16,6 @@ import (
 	"github.com/copal-archive/copal/internal/storage/store"
 )
 
-const (
-	placesFile    = "collection.json"
-	placesVersion = 1
-)
-
-// places says where a collection has more than its own directory holds. Most have no such file.
-type places struct {
-	Version    int      `json:"version"`
-	ID         string   `json:"id,omitempty"` // by which its store knows it
-	Store      string   `json:"store,omitempty"`
-	DedupeFrom []string `json:"dedupe_from,omitempty"` // relative to the collection
-}
-
 // A shelf finds a collection's WARC files: in its directory or else in its store.
 type shelf struct {
 	places
@@ -39,7 +26,8 @@ type shelf struct {
 }
 
 func openShelf(dir string) (*shelf, error) {
-	s, path := &shelf{dir: dir, extras: map[string]string{}}, filepath.Join(dir, placesFile)
+	s := &shelf{dir: dir, extras: map[string]string{}}
+	path := filepath.Join(dir, placesFile)
 	text, err := os.ReadFile(path)
 	if dir == "" || errors.Is(err, fs.ErrNotExist) {
 		return s, nil
@@ -141,19 +129,4 @@ func (s *shelf) storedSize(name string) (int64, error) {
 		s.sizes.Store(name, size)
 	}
 	return size, err
-}
-
-// holderOf returns the first index whose files hold e, or else fallback. A store's failure counts only if none does.
-func holderOf(e Entry, indexes []*index, fallback *index) (*index, error) {
-	var failure error
-	for _, x := range indexes {
-		held, err := x.shelf.holds(e)
-		if held {
-			return x, nil
-		}
-		if err != nil {
-			failure = err
-		}
-	}
-	return fallback, failure
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -37,19 +38,6 @@ type packagedFile struct {
 	Path  string `json:"path"`
 	Hash  string `json:"hash"`
 	Bytes *int64 `json:"bytes,omitempty"`
-}
-
-// IsWACZ reports whether path is a zip file with a WACZ's list of contents.
-func IsWACZ(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	zipped, err := zip.OpenReader(path)
-	if err != nil {
-		return false
-	}
-	defer zipped.Close()
-	return slices.ContainsFunc(zipped.File, func(m *zip.File) bool { return m.Name == packageFile })
 }
 
 func isZip(content io.ReaderAt) bool {
@@ -93,7 +81,8 @@ func (z *waczWriter) create(name string) (*countingWriter, error) {
 	}
 	sum := sha256.New()
 	w := &countingWriter{w: io.MultiWriter(file, sum)}
-	z.files, z.hashes = append(z.files, packagedFile{Name: path.Base(name), Path: name, Bytes: &w.n}), append(z.hashes, sum)
+	z.files = append(z.files, packagedFile{Name: path.Base(name), Path: name, Bytes: &w.n})
+	z.hashes = append(z.hashes, sum)
 	return w, nil
 }
 
@@ -128,3 +117,18 @@ func (z *waczWriter) writeJSON(name string, value any) (digest string, err error
 	}
 	return digestOf(text), err
 }
+
+// IsWACZ reports whether path is a zip file with a WACZ's list of contents.
+func wacz__IsWACZ(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	zipped, err := zip.OpenReader(path)
+	if err != nil {
+		return false
+	}
+	defer zipped.Close()
+	return slices.ContainsFunc(zipped.File, func(m *zip.File) bool { return m.Name == packageFile })
+}
+
+var warcName = regexp.MustCompile(`^archive/.*\.w?arc(\.gz)?$`)

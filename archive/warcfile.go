@@ -15,9 +15,6 @@ import (
 	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
-// patchField, in a warcinfo record, marks the file as a patch.
-const patchField = "copal-patch"
-
 // A warcFile is a file being written. One goroutine at a time may append to it, while others sync.
 type warcFile struct {
 	name   string // without openSuffix
@@ -93,15 +90,4 @@ func (f *warcFile) rename() error {
 func (f *warcFile) discard() error {
 	_ = f.file.Close() // its content is of no concern, and it may be closed already
 	return os.Remove(f.file.Name())
-}
-
-type countingWriter struct {
-	w io.Writer
-	n int64
-}
-
-func (c *countingWriter) Write(p []byte) (int, error) {
-	n, err := c.w.Write(p)
-	c.n += int64(n)
-	return n, err
 }

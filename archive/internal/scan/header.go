@@ -28,7 +28,8 @@ func readWARCHeader(r *bufio.Reader) (*Record, error) {
 		if line == "" {
 			return newRecord(h)
 		}
-		if name, value, isField := strings.Cut(line, ":"); len(h) > 0 && (line[0] == ' ' || line[0] == '\t') {
+		name, value, isField := strings.Cut(line, ":")
+		if len(h) > 0 && (line[0] == ' ' || line[0] == '\t') {
 			h[len(h)-1].Value += " " + strings.TrimSpace(line)
 		} else if isField {
 			h = append(h, http1.Field{Name: name, Value: strings.Trim(value, " \t")})
@@ -81,10 +82,12 @@ func readLine(r *bufio.Reader, budget *int) (string, error) {
 	var line []byte
 	for {
 		part, err := r.ReadSlice('\n')
-		if *budget -= len(part); *budget < 0 {
+		*budget -= len(part)
+		if *budget < 0 {
 			return "", errors.New("the record's header is over 8 MiB")
 		}
-		if line = append(line, part...); !errors.Is(err, bufio.ErrBufferFull) {
+		line = append(line, part...)
+		if !errors.Is(err, bufio.ErrBufferFull) {
 			return strings.TrimRight(string(line), "\r\n"), err
 		}
 	}

@@ -45,7 +45,8 @@ func (r *Record) Read(p []byte) (int, error) {
 		return 0, r.end
 	}
 	n, err := r.scanner.text().Read(p[:min(int64(len(p)), r.left)])
-	if r.left -= int64(n); err == io.EOF && r.left > 0 {
+	r.left -= int64(n)
+	if err == io.EOF && r.left > 0 {
 		r.end = r.scanner.damage(fmt.Errorf("the record is cut short: its block lacks %d of %d bytes", r.left, r.Size))
 	} else if err != nil && err != io.EOF {
 		r.end = r.scanner.damage(err)

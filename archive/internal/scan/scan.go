@@ -166,7 +166,8 @@ func (s *scanner) resume() bool {
 	damaged := s.start
 	// Damage to the first bytes hides whether the file is gzipped.
 	if s.gzipped || damaged == 0 && !s.startsPlain() {
-		if s.gzipped = s.findMember(damaged + 1); s.gzipped || damaged > 0 {
+		s.gzipped = s.findMember(damaged + 1)
+		if s.gzipped || damaged > 0 {
 			return s.gzipped
 		}
 	}

@@ -73,7 +73,8 @@ func eachWord(text string, use func(string)) {
 	start := -1
 	for i, r := range text {
 		inWord := r < unspaced && (unicode.IsLetter(r) || unicode.IsDigit(r))
-		if joinsDigits := (r == ':' || r == '.') && start >= 0 && i+1 < len(text) && isDigit(text[i-1]) && isDigit(text[i+1]); inWord || joinsDigits {
+		joinsDigits := (r == ':' || r == '.') && start >= 0 && i+1 < len(text) && isDigit(text[i-1]) && isDigit(text[i+1])
+		if inWord || joinsDigits {
 			if start < 0 {
 				start = i
 			}
@@ -82,7 +83,8 @@ func eachWord(text string, use func(string)) {
 		if start >= 0 {
 			use(text[start:i])
 		}
-		if start = -1; r >= unspaced && unicode.IsLetter(r) {
+		start = -1
+		if r >= unspaced && unicode.IsLetter(r) {
 			use(text[i : i+utf8.RuneLen(r)])
 		}
 	}

@@ -119,7 +119,8 @@ func (s *Spool) Section() *io.SectionReader { return io.NewSectionReader(s, 0, s
 func (s *Spool) End(err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.end = err; err == nil {
+	s.end = err
+	if err == nil {
 		s.end = io.EOF
 	}
 	s.grown.Broadcast()
@@ -129,7 +130,8 @@ func (s *Spool) End(err error) {
 func (s *Spool) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.users--; s.users > 0 {
+	s.users--
+	if s.users > 0 {
 		return
 	}
 	s.memory = nil
