@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/copal-archive/copal/archive/internal/index"
+	"github.com/copal-archive/copal/archive/internal/warc"
 	"github.com/copal-archive/copal/internal/storage/spool"
 )
 
@@ -40,18 +42,18 @@ func (c *Collection) unlessClosed(do func() error) error {
 }
 
 // write adds records, side by side, and r, which describes the last of them.
-func (c *Collection) write(r row, records ...*record) (Entry, error) {
+func (c *Collection) write(r index.Row, records ...*warc.Builder) (Entry, error) {
 	place, backlog := c.writeShared, c.backlog()
-	large := slices.ContainsFunc(records, func(r *record) bool { return r.block.Size() >= ownFileSize })
+	large := slices.ContainsFunc(records, func(r *warc.Builder) bool { return r.Block.Size() >= ownFileSize })
 	if large {
 		place = c.writeAlone
 	}
-	if large && r.Type == typeRevisit { // its original's file must be finished before its own
+	if large && r.Type == warc.TypeRevisit { // its original's file must be finished before its own
 		c.mu.Lock()
 		_ = c.finishFile() // commit returns the failure
 		c.mu.Unlock()
 	}
-	if backlog >= maxBacklog || large && r.Type == typeRevisit {
+	if backlog >= maxBacklog || large && r.Type == warc.TypeRevisit {
 		if err := c.commit(); err != nil {
 			return Entry{}, err
 		}
@@ -60,10 +62,10 @@ func (c *Collection) write(r row, records ...*record) (Entry, error) {
 	return r.Entry, err
 }
 
-func (c *Collection) writeShared(r *row, records []*record) (err error) {
+func (c *Collection) writeShared(r *index.Row, records []*warc.Builder) (err error) {
 	compressed := spool.New(c.TempDir())
 	defer compressed.Close()
-	if r.Length, err = writeRecords(compressed, records); err != nil {
+	if r.Length, err = warc.WriteRecords(compressed, records); err != nil {
 		return err
 	}
 
@@ -82,13 +84,13 @@ func (c *Collection) writeShared(r *row, records []*record) (err error) {
 	return err
 }
 
-func (c *Collection) writeAlone(r *row, records []*record) error {
+func (c *Collection) writeAlone(r *index.Row, records []*warc.Builder) error {
 	f, err := createFile(c.dir, c.opts)
 	if err != nil {
 		return err
 	}
 	err = f.append(func(w io.Writer) (err error) {
-		r.Length, err = writeRecords(w, records)
+		r.Length, err = warc.WriteRecords(w, records)
 		return err
 	})
 	if err == nil {
@@ -105,13 +107,13 @@ func (c *Collection) writeAlone(r *row, records []*record) error {
 }
 
 // enqueue notes that r is the last record of f. It needs the append lock.
-func (c *Collection) enqueue(r *row, f *warcFile) {
+func (c *Collection) enqueue(r *index.Row, f *warcFile) {
 	r.File, r.Offset = f.name, f.size-r.Length
 	c.pending, c.written = append(c.pending, *r), c.written+1
-	if r.has(isOriginal) {
+	if r.Has(index.IsOriginal) {
 		c.originalsMu.Lock()
 		defer c.originalsMu.Unlock()
-		c.originals[r.payload()] = *r
+		c.originals[r.DedupKey()] = *r
 		c.sieve.add(r.Digest)
 	}
 }
@@ -165,8 +167,8 @@ func (c *Collection) rename(f *warcFile) {
 	if err := f.rename(); err != nil {
 		c.opts.Log.Warn("could not give a finished file its name", "file", f.name, "error", err)
 	}
-	if c.index.shelf.store != nil {
-		c.finished = append(c.finished, storedFile{name: f.name, size: f.size})
+	if c.index.Locator.Backend != nil {
+		c.finished = append(c.finished, index.StoredFile{Name: f.name, Size: f.size})
 	}
 }
 

@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/copal-archive/copal/archive/internal/index"
+	"github.com/copal-archive/copal/archive/internal/warc"
 )
 
 const pageVersion = 1
@@ -27,16 +30,16 @@ func (c *Collection) writeAsset(a Asset) (Entry, error) {
 	if a.URL == "" || a.Body == nil {
 		return Entry{}, errors.New("an asset needs a URL and a body")
 	}
-	digest, err := newDigester(a.Body).finish()
+	digest, err := warc.NewDigester(a.Body).Finish()
 	if err != nil {
 		return Entry{}, err
 	}
-	r := newRecord(typeResource, a.URL, a.Time)
-	r.add("WARC-Page-ID", a.PageID)
-	r.add("WARC-Payload-Digest", digest)
-	r.setBlock(cmp.Or(a.MIME, "application/octet-stream"), a.Body, digest)
-	r.dense = isDense(a.MIME)
-	return c.write(newRow(r.header, nil, nil), r)
+	r := warc.NewBuilder(warc.TypeResource, a.URL, a.Time)
+	r.Add("WARC-Page-ID", a.PageID)
+	r.Add("WARC-Payload-Digest", digest)
+	r.SetBlock(cmp.Or(a.MIME, "application/octet-stream"), a.Body, digest)
+	r.Precompressed = warc.IsPrecompressed(a.MIME)
+	return c.write(index.NewRow(r.Header, nil, nil), r)
 }
 
 // WritePage sets p.Version and writes p's record. It returns once that and all
@@ -50,12 +53,12 @@ func (c *Collection) WritePage(p *Page) error {
 	if err != nil {
 		return fmt.Errorf("archiving the page %.200s: %w", p.URL, err)
 	}
-	a := Asset{URL: pagePrefix + p.URL, PageID: p.ID, MIME: "application/json", Time: p.Time, Body: sectionOf(body)}
+	a := Asset{URL: warc.PagePrefix + p.URL, PageID: p.ID, MIME: "application/json", Time: p.Time, Body: warc.SectionOf(body)}
 	_, err = c.whileOpen(a.URL, func() (Entry, error) {
 		if _, err := c.writeAsset(a); err != nil {
 			return Entry{}, err
 		}
-		return Entry{}, c.secure()
+		return Entry{}, c.syncAndIndex()
 	})
 	return err
 }

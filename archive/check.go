@@ -2,124 +2,19 @@ package archive
 
 import (
 	"context"
-	"database/sql"
-	"errors"
-	"fmt"
-	"io"
-	"os"
 
-	"github.com/copal-archive/copal/internal/storage/sqlitedb"
-	"github.com/copal-archive/copal/internal/sys/tempdir"
+	"github.com/copal-archive/copal/archive/internal/check"
 )
 
-// A Fault is something that is wrong with an archive.
-type Fault struct {
-	File    string `json:"file"`   // within a WACZ, its path and the member's, joined by a slash
-	Offset  int64  `json:"offset"` // of the record or its gzip member; -1 if the fault is not in one
-	URL     string `json:"url,omitempty"`
-	Problem string `json:"problem"`
-}
+// A Fault is something that is wrong with an archive. File, Offset and URL say where, and Problem says what.
+// Offset is -1 if the fault is not in a record.
+type Fault = check.Fault
 
-const noOffset = -1
-
-func (f Fault) String() string {
-	place := f.File
-	if f.Offset != noOffset {
-		place += fmt.Sprintf(" at byte %d", f.Offset)
-	}
-	if f.URL != "" {
-		place += fmt.Sprintf(" (%.200s)", oneLine(f.URL))
-	}
-	return place + ": " + oneLine(f.Problem)
-}
-
-// A CheckSummary counts what Check has looked at.
-type CheckSummary struct {
-	Files      int   `json:"files"` // WARC and ARC files
-	Bytes      int64 `json:"bytes"` // in them
-	Records    int   `json:"records"`
-	Revisits   int   `json:"revisits"`
-	IndexLines int   `json:"index_lines"`
-	Faults     int   `json:"faults"`
-}
+// A CheckSummary counts what Check has looked at: Files, Bytes, Records, Revisits, IndexLines and Faults.
+type CheckSummary = check.CheckSummary
 
 // Check verifies a collection, or any tool's WARC, ARC or WACZ file, and reports each fault as it
 // finds it. It changes nothing. An error means that it could not finish, not that there are faults.
 func Check(ctx context.Context, path string, report func(Fault)) (CheckSummary, error) {
-	c := &checker{report: report}
-	if err := c.run(ctx, path); err != nil {
-		return c.CheckSummary, fmt.Errorf("checking %s: %w", path, err)
-	}
-	return c.CheckSummary, nil
-}
-
-type checker struct {
-	CheckSummary
-	report  func(Fault)
-	tempDir string
-	seen    *seenRecords
-
-	sources        []*index // that a collection is deduplicated against
-	missingSources []string
-}
-
-func (c *checker) fault(at Fault, format string, args ...any) {
-	at.Problem = fmt.Sprintf(format, args...)
-	c.Faults++
-	if c.report != nil {
-		c.report(at)
-	}
-}
-
-func inFile(file string) Fault { return Fault{File: file, Offset: noOffset} }
-
-func (c *checker) run(ctx context.Context, path string) error {
-	temp, err := tempdir.New()
-	if err != nil {
-		return err
-	}
-	c.tempDir = temp.Path
-	db, err := sqlitedb.Open(temp.Path)
-	if err != nil {
-		return errors.Join(err, temp.Remove())
-	}
-	err = inTransaction(ctx, db, func(tx *sql.Tx) (err error) {
-		if c.seen, err = newSeenRecords(ctx, tx); err != nil {
-			return err
-		}
-		if err := c.checkPath(ctx, path); err != nil {
-			return err
-		}
-		return c.checkRevisits(ctx)
-	})
-	if err != nil && ctx.Err() != nil { // not whatever the ended transaction says
-		err = ctx.Err()
-	}
-	for _, source := range c.sources {
-		err = errors.Join(err, source.close())
-	}
-	return errors.Join(err, db.Close(), temp.Remove())
-}
-
-func (c *checker) checkPath(ctx context.Context, path string) error {
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	if info.IsDir() {
-		return c.checkCollection(ctx, path)
-	}
-	if !info.Mode().IsRegular() {
-		return errors.New("it is neither a file nor a directory")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	content := cancellable(ctx, io.NewSectionReader(file, 0, info.Size()))
-	if isZip(content) {
-		return c.checkWACZ(ctx, path, content)
-	}
-	return c.checkWARC(ctx, path, content, false)
+	return check.Run(ctx, path, report)
 }

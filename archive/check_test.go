@@ -16,6 +16,9 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/copal-archive/copal/archive/internal/wacz"
+	"github.com/copal-archive/copal/archive/internal/warc"
 )
 
 func flipByte(path string, offset int64) {
@@ -125,7 +128,7 @@ func TestCheckDamagedWACZ(t *testing.T) {
 	must(c.WriteExchange(get("http://a.test/a", sized("a"))))
 	e := must(c.WriteExchange(get("http://a.test/b", sized("b"))))
 	sound := exportOf(t, c.Dir())
-	const index, hash = "indexes/index.cdxj", "does not match its hash"
+	const cdxj, hash = "indexes/index.cdxj", "does not match its hash"
 	replace := func(name, from, to string) func(unpacked) {
 		return func(u unpacked) { u[name] = strings.Replace(u[name], from, to, 1) }
 	}
@@ -133,15 +136,15 @@ func TestCheckDamagedWACZ(t *testing.T) {
 		damage func(unpacked)
 		faults []string
 	}{
-		"package changed": {replace(packageFile, "Copal", "Other"), []string{hash}},
+		"package changed": {replace(wacz.PackageFile, "Copal", "Other"), []string{hash}},
 		"file added":      {func(u unpacked) { u["extra"] = "" }, []string{"not listed"}},
 		"WARC gone":       {func(u unpacked) { delete(u, "archive/"+e.File) }, []string{"but missing", "the index names this file"}},
-		"wrong URL":       {replace(index, "a.test/b", "a.test/c"), []string{hash, "this is the record of http://a.test/b"}},
-		"wrong time":      {replace(index, "/b 2", "/b 3"), []string{hash, "the index gives the time 3"}},
-		"wrong digest":    {replace(index, e.Digest, digestOf(nil)), []string{hash, "the index gives the digest"}},
-		"unsorted":        {replace(index, ")/a ", ")/z "), []string{hash, "line 2 is the first that is out of order"}},
-		"bad line":        {replace(index, " {", " ["), []string{hash, "line 1 is not"}},
-		"bad page":        {replace(pagesFile, "{", "["), []string{hash, "line 1 is no JSON"}},
+		"wrong URL":       {replace(cdxj, "a.test/b", "a.test/c"), []string{hash, "this is the record of http://a.test/b"}},
+		"wrong time":      {replace(cdxj, "/b 2", "/b 3"), []string{hash, "the index gives the time 3"}},
+		"wrong digest":    {replace(cdxj, e.Digest, warc.DigestOf(nil)), []string{hash, "the index gives the digest"}},
+		"unsorted":        {replace(cdxj, ")/a ", ")/z "), []string{hash, "line 2 is the first that is out of order"}},
+		"bad line":        {replace(cdxj, " {", " ["), []string{hash, "line 1 is not"}},
+		"bad page":        {replace(wacz.PagesFile, "{", "["), []string{hash, "line 1 is no JSON"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := maps.Clone(sound)

@@ -16,12 +16,13 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/copal-archive/copal/archive/internal/index"
 	"github.com/copal-archive/copal/internal/storage/store"
 	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
 // ErrLocked means that a collection already has a writer.
-var ErrLocked = index__ErrLocked
+var ErrLocked = index.ErrLocked
 
 // Options are the settings of a writer. The zero value will do.
 type Options struct {
@@ -36,8 +37,8 @@ type Options struct {
 	Store      string   // where finished files are moved: a directory, or s3://BUCKET/PREFIX
 	DedupeFrom []string // other collections, whose payloads are not stored again
 
-	// Home makes the collection an [Outpost] of another, which has the same Store. It carries a
-	// question to that one's [Collection.Answer], and returns nil if no answer comes.
+	// Home makes the collection an [WorkerCollection] of another, which has the same Store. It carries a
+	// question to that one's [Collection.LookupForWorker], and returns nil if no answer comes.
 	Home func(question []byte) (answer []byte) `json:"-"`
 }
 
@@ -46,9 +47,9 @@ type Collection struct {
 	dir   string
 	opts  Options
 	lock  *flock.Flock
-	index *index
+	index *index.Index
 
-	outpost    *Outpost
+	worker     *WorkerCollection
 	moving     sync.Mutex
 	stopMoving func()
 
@@ -61,16 +62,16 @@ type Collection struct {
 	syncedAt  time.Time
 	crowded   bool // the last sync was for many
 
-	mu       sync.Mutex   // the append lock
-	current  *warcFile    // nil until there is a record to write
-	pending  []row        // written, but not yet in the index
-	written  int64        // how many rows there have been
-	finished []storedFile // and not yet in the store, if there is one
-	failure  error        // a failed sync, after which nothing can be promised
+	mu       sync.Mutex         // the append lock
+	current  *warcFile          // nil until there is a record to write
+	pending  []index.Row        // written, but not yet in the index
+	written  int64              // how many rows there have been
+	finished []index.StoredFile // and not yet in the store, if there is one
+	failure  error              // a failed sync, after which nothing can be promised
 
 	originalsMu sync.Mutex
-	sieve       *sieve            // nil unless every original has passed through it
-	originals   map[precedent]row // those among pending
+	sieve       *sieve                       // nil unless every original has passed through it
+	originals   map[index.DedupKey]index.Row // those among pending
 }
 
 // Open opens the collection in dir for writing, and creates it if need be.
@@ -86,7 +87,7 @@ func Open(dir string, opts Options) (*Collection, error) {
 // Reindex rebuilds the index of the collection in dir from its WARC files.
 // Other tables in the ledger stay as they are.
 func Reindex(ctx context.Context, dir string) error {
-	if _, err := listFiles(dir); err != nil {
+	if _, err := index.ListFiles(dir); err != nil {
 		return err
 	}
 	c, err := open(ctx, dir, Options{}, true)
@@ -101,30 +102,30 @@ func open(ctx context.Context, dir string, opts Options, reindex bool) (_ *Colle
 	opts.MaxFileSize = cmp.Or(max(opts.MaxFileSize, 0), 1e9)
 	opts.MaxFileAge = cmp.Or(max(opts.MaxFileAge, 0), time.Hour)
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
-	c := &Collection{dir: dir, opts: opts, originals: map[precedent]row{}}
+	c := &Collection{dir: dir, opts: opts, originals: map[index.DedupKey]index.Row{}}
 
 	if err := c.checkTempDir(); err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(filepath.Join(dir, warcDir), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Join(dir, index.WARCDir), 0o777); err != nil {
 		return nil, err
 	}
-	if c.lock, err = lockForWriting(ctx, dir); err != nil {
+	if c.lock, err = index.LockForWriting(ctx, dir); err != nil {
 		return nil, err
 	}
-	locations := index__Locations{Store: opts.Store, DedupeFrom: opts.DedupeFrom, Worker: opts.Home != nil}
-	if err = notePlaces(ctx, dir, locations); err == nil {
-		c.index, err = openIndex(dir, dir)
+	locations := index.Locations{Store: opts.Store, DedupeFrom: opts.DedupeFrom, Worker: opts.Home != nil}
+	if err = index.SaveLocations(ctx, dir, locations); err == nil {
+		c.index, err = index.Open(dir, dir)
 	}
 	if err != nil {
 		return nil, errors.Join(err, c.lock.Close())
 	}
 	if err := c.recover(ctx, reindex); err != nil {
-		return nil, errors.Join(err, c.index.close(), c.lock.Close())
+		return nil, errors.Join(err, c.index.Close(), c.lock.Close())
 	}
 	if opts.Home != nil {
-		c.outpost = newOutpost(c)
-	} else if c.index.shelf.store != nil {
+		c.worker = newWorkerCollection(c)
+	} else if c.index.Locator.Backend != nil {
 		c.stopMoving = c.keepMoving()
 	}
 	return c, nil
@@ -138,37 +139,37 @@ func (c *Collection) recover(ctx context.Context, reindex bool) error {
 		return err
 	}
 	if reindex {
-		if err := c.index.forget(ctx, ""); err != nil {
+		if err := c.index.Forget(ctx, ""); err != nil {
 			return err
 		}
 	}
 	if c.opts.Home != nil { // the store's files are its home's to index
 		return nil
 	}
-	for _, source := range c.index.missingSources {
+	for _, source := range c.index.MissingSources {
 		c.opts.Log.Warn("a collection that this one is deduplicated against cannot be read; if it has moved, name it again", "collection", source)
 	}
-	files, err := c.index.shelf.list(ctx)
-	if err == nil && c.index.shelf.store != nil {
-		c.finished, err = listFiles(c.dir)
+	files, err := c.index.Locator.List(ctx)
+	if err == nil && c.index.Locator.Backend != nil {
+		c.finished, err = index.ListFiles(c.dir)
 	}
 	if err != nil {
 		return err
 	}
-	if len(files)+len(c.index.sources) == 0 && c.opts.LazyIndex {
+	if len(files)+len(c.index.Sources) == 0 && c.opts.LazyIndex {
 		c.sieve = newSieve()
 	}
-	return c.index.catchUp(ctx, files, c.passOver)
+	return c.index.IndexNewRecords(ctx, files, c.warnDamaged)
 }
 
-func (c *Collection) passOver(file string, damage error) {
+func (c *Collection) warnDamaged(file string, damage error) {
 	c.opts.Log.Warn("passing over a damaged record; `copal check` says more", "file", file, "damage", damage)
 }
 
 // checkTempDir keeps a first Open from sweeping away a tmp that the directory had of its own.
 func (c *Collection) checkTempDir() error {
-	_, neverLocked := os.Stat(filepath.Join(c.dir, lockFile))
-	files, _ := listFiles(c.dir)
+	_, neverLocked := os.Stat(filepath.Join(c.dir, index.LockFile))
+	files, _ := index.ListFiles(c.dir)
 	if entries, _ := os.ReadDir(c.TempDir()); len(entries) > 0 && len(files) == 0 && neverLocked != nil {
 		return fmt.Errorf("%s holds files that Copal would sweep away: move them, or choose another directory", c.TempDir())
 	}
@@ -180,7 +181,7 @@ func (c *Collection) Dir() string { return c.dir }
 
 // Store returns where outposts are to ship their files.
 func (c *Collection) Store() (string, error) {
-	return store.Absolute(cmp.Or(c.index.shelf.Store, filepath.Join(c.dir, warcDir)))
+	return store.Absolute(cmp.Or(c.index.Locator.Store, filepath.Join(c.dir, index.WARCDir)))
 }
 
 // TempDir returns a directory on the collection's disk, which Close and Open empty.
@@ -189,15 +190,15 @@ func (c *Collection) TempDir() string { return filepath.Join(c.dir, "tmp") }
 // Open returns the block of e's record: an asset's content, or an HTTP response as it
 // was sent. For a revisit, that is its own head with the original's framing and body.
 func (c *Collection) Open(e Entry) (io.ReadCloser, error) {
-	b, err := c.index.openResolved(e, c.find)
-	if c.outpost != nil {
-		c.outpost.watch(b, err)
+	b, err := c.index.OpenResolved(e, c.find)
+	if c.worker != nil {
+		c.worker.countFailures(b, err)
 	}
-	return withPlace(e, b, err)
+	return describeError(e, b, err)
 }
 
 // Sync returns once all records written so far are on disk, and visible to readers.
-func (c *Collection) Sync() error { return c.unlessClosed(c.secure) }
+func (c *Collection) Sync() error { return c.unlessClosed(c.syncAndIndex) }
 
 // Close waits for writes under way, finishes the current file, and lets the next writer in.
 func (c *Collection) Close() error {
@@ -217,7 +218,7 @@ func (c *Collection) Close() error {
 		c.stopMoving()
 	}
 	_ = os.RemoveAll(c.TempDir()) // or else the next Open sweeps it
-	if err := errors.Join(err, c.index.close(), c.lock.Close()); err != nil {
+	if err := errors.Join(err, c.index.Close(), c.lock.Close()); err != nil {
 		return fmt.Errorf("closing the collection %s: %w", c.dir, err)
 	}
 	return nil

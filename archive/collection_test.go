@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/copal-archive/copal/archive/internal/index"
 	"github.com/copal-archive/copal/internal/storage/sqlitedb"
 )
 
@@ -30,7 +31,7 @@ func TestOneWriterAtATime(t *testing.T) {
 	if _, err := c.WriteExchange(get("http://a.test/", sized("late"))); !errors.Is(err, errClosed) {
 		t.Errorf("a write after Close: got %v", err)
 	}
-	if files := must(listFiles(c.Dir())); len(files) > 0 {
+	if files := must(index.ListFiles(c.Dir())); len(files) > 0 {
 		t.Errorf("files without records: %v", files)
 	}
 	ok(must(Open(c.Dir(), Options{})).Close())
@@ -75,7 +76,7 @@ func TestConcurrentWritersAcrossRotation(t *testing.T) {
 	}
 	writers.Wait()
 	ok(c.Close())
-	if files := must(listFiles(c.Dir())); len(files) < 3 || len(pageIDs(reader)) != 8*15 {
+	if files := must(index.ListFiles(c.Dir())); len(files) < 3 || len(pageIDs(reader)) != 8*15 {
 		t.Errorf("%d files, %d pages", len(files), len(pageIDs(reader)))
 	}
 	wantFaults(t, c.Dir())
@@ -84,7 +85,7 @@ func TestConcurrentWritersAcrossRotation(t *testing.T) {
 func TestIdleFileIsFinishedByAge(t *testing.T) {
 	c := newCollection(t, Options{MaxFileAge: time.Millisecond})
 	e := must(c.WriteExchange(get("http://a.test/", sized("body"))))
-	for deadline := time.Now().Add(10 * time.Second); must(listFiles(c.Dir()))[0].unfinished; time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(10 * time.Second); must(index.ListFiles(c.Dir()))[0].Unfinished; time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the file is still open")
 		}

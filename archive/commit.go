@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/copal-archive/copal/archive/internal/index"
 )
 
 const (
@@ -14,8 +16,8 @@ const (
 	indexLag    = 250 * time.Millisecond
 )
 
-// secure returns once all that has been written is on disk and, unless it may lag, in the index.
-func (c *Collection) secure() error {
+// syncAndIndex returns once all that has been written is on disk and, unless it may lag, in the index.
+func (c *Collection) syncAndIndex() error {
 	if !c.opts.LazyIndex {
 		return c.commit()
 	}
@@ -75,20 +77,20 @@ func (c *Collection) commit() error {
 	if err := c.sync(); err != nil {
 		return err
 	}
-	if err := c.index.add(context.Background(), rows, nil); err != nil {
+	if err := c.index.Add(context.Background(), rows, nil); err != nil {
 		return err
 	}
 	c.dequeue(rows)
 	return nil
 }
 
-func (c *Collection) dequeue(rows []row) {
+func (c *Collection) dequeue(rows []index.Row) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.originalsMu.Lock()
 	defer c.originalsMu.Unlock()
 	for _, r := range rows {
-		if key := r.payload(); r.has(isOriginal) && c.originals[key].id == r.id {
+		if key := r.DedupKey(); r.Has(index.IsOriginal) && c.originals[key].ID == r.ID {
 			delete(c.originals, key)
 		}
 	}

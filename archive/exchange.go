@@ -9,6 +9,9 @@ import (
 	"io"
 	"strings"
 	"time"
+
+	"github.com/copal-archive/copal/archive/internal/index"
+	"github.com/copal-archive/copal/archive/internal/warc"
 )
 
 // An Exchange is a request and its response.
@@ -49,93 +52,93 @@ func (c *Collection) writeExchange(x Exchange) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	responseRecord, resp, err := x.responseRecord(req.method)
+	responseRecord, resp, err := x.responseRecord(req.Method)
 	if err != nil {
 		return Entry{}, err
 	}
-	if err := c.spare(responseRecord, resp, x.NotModified); err != nil {
+	if err := c.deduplicate(responseRecord, resp, x.NotModified); err != nil {
 		return Entry{}, err
 	}
-	requestRecord.add(maskedField, strings.Join(x.Masked, ", "))
-	responseRecord.add(maskedField, strings.Join(x.Masked, ", "))
-	requestRecord.add("WARC-Concurrent-To", responseRecord.id())
-	return c.write(newRow(responseRecord.header, req, resp), requestRecord, responseRecord)
+	requestRecord.Add(maskedField, strings.Join(x.Masked, ", "))
+	responseRecord.Add(maskedField, strings.Join(x.Masked, ", "))
+	requestRecord.Add("WARC-Concurrent-To", responseRecord.ID())
+	return c.write(index.NewRow(responseRecord.Header, req, resp), requestRecord, responseRecord)
 }
 
-// spare makes responseRecord a revisit, if the collection has its payload.
-func (c *Collection) spare(responseRecord *record, resp *response, confirmed *Entry) error {
+// deduplicate makes responseRecord a revisit, if the collection has its payload.
+func (c *Collection) deduplicate(responseRecord *warc.Builder, resp *warc.Response, confirmed *Entry) error {
 	if confirmed == nil {
-		if !resp.repeatable() || responseRecord.header.Get("WARC-Truncated") != "" {
+		if !resp.CanDeduplicate() || responseRecord.Header.Get("WARC-Truncated") != "" {
 			return nil
 		}
-		original, err := c.find(precedent{Digest: responseRecord.header.Get("WARC-Payload-Digest"), Coding: resp.coding()})
+		original, err := c.find(index.DedupKey{Digest: responseRecord.Header.Get("WARC-Payload-Digest"), Coding: resp.Coding()})
 		if errors.Is(err, ErrStore) { // a second copy is safe, and the capture goes on
 			return nil
 		}
 		if original == nil {
 			return err
 		}
-		return responseRecord.becomeRevisit(original.Reference(), resp.headSize)
+		return responseRecord.MakeRevisit(original.Reference(), resp.HeaderSize)
 	}
-	earlier, err := c.find(precedent{URL: confirmed.URL, Digest: confirmed.Digest})
+	earlier, err := c.find(index.DedupKey{URL: confirmed.URL, Digest: confirmed.Digest})
 	if earlier == nil {
-		return cmp.Or(err, errNoOriginal)
+		return cmp.Or(err, warc.ErrNoOriginal)
 	}
-	err = responseRecord.becomeRevisit(earlier.Reference(), resp.headSize)
-	responseRecord.header = responseRecord.header.With("WARC-Profile", notModifiedProfile).With("WARC-Payload-Digest", earlier.Digest)
-	responseRecord.add(payloadTypeField, earlier.MIME)
-	responseRecord.add(codingField, cmp.Or(earlier.coding, noCoding))
+	err = responseRecord.MakeRevisit(earlier.Reference(), resp.HeaderSize)
+	responseRecord.Header = responseRecord.Header.With("WARC-Profile", warc.NotModifiedProfile).With("WARC-Payload-Digest", earlier.Digest)
+	responseRecord.Add(warc.PayloadTypeField, earlier.MIME)
+	responseRecord.Add(warc.CodingField, cmp.Or(earlier.Coding, warc.NoCoding))
 	return err
 }
 
-func (x *Exchange) requestRecord() (*record, *request, error) {
-	block, payload := newDigester(x.Request), sha256.New()
-	req, err := readRequest(block, payload)
+func (x *Exchange) requestRecord() (*warc.Builder, *warc.Request, error) {
+	block, payload := warc.NewDigester(x.Request), sha256.New()
+	req, err := warc.ReadRequest(block, payload)
 	if err != nil {
 		return nil, nil, err
 	}
-	digest, err := block.finish()
+	digest, err := block.Finish()
 	if err != nil {
 		return nil, nil, err
 	}
-	r := newRecord(typeRequest, x.URL, x.Time)
-	r.add("WARC-Page-ID", x.PageID)
-	r.add("WARC-Payload-Digest", formatDigest(payload))
-	r.setBlock(requestType, x.Request, digest)
+	r := warc.NewBuilder(warc.TypeRequest, x.URL, x.Time)
+	r.Add("WARC-Page-ID", x.PageID)
+	r.Add("WARC-Payload-Digest", warc.FormatDigest(payload))
+	r.SetBlock(warc.RequestType, x.Request, digest)
 	return r, req, nil
 }
 
-func (x *Exchange) responseRecord(method string) (*record, *response, error) {
-	block, payload := newDigester(x.Response), sha256.New()
-	resp, err := readResponse(block, method)
+func (x *Exchange) responseRecord(method string) (*warc.Builder, *warc.Response, error) {
+	block, payload := warc.NewDigester(x.Response), sha256.New()
+	resp, err := warc.ReadResponse(block, method)
 	if err != nil {
 		return nil, nil, err
 	}
-	resp.readBody(payload)
-	digest, err := block.finish()
+	resp.ReadBody(payload)
+	digest, err := block.Finish()
 	if err != nil {
 		return nil, nil, err
 	}
-	r := newRecord(typeResponse, x.URL, x.Time)
-	r.add("WARC-Page-ID", x.PageID)
-	r.add("WARC-IP-Address", x.IP)
+	r := warc.NewBuilder(warc.TypeResponse, x.URL, x.Time)
+	r.Add("WARC-Page-ID", x.PageID)
+	r.Add("WARC-IP-Address", x.IP)
 	for _, protocol := range x.Protocols {
-		r.add("WARC-Protocol", protocol)
+		r.Add("WARC-Protocol", protocol)
 	}
-	r.add("WARC-Cipher-Suite", x.CipherSuite)
+	r.Add("WARC-Cipher-Suite", x.CipherSuite)
 	if len(x.Metadata) > 0 {
 		metadata, err := json.Marshal(x.Metadata)
 		if err != nil {
 			return nil, nil, fmt.Errorf("encoding its metadata: %w", err)
 		}
-		r.add("WARC-JSON-Metadata", string(metadata))
+		r.Add("WARC-JSON-Metadata", string(metadata))
 	}
-	if x.Truncated != "" || resp.broken != nil {
-		r.add("WARC-Truncated", cmp.Or(x.Truncated, "unspecified"))
+	if x.Truncated != "" || resp.BodyErr != nil {
+		r.Add("WARC-Truncated", cmp.Or(x.Truncated, "unspecified"))
 	}
-	r.add("WARC-Payload-Digest", formatDigest(payload))
-	r.setBlock(responseType, x.Response, digest)
-	r.dense = len(resp.Header.Codings()) > 0 || isDense(resp.Header.MediaType())
+	r.Add("WARC-Payload-Digest", warc.FormatDigest(payload))
+	r.SetBlock(warc.ResponseType, x.Response, digest)
+	r.Precompressed = len(resp.Header.Codings()) > 0 || warc.IsPrecompressed(resp.Header.MediaType())
 	return r, resp, nil
 }
 

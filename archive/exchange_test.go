@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/copal-archive/copal/archive/internal/warc"
 )
 
 func TestRecordsSayWhatHappened(t *testing.T) {
@@ -21,15 +23,15 @@ func TestRecordsSayWhatHappened(t *testing.T) {
 	}
 	ok(c.Close())
 
-	warc := warcText(c.Dir(), e.File)
+	content := warcText(c.Dir(), e.File)
 	for _, line := range []string{
 		"WARC/1.1", "operator: A.  Curator", "WARC-Filename: " + e.File, "WARC-Date: 2030-01-02T03:04:05.006Z",
 		"WARC-Target-URI: http://a.test/a%20b%0D%0AWARC-Type:%20x", "WARC-Page-ID: p 1", "WARC-IP-Address: 192.0.2.1",
 		"WARC-Protocol: h2\r\nWARC-Protocol: tls/1.3", "WARC-Cipher-Suite: TLS_AES_128_GCM_SHA256", `WARC-JSON-Metadata: {"note":"a\nb"}`,
-		"WARC-Payload-Digest: " + digestOf([]byte("hello")), "WARC-Block-Digest: " + digestOf([]byte(chunked("hello"))),
+		"WARC-Payload-Digest: " + warc.DigestOf([]byte("hello")), "WARC-Block-Digest: " + warc.DigestOf([]byte(chunked("hello"))),
 	} {
-		if !strings.Contains(warc, "\r\n"+line+"\r\n") {
-			t.Errorf("no line %q in\n%s", line, warc)
+		if !strings.Contains(content, "\r\n"+line+"\r\n") {
+			t.Errorf("no line %q in\n%s", line, content)
 		}
 	}
 	if found := must(newReader(t, c.Dir()).Lookup(x.URL)); len(found) != 1 || found[0] != e {
@@ -48,7 +50,7 @@ func TestRevisitsReadAsWholeMessages(t *testing.T) {
 		for _, again := range framings {
 			e := must(c.WriteExchange(get("http://a.test/again", again(body, "X: again"))))
 			head, got := parse(readAll(c.Open(e)))
-			if e.Type != typeRevisit || head.Header.Get("X") != "again" || got != body {
+			if e.Type != warc.TypeRevisit || head.Header.Get("X") != "again" || got != body {
 				t.Errorf("%s with head %q and body %q", e.Type, head.Raw, got)
 			}
 		}
@@ -75,7 +77,7 @@ func TestWhatIsNoRevisit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c := newCollection(t, Options{})
 			must(c.WriteExchange(pair[0]))
-			if e := must(c.WriteExchange(pair[1])); e.Type != typeResponse {
+			if e := must(c.WriteExchange(pair[1])); e.Type != warc.TypeResponse {
 				t.Errorf("got a %s", e.Type)
 			}
 			wantFaults(t, c.Dir())
@@ -91,12 +93,12 @@ func TestRevisitsAcrossRunsNeedTheFile(t *testing.T) {
 		return must(c.WriteExchange(get("http://a.test/", sized("body"))))
 	}
 	first := run()
-	if e := run(); e.Type != typeRevisit {
+	if e := run(); e.Type != warc.TypeRevisit {
 		t.Errorf("the second run wrote a %s", e.Type)
 	}
 	ok(os.Remove(warcPath(dir, first.File)))
 	wantFaults(t, dir, "the file is gone, and with it 1 records", "the original of this revisit")
-	if e := run(); e.Type != typeResponse {
+	if e := run(); e.Type != warc.TypeResponse {
 		t.Errorf("wrote a %s of what is gone", e.Type)
 	}
 }
@@ -107,7 +109,7 @@ func TestFailedWriteLeavesTheFileSound(t *testing.T) {
 	failure := errors.New("no space left")
 
 	x := get("http://a.test/unreadable", "")
-	x.Response = joined([]byte("HTTP/1.1 200 OK\r\n\r\n"), io.NewSectionReader(readerAtFunc(func([]byte, int64) (int, error) { return 0, failure }), 0, 9))
+	x.Response = warc.Concat([]byte("HTTP/1.1 200 OK\r\n\r\n"), io.NewSectionReader(warc.ReaderAtFunc(func([]byte, int64) (int, error) { return 0, failure }), 0, 9))
 	if _, err := c.WriteExchange(x); !errors.Is(err, failure) {
 		t.Errorf("an unreadable body: got %v", err)
 	}
@@ -126,9 +128,9 @@ func TestFailedWriteLeavesTheFileSound(t *testing.T) {
 func TestLargeBodyStreamsIntoItsOwnFile(t *testing.T) {
 	c := newCollection(t, Options{})
 	small := must(c.WriteExchange(get("http://a.test/", sized("small"))))
-	zeros := io.NewSectionReader(readerAtFunc(func(p []byte, _ int64) (int, error) { clear(p); return len(p), nil }), 0, ownFileSize)
+	zeros := io.NewSectionReader(warc.ReaderAtFunc(func(p []byte, _ int64) (int, error) { clear(p); return len(p), nil }), 0, ownFileSize)
 	x := get("http://a.test/film", "")
-	x.Response = joined([]byte("HTTP/1.1 200 OK\r\nContent-Type: video/mp4\r\n\r\n"), zeros)
+	x.Response = warc.Concat([]byte("HTTP/1.1 200 OK\r\nContent-Type: video/mp4\r\n\r\n"), zeros)
 
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
@@ -144,7 +146,7 @@ func TestLargeBodyStreamsIntoItsOwnFile(t *testing.T) {
 	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > ownFileSize/8 {
 		t.Errorf("allocated %d bytes", allocated)
 	}
-	if again := must(c.WriteExchange(x)); again.Type != typeRevisit || again.File != small.File {
+	if again := must(c.WriteExchange(x)); again.Type != warc.TypeRevisit || again.File != small.File {
 		t.Errorf("the repeat is %+v", again)
 	}
 }
@@ -152,7 +154,7 @@ func TestLargeBodyStreamsIntoItsOwnFile(t *testing.T) {
 func BenchmarkWriteExchange(b *testing.B) {
 	c := must(Open(b.TempDir(), Options{}))
 	defer func() { ok(c.Close()) }()
-	body := string(must(os.ReadFile("index.go"))) + string(must(os.ReadFile("check_warc.go")))
+	body := string(must(os.ReadFile("reader.go"))) + string(must(os.ReadFile("page.go")))
 	b.ReportAllocs()
 	for b.Loop() {
 		now := time.Now().String()

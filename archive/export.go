@@ -9,6 +9,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/copal-archive/copal/archive/internal/index"
+	"github.com/copal-archive/copal/archive/internal/wacz"
+	"github.com/copal-archive/copal/archive/internal/warc"
 	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
@@ -30,14 +33,14 @@ func ExportAll(ctx context.Context, paths []string, file string, opts ReadOption
 	if len(paths) == 1 && IsCollection(paths[0]) {
 		return Export(ctx, paths[0], file)
 	}
-	return export(ctx, file, func(source *wacz__Source) (*Reader, error) {
+	return export(ctx, file, func(source *wacz.Source) (*Reader, error) {
 		source.NormalizeAll = true
 		return readPaths(ctx, paths, opts, false)
 	})
 }
 
 // IsWACZ reports whether path is a zip file with a WACZ's list of contents.
-func IsWACZ(path string) bool { return wacz__IsWACZ(path) }
+func IsWACZ(path string) bool { return wacz.IsWACZ(path) }
 
 // DescriptiveFields are the fields of [Options.Info] that an exported WACZ repeats. They are Dublin Core's.
 var DescriptiveFields = []string{
@@ -48,9 +51,9 @@ var DescriptiveFields = []string{
 // ExportPage packs one page of the collection in dir, with what it loaded, as a WACZ. Like
 // that of [ExportAll], it is a copy for replay. Its time does not depend on the collection's size.
 func ExportPage(ctx context.Context, dir, pageID, file string) error {
-	return export(ctx, file, func(source *wacz__Source) (*Reader, error) {
+	return export(ctx, file, func(source *wacz.Source) (*Reader, error) {
 		source.NormalizeAll = true
-		collection, err := readIndex(dir)
+		collection, err := index.OpenReadOnly(dir)
 		if err != nil {
 			return nil, err
 		}
@@ -58,11 +61,11 @@ func ExportPage(ctx context.Context, dir, pageID, file string) error {
 			return nil, fmt.Errorf("%s has no index: run `copal check --reindex`", dir)
 		}
 		r := &Reader{}
-		x, err := r.addScratchIndex(dir)
+		x, err := r.addTempIndex(dir)
 		if err != nil {
-			return nil, errors.Join(err, collection.close(), r.Close())
+			return nil, errors.Join(err, collection.Close(), r.Close())
 		}
-		x.sources = append(x.sources, collection)
+		x.Sources = append(x.Sources, collection)
 		if err := copyPageRows(ctx, x, collection, pageID); err != nil {
 			return nil, errors.Join(err, r.Close())
 		}
@@ -70,7 +73,7 @@ func ExportPage(ctx context.Context, dir, pageID, file string) error {
 	})
 }
 
-func copyPageRows(ctx context.Context, to, from *index, id string) error {
+func copyPageRows(ctx context.Context, to, from *index.Index, id string) error {
 	p, err := pageByID(from, id)
 	if err != nil {
 		return err
@@ -78,29 +81,29 @@ func copyPageRows(ctx context.Context, to, from *index, id string) error {
 	if p == nil {
 		return fmt.Errorf("there is no page %.100q", id)
 	}
-	urls := slices.AppendSeq([]string{pagePrefix + p.URL, "urn:text:" + p.URL}, maps.Keys(p.Resources))
+	urls := slices.AppendSeq([]string{warc.PagePrefix + p.URL, "urn:text:" + p.URL}, maps.Keys(p.Resources))
 	rows, err := from.RowsOfPage(ctx, id, p.Time, urls)
 	if err != nil {
 		return err
 	}
-	return to.add(ctx, rows, nil)
+	return to.Add(ctx, rows, nil)
 }
 
 func exportCollection(ctx context.Context, dir, file string) error {
-	if _, err := listFiles(dir); err != nil {
+	if _, err := index.ListFiles(dir); err != nil {
 		return err
 	}
-	return export(ctx, file, func(source *wacz__Source) (r *Reader, err error) {
+	return export(ctx, file, func(source *wacz.Source) (r *Reader, err error) {
 		r, source.Files, err = readFiles(ctx, dir, source.OnDamage)
 		return r, err
 	})
 }
 
 // export writes a WACZ of what a reader with one temporary index holds.
-func export(ctx context.Context, file string, read func(*wacz__Source) (*Reader, error)) error {
+func export(ctx context.Context, file string, read func(*wacz.Source) (*Reader, error)) error {
 	var count int // of damaged records
 	var first string
-	source := &wacz__Source{InfoFields: DescriptiveFields}
+	source := &wacz.Source{InfoFields: DescriptiveFields}
 	source.OnDamage = func(file string, damage error) {
 		if count == 0 {
 			first = file + ": " + damage.Error()
@@ -112,8 +115,8 @@ func export(ctx context.Context, file string, read func(*wacz__Source) (*Reader,
 		if err != nil {
 			return err
 		}
-		source.Index, source.Open, source.Pages, source.TempDir = r.indexes[0], r.open, r.replayablePages, r.scratch.Path
-		err = wacz__Export(ctx, w, source)
+		source.Index, source.Open, source.Pages, source.TempDir = r.indexes[0], r.open, r.replayablePages, r.tempDir.Path
+		err = wacz.Export(ctx, w, source)
 		return errors.Join(err, r.Close())
 	})
 	if err == nil && count > 0 {
@@ -123,15 +126,15 @@ func export(ctx context.Context, file string, read func(*wacz__Source) (*Reader,
 }
 
 // replayablePages yields the pages for a WACZ's page list. It goes on after one that cannot be read.
-func (r *Reader) replayablePages(yield func(listedPage, error) bool) {
+func (r *Reader) replayablePages(yield func(wacz.ListedPage, error) bool) {
 	for p, err := range r.Pages() {
-		var listed listedPage
+		var listed wacz.ListedPage
 		if err == nil {
 			if p.Status == 0 && p.Outcome != "" && p.Outcome != Complete && p.Outcome != Partial { // there is nothing to replay
 				continue
 			}
-			listed = listedPage{
-				ID: p.ID, URL: p.URL, Time: p.Time.UTC().Format(dateLayout), Title: cmp.Or(p.Title, p.URL),
+			listed = wacz.ListedPage{
+				ID: p.ID, URL: p.URL, Time: p.Time.UTC().Format(warc.DateLayout), Title: cmp.Or(p.Title, p.URL),
 				Status: p.Status, MIME: p.MIME, Seed: p.Seed,
 			}
 		}

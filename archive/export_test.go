@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +18,9 @@ import (
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/copal-archive/copal/archive/internal/scan"
+	"github.com/copal-archive/copal/archive/internal/index"
+	"github.com/copal-archive/copal/archive/internal/wacz"
+	"github.com/copal-archive/copal/archive/internal/warc"
 )
 
 // An unpacked is a WACZ's files, by name.
@@ -43,10 +46,15 @@ func unpack(path string) unpacked {
 // replays returns the blocks that the index has for url, and whether any is a replay form.
 func (u unpacked) replays(url string) (blocks []string, form bool) {
 	for entry := range strings.Lines(u["indexes/index.cdxj"]) {
-		if line, offset, _, _ := parseCDXLine(entry); line.URL == url {
-			record, release, err := scan.At(text(u["archive/"+line.Filename]), offset)
+		var line struct {
+			URL, Filename string
+			Offset        int64 `json:",string"`
+		}
+		ok(json.Unmarshal([]byte(entry[strings.Index(entry, " {"):]), &line))
+		if line.URL == url {
+			record, release, err := warc.At(text(u["archive/"+line.Filename]), line.Offset)
 			blocks = append(blocks, string(must(io.ReadAll(must(record, err)))))
-			form = form || line.Filename == formsFile
+			form = form || line.Filename == wacz.NormalizedFile
 			release()
 		}
 	}
@@ -84,17 +92,17 @@ func TestOddResponsesGetAFormThatReplays(t *testing.T) {
 			first := must(c.WriteExchange(get("http://a.test/first", response)))
 			again := must(c.WriteExchange(get("http://a.test/again", response)))
 			ok(c.Close())
-			wacz := exportOf(t, c.Dir())
+			files := exportOf(t, c.Dir())
 			for _, e := range []Entry{first, again} {
-				blocks, form := wacz.replays(e.URL)
+				blocks, form := files.replays(e.URL)
 				if len(blocks) != 1 || !form {
 					t.Fatalf("the %s has no form: %q", e.Type, blocks)
 				}
-				if head, got := parse(blocks[0]); got != body || oddHead(head) || len(head.Header) != 1 {
+				if head, got := parse(blocks[0]); got != body || warc.IncompatibleHeaders(head) || len(head.Header) != 1 {
 					t.Errorf("the form of the %s is %q", e.Type, blocks[0])
 				}
 			}
-			if wacz["archive/"+first.File] != string(must(os.ReadFile(warcPath(c.Dir(), first.File)))) {
+			if files["archive/"+first.File] != string(must(os.ReadFile(warcPath(c.Dir(), first.File)))) {
 				t.Error("the exact records were changed")
 			}
 		})
@@ -117,9 +125,9 @@ func TestRevisitsReplayWhateverTheirFraming(t *testing.T) {
 	for _, x := range exchanges {
 		must(c.WriteExchange(get("http://a.test/"+x.path, x.response)))
 	}
-	wacz := exportOf(t, c.Dir())
+	files := exportOf(t, c.Dir())
 	for _, x := range exchanges {
-		if blocks, form := wacz.replays("http://a.test/" + x.path); len(blocks) != 1 || form != x.form {
+		if blocks, form := files.replays("http://a.test/" + x.path); len(blocks) != 1 || form != x.form {
 			t.Errorf("%s: form %v, %q", x.path, form, blocks)
 		}
 	}
@@ -140,9 +148,9 @@ func TestNothingHidesAWholeRecord(t *testing.T) {
 	} {
 		must(c.WriteExchange(x))
 	}
-	wacz := exportOf(t, c.Dir())
+	files := exportOf(t, c.Dir())
 	for url, want := range map[string]string{page: sized("whole"), stream: strings.TrimSuffix(sized("endless"), "less"), film: ranged(2)} {
-		if blocks, _ := wacz.replays(url); !slices.Equal(blocks, []string{want}) {
+		if blocks, _ := files.replays(url); !slices.Equal(blocks, []string{want}) {
 			t.Errorf("%s replays as %q", url, blocks)
 		}
 	}
@@ -154,7 +162,7 @@ func TestPagesAreListedWithTheirText(t *testing.T) {
 	when := time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
 	ok(c.WritePage(&Page{ID: "1", URL: "http://a.test/", Time: when, Title: "A", Status: 200, Outcome: Complete}))
 	ok(c.WritePage(&Page{ID: "2", URL: "http://gone.test/", Outcome: Failed}))
-	_, got, _ := strings.Cut(exportOf(t, c.Dir())[pagesFile], "\n")
+	_, got, _ := strings.Cut(exportOf(t, c.Dir())[wacz.PagesFile], "\n")
 	if want := `{"id":"1","url":"http://a.test/","ts":"2030-01-02T03:04:05.000Z","title":"A","status":200,"text":"Some\nwords"}` + "\n"; got != want {
 		t.Errorf("got %s", got)
 	}
@@ -163,7 +171,7 @@ func TestPagesAreListedWithTheirText(t *testing.T) {
 func TestExportAfterAKill(t *testing.T) {
 	c, entries := unfinished(t)
 	dir, last := killedCopy(t, c), entries[len(entries)-1]
-	path := warcPath(dir, last.File+openSuffix)
+	path := warcPath(dir, last.File+index.OpenSuffix)
 	ok(os.Truncate(path, last.Offset+30))
 	if lines := strings.Count(exportOf(t, dir)["indexes/index.cdxj"], "\n"); lines != len(entries)-1 {
 		t.Errorf("%d index lines", lines)
@@ -198,10 +206,10 @@ func TestCancelledExportLeavesNothing(t *testing.T) {
 
 func TestLargeIndexIsCompressed(t *testing.T) {
 	c := newCollection(t, Options{})
-	for i := range maxPlainLines + 1 {
+	for i := range wacz.MaxPlainLines + 1 {
 		must(c.WriteAsset(Asset{URL: fmt.Sprint("http://a.test/", i), Body: text("")}))
 	}
-	if idx := exportOf(t, c.Dir())["indexes/index.idx"]; strings.Count(idx, "\ntest,a)/") != maxPlainLines/blockLines+1 {
+	if idx := exportOf(t, c.Dir())["indexes/index.idx"]; strings.Count(idx, "\ntest,a)/") != wacz.MaxPlainLines/wacz.BlockLines+1 {
 		t.Errorf("the blocks are\n%s", idx)
 	}
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"go.uber.org/goleak"
 
+	"github.com/copal-archive/copal/archive/internal/index"
+	"github.com/copal-archive/copal/archive/internal/warc"
 	"github.com/copal-archive/copal/internal/net/http1"
 )
 
@@ -51,7 +53,7 @@ func newReader(t *testing.T, dir string) *Reader {
 	return r
 }
 
-func text(s string) *io.SectionReader { return sectionOf([]byte(s)) }
+func text(s string) *io.SectionReader { return warc.SectionOf([]byte(s)) }
 
 func sized(body string, fields ...string) string {
 	return fmt.Sprintf("HTTP/1.1 200 OK\r\n%s\r\n\r\n%s", strings.Join(append(fields, fmt.Sprint("Content-Length: ", len(body))), "\r\n"), body)
@@ -93,7 +95,7 @@ func parse(message string) (*http1.Response, string) {
 	return head, string(must(io.ReadAll(head.Framing("GET").Body(r))))
 }
 
-func warcPath(dir, name string) string { return filepath.Join(dir, warcDir, name) }
+func warcPath(dir, name string) string { return filepath.Join(dir, index.WARCDir, name) }
 
 func warcText(dir, name string) string {
 	return readAll(gzip.NewReader(bytes.NewReader(must(os.ReadFile(warcPath(dir, name))))))

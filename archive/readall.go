@@ -10,6 +10,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+
+	"github.com/copal-archive/copal/archive/internal/external"
+	"github.com/copal-archive/copal/archive/internal/index"
 )
 
 // ReadOptions are the settings of ReadAll. The zero value will do.
@@ -32,29 +35,29 @@ func readPaths(ctx context.Context, paths []string, opts ReadOptions, live bool)
 		return nil, errors.New("no archive was named")
 	}
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
-	s := &survey{reader: &Reader{}, live: live, seen: map[string]bool{}}
+	s := &pathScanner{reader: &Reader{}, live: live, seen: map[string]bool{}}
 	for _, path := range paths {
 		if err := s.add(ctx, path); err != nil {
 			return nil, errors.Join(fmt.Errorf("reading %s: %w", path, err), s.reader.Close())
 		}
 	}
 	if len(s.files) > 0 || len(s.reader.indexes) == 0 {
-		if err := s.reader.addLoose(ctx, s.files, opts); err != nil {
+		if err := s.reader.addExternal(ctx, s.files, opts); err != nil {
 			return nil, errors.Join(cmp.Or(ctx.Err(), err), s.reader.Close())
 		}
 	}
 	return s.reader, nil
 }
 
-// A survey sorts paths into collections, which it gives to reader, and loose files.
-type survey struct {
+// A pathScanner sorts paths into collections, which it gives to reader, and loose files.
+type pathScanner struct {
 	reader *Reader
 	live   bool
-	files  []looseFile
+	files  []external.File
 	seen   map[string]bool
 }
 
-func (s *survey) add(ctx context.Context, path string) error {
+func (s *pathScanner) add(ctx context.Context, path string) error {
 	info, err := os.Stat(path)
 	if err != nil {
 		return err
@@ -70,7 +73,7 @@ func (s *survey) add(ctx context.Context, path string) error {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && index__IsCollection(path):
+		case entry.IsDir() && index.IsCollection(path):
 			found = true
 			if err := s.addCollection(filepath.Clean(path)); err != nil {
 				return err
@@ -90,43 +93,43 @@ func (s *survey) add(ctx context.Context, path string) error {
 	return err
 }
 
-func (s *survey) addCollection(dir string) error {
+func (s *pathScanner) addCollection(dir string) error {
 	if !s.isNew(dir) {
 		return nil
 	}
 	if s.live {
-		if x, err := readIndex(dir); err != nil {
+		if x, err := index.OpenReadOnly(dir); err != nil {
 			return err
 		} else if x != nil {
 			s.reader.indexes = append(s.reader.indexes, x)
 			return nil
 		}
 	}
-	locator, err := openShelf(dir)
+	locator, err := index.OpenLocator(dir)
 	if err != nil {
 		return err
 	}
-	if locator.store != nil || len(locator.DedupeFrom) > 0 {
+	if locator.Backend != nil || len(locator.DedupeFrom) > 0 {
 		return errors.New("some of its records lie elsewhere: name the WACZ that `copal export` makes of it or, " +
 			"if its index is lost, run `copal check --reindex`")
 	}
-	files, err := listFiles(dir)
+	files, err := index.ListFiles(dir)
 	for _, f := range files {
-		if f.unfinished {
-			f.name += openSuffix
+		if f.Unfinished {
+			f.Name += index.OpenSuffix
 		}
-		s.addFile(filepath.Join(dir, warcDir, f.name), false)
+		s.addFile(filepath.Join(dir, index.WARCDir, f.Name), false)
 	}
 	return err
 }
 
-func (s *survey) addFile(path string, named bool) {
+func (s *pathScanner) addFile(path string, named bool) {
 	if s.isNew(path) {
-		s.files = append(s.files, looseFile{path: path, named: named})
+		s.files = append(s.files, external.File{Path: path, Named: named})
 	}
 }
 
-func (s *survey) isNew(path string) bool {
+func (s *pathScanner) isNew(path string) bool {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
@@ -136,13 +139,13 @@ func (s *survey) isNew(path string) bool {
 }
 
 // IsCollection reports whether dir is a collection that Copal has written.
-func IsCollection(dir string) bool { return index__IsCollection(dir) }
+func IsCollection(dir string) bool { return index.IsCollection(dir) }
 
-func (r *Reader) addLoose(ctx context.Context, files []looseFile, opts ReadOptions) error {
-	_, err := r.addScratchIndex("")
+func (r *Reader) addExternal(ctx context.Context, files []external.File, opts ReadOptions) error {
+	_, err := r.addTempIndex("")
 	if err != nil {
 		return err
 	}
-	r.loose, err = external__Load(ctx, r.indexes, files, external__Options{TempDir: r.scratch.Path, Progress: opts.Progress, Log: opts.Log})
+	r.external, err = external.Load(ctx, r.indexes, files, external.Options{TempDir: r.tempDir.Path, Progress: opts.Progress, Log: opts.Log})
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"crypto/md5"
 	"crypto/sha1"
+	"encoding/base32"
 	"fmt"
 	"io"
 	"log/slog"
@@ -17,13 +18,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/copal-archive/copal/archive/internal/warc"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 const html = "Content-Type: text/html"
 
-// warc returns a record as another tool might write it, dated so many seconds into 2010.
-func warc(recordType, url string, second int, block string, fields ...string) string {
+// warcRecord returns a record as another tool might write it, dated so many seconds into 2010.
+func warcRecord(recordType, url string, second int, block string, fields ...string) string {
 	fields = append(fields, "WARC-Type: "+recordType, "WARC-Target-URI: "+url, "WARC-Date: "+dateAt(second))
 	return fmt.Sprintf("WARC/1.0\r\n%s\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n", strings.Join(fields, "\r\n"), len(block), block)
 }
@@ -59,14 +61,14 @@ func wantCaptures(t *testing.T, r *Reader, url string, want ...string) {
 	t.Helper()
 	var got []string
 	for _, e := range must(r.Lookup(url)) {
-		resp := must(readResponse(strings.NewReader(readAll(r.Open(e))), e.Method))
+		resp := must(warc.ReadResponse(strings.NewReader(readAll(r.Open(e))), e.Method))
 		var body strings.Builder
-		resp.readBody(&body)
+		resp.ReadBody(&body)
 		if e.Truncated != "" {
 			body.WriteString("!")
 		}
-		if resp.Status != e.Status || resp.coding() != "" || (resp.broken != nil) != (e.Truncated != "") {
-			t.Errorf("the head %q (%v) belies %+v", resp.Raw, resp.broken, e)
+		if resp.Status != e.Status || resp.Coding() != "" || (resp.BodyErr != nil) != (e.Truncated != "") {
+			t.Errorf("the head %q (%v) belies %+v", resp.Raw, resp.BodyErr, e)
 		}
 		got = append(got, fmt.Sprintf("%s%s %d %s", e.Method, e.RequestQuery, e.Status, &body))
 	}
@@ -76,14 +78,14 @@ func wantCaptures(t *testing.T, r *Reader, url string, want ...string) {
 }
 
 func TestReadAllReadsEveryPacking(t *testing.T) {
-	a, b := warc("response", "<http://a.test/>", 1, sized("one")), warc("response", "http://a.test/x y|é", 2, chunked("two"))
+	a, b := warcRecord("response", "<http://a.test/>", 1, sized("one")), warcRecord("response", "http://a.test/x y|é", 2, chunked("two"))
 	arc := func(url, block string) string {
 		return fmt.Sprintf("%s 0.0.0.0 20100101000001 text/html %d\n%s\n", url, len(block), block)
 	}
 	arcs := []string{arc("filedesc://old.arc", "1 0 Test\n"), arc("http://a.test/", sized("one")), arc("http://a.test/x y|é", chunked("two"))}
 	for name, content := range map[string]string{
 		"plain.warc": a + b, "members.warc.gz": gzipped(a) + gzipped(b), "stream.warc.gz": gzipped(a + b),
-		"mixed.warc.gz": gzipped(a) + gzipped(warc("metadata", "", 1, "x")+b),
+		"mixed.warc.gz": gzipped(a) + gzipped(warcRecord("metadata", "", 1, "x")+b),
 		"plain.arc":     strings.Join(arcs, ""), "members.arc.gz": gzipped(arcs[0]) + gzipped(arcs[1]) + gzipped(arcs[2]),
 		"stored.wacz":   zipped(zip.Store, "archive/1.warc.gz", gzipped(a), "archive/2.warc", b),
 		"deflated.wacz": zipped(zip.Deflate, "archive/1.warc.gz", gzipped(a+b)),
@@ -101,7 +103,7 @@ func TestReadAllReadsEveryPacking(t *testing.T) {
 }
 
 func TestReadAllPassesOverDamageAndRefusesWhatIsNoArchive(t *testing.T) {
-	good, last := warc("response", "http://a.test/", 1, sized("one")), warc("response", "http://a.test/", 2, sized("broken off"))
+	good, last := warcRecord("response", "http://a.test/", 1, sized("one")), warcRecord("response", "http://a.test/", 2, sized("broken off"))
 	file := namedFile(t, "a.warc", "junk\n", good, strings.TrimSuffix(last, " off\r\n\r\n"))
 	var log strings.Builder
 	var reached int64
@@ -129,20 +131,20 @@ func TestReadAllResolvesRevisitsAcrossPaths(t *testing.T) {
 	const head, notModified = "HTTP/1.1 203 OK\r\nContent-Encoding: gzip\r\n\r\n", "WARC-Profile: http://netpreserve.org/warc/1.0/revisit/server-not-modified"
 	sum := sha1.Sum([]byte("old"))
 	revisits := namedFile(t, "revisits.warc",
-		warc("revisit", "http://a.test/named", 9, head, "WARC-Refers-To-Target-URI: <http://a.test/>", "WARC-Refers-To-Date: "+dateAt(1)),
-		warc("revisit", "http://a.test/headless", 9, "", "WARC-Payload-Digest: sha1:"+bareBase32.EncodeToString(sum[:]), "WARC-Truncated: length"),
-		warc("revisit", "http://a.test/ours", 9, head, fmt.Sprintf("WARC-Payload-Digest: MD5:%x", md5.Sum([]byte("ours")))),
-		warc("revisit", "http://a.test/", 3, "HTTP/1.1 304 Not Modified\r\n\r\n", notModified),
-		warc("revisit", "http://a.test/", 4, "", notModified),
-		warc("revisit", "http://a.test/lost", 9, head, "WARC-Payload-Digest: "+digestOf([]byte("lost"))))
-	originals := namedFile(t, "originals.warc", warc("response", "http://a.test/", 1, chunked("old")),
-		warc("response", "http://a.test/", 2, sized("new")), warc("response", "http://a.test/", 5, sized("newest")))
+		warcRecord("revisit", "http://a.test/named", 9, head, "WARC-Refers-To-Target-URI: <http://a.test/>", "WARC-Refers-To-Date: "+dateAt(1)),
+		warcRecord("revisit", "http://a.test/headless", 9, "", "WARC-Payload-Digest: sha1:"+base32.StdEncoding.EncodeToString(sum[:]), "WARC-Truncated: length"),
+		warcRecord("revisit", "http://a.test/ours", 9, head, fmt.Sprintf("WARC-Payload-Digest: MD5:%x", md5.Sum([]byte("ours")))),
+		warcRecord("revisit", "http://a.test/", 3, "HTTP/1.1 304 Not Modified\r\n\r\n", notModified),
+		warcRecord("revisit", "http://a.test/", 4, "", notModified),
+		warcRecord("revisit", "http://a.test/lost", 9, head, "WARC-Payload-Digest: "+warc.DigestOf([]byte("lost"))))
+	originals := namedFile(t, "originals.warc", warcRecord("response", "http://a.test/", 1, chunked("old")),
+		warcRecord("response", "http://a.test/", 2, sized("new")), warcRecord("response", "http://a.test/", 5, sized("newest")))
 	r := readerOf(t, revisits, originals, c.Dir())
 	wantCaptures(t, r, "http://a.test/named", "GET 203 old")
 	wantCaptures(t, r, "http://a.test/headless", "GET 200 old")
 	wantCaptures(t, r, "http://a.test/ours", "GET 200 ours", "GET 203 ours")
 	wantCaptures(t, r, "http://a.test/", "GET 200 old", "GET 200 new", "GET 200 new", "GET 200 new", "GET 200 newest")
-	if _, err := r.Open(must(r.Lookup("http://a.test/lost"))[0]); !strings.Contains(fmt.Sprint(err), errNoOriginal.Error()) {
+	if _, err := r.Open(must(r.Lookup("http://a.test/lost"))[0]); !strings.Contains(fmt.Sprint(err), warc.ErrNoOriginal.Error()) {
 		t.Errorf("with no original, got %v", err)
 	}
 }
@@ -153,21 +155,21 @@ func TestReadAllPairsRequestsAndKnowsWhatIsWhole(t *testing.T) {
 	}
 	const url, long = "http://a.test/", "HTTP/1.1 200 OK\r\nContent-Length: 99\r\n"
 	r := readerOf(t, namedFile(t, "a.warc",
-		warc("request", url, 1, ask("a=1"), "WARC-Record-ID: <q1>"),
-		warc("response", url, 2, sized("2"), "WARC-Record-ID: <a2>"),
-		warc("response", url, 1, sized("1"), "WARC-Concurrent-To: <q1>"),
-		warc("request", url, 2, ask("a=2"), "WARC-Concurrent-To: <a2>"),
-		warc("response", url, 3, long+"\r\n"), warc("request", url, 3, "HEAD / HTTP/1.1\r\n\r\n"),
-		warc("response", url, 4, long+"\r\nshort"),
-		warc("response", url, 5, long+"Content-Encoding: gzip\r\n\r\ndecoded"),
-		warc("response", url, 6, long+"X-Orig-Content-Encoding: br\r\n\r\nrenamed"),
-		warc("response", url, 7, "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\nContent-Encoding: br\r\n\r\n<p>no chunks")))
+		warcRecord("request", url, 1, ask("a=1"), "WARC-Record-ID: <q1>"),
+		warcRecord("response", url, 2, sized("2"), "WARC-Record-ID: <a2>"),
+		warcRecord("response", url, 1, sized("1"), "WARC-Concurrent-To: <q1>"),
+		warcRecord("request", url, 2, ask("a=2"), "WARC-Concurrent-To: <a2>"),
+		warcRecord("response", url, 3, long+"\r\n"), warcRecord("request", url, 3, "HEAD / HTTP/1.1\r\n\r\n"),
+		warcRecord("response", url, 4, long+"\r\nshort"),
+		warcRecord("response", url, 5, long+"Content-Encoding: gzip\r\n\r\ndecoded"),
+		warcRecord("response", url, 6, long+"X-Orig-Content-Encoding: br\r\n\r\nrenamed"),
+		warcRecord("response", url, 7, "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\nContent-Encoding: br\r\n\r\n<p>no chunks")))
 	wantCaptures(t, r, url, "POSTa=1 200 1", "POSTa=2 200 2", "HEAD__wb_post_data= 200 ", "GET 200 short!", "GET 200 decoded", "GET 200 renamed", "GET 200 <p>no chunks")
 }
 
 func TestReadAllSeesWhatAPatchWriterSyncs(t *testing.T) {
 	c := newCollection(t, Options{Patch: true})
-	r := readerOf(t, namedFile(t, "a.warc", warc("response", "http://a.test/p?v=1", 1, sized("old"))), c.Dir())
+	r := readerOf(t, namedFile(t, "a.warc", warcRecord("response", "http://a.test/p?v=1", 1, sized("old"))), c.Dir())
 	for _, path := range []string{"p?v=2", "p", "p/q", "pq", "p@"} {
 		must(c.WriteExchange(get("http://a.test/"+path, sized("new", html))))
 	}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/copal-archive/copal/archive/internal/external"
+	"github.com/copal-archive/copal/archive/internal/index"
 	"github.com/copal-archive/copal/internal/storage/store"
 	"github.com/copal-archive/copal/internal/sys/tempdir"
 )
@@ -19,35 +21,35 @@ import (
 // runs, it sees every record written before WritePage or Sync has returned.
 // Its methods may be called concurrently.
 type Reader struct {
-	indexes indexSet
-	loose   *external__Index // the one among them for files outside collections, if any
-	scratch *tempdir.Dir     // holds an index that is not a collection's own
+	indexes  index.Set
+	external *external.Index // the one among them for files outside collections, if any
+	tempDir  *tempdir.Dir    // holds an index that is not a collection's own
 }
 
 // Read opens the collection in dir for reading. If it has lost its index, a temporary one is built.
 func Read(dir string) (*Reader, error) {
-	if _, err := listFiles(dir); err != nil {
+	if _, err := index.ListFiles(dir); err != nil {
 		return nil, err
 	}
-	x, err := readIndex(dir)
+	x, err := index.OpenReadOnly(dir)
 	if err != nil {
 		return nil, err
 	} else if x != nil {
-		return &Reader{indexes: []*index{x}}, nil
+		return &Reader{indexes: []*index.Index{x}}, nil
 	}
 	r, _, err := readFiles(context.Background(), dir, func(string, error) {})
 	return r, err
 }
 
 // readFiles returns a reader with an index of its own, and the files that it is made from.
-func readFiles(ctx context.Context, dir string, damaged func(string, error)) (r *Reader, files []storedFile, err error) {
+func readFiles(ctx context.Context, dir string, damaged func(string, error)) (r *Reader, files []index.StoredFile, err error) {
 	r = &Reader{}
-	x, err := r.addScratchIndex(dir)
+	x, err := r.addTempIndex(dir)
 	if err == nil {
-		files, err = x.shelf.list(ctx)
+		files, err = x.Locator.List(ctx)
 	}
 	if err == nil {
-		err = x.catchUp(ctx, files, damaged)
+		err = x.IndexNewRecords(ctx, files, damaged)
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, r.Close())
@@ -55,12 +57,12 @@ func readFiles(ctx context.Context, dir string, damaged func(string, error)) (r 
 	return r, files, nil
 }
 
-// addScratchIndex puts the index first, so that of two records of a page, a collection's counts.
-func (r *Reader) addScratchIndex(dir string) (x *index, err error) {
-	if r.scratch, err = tempdir.New(); err != nil {
+// addTempIndex puts the index first, so that of two records of a page, a collection's counts.
+func (r *Reader) addTempIndex(dir string) (x *index.Index, err error) {
+	if r.tempDir, err = tempdir.New(); err != nil {
 		return nil, err
 	}
-	if x, err = openIndex(dir, r.scratch.Path); err == nil {
+	if x, err = index.Open(dir, r.tempDir.Path); err == nil {
 		r.indexes = slices.Insert(r.indexes, 0, x)
 	}
 	return x, err
@@ -69,17 +71,17 @@ func (r *Reader) addScratchIndex(dir string) (x *index, err error) {
 // Lookup returns the records that share url's SURT key, oldest first: those of any method
 // and status, over HTTP and HTTPS, with and without "www.". An asset's key is its URL.
 func (r *Reader) Lookup(url string) ([]Entry, error) {
-	return r.indexes.entries("WHERE key = ? ORDER BY time, rowid", keyOf(url))
+	return r.indexes.Entries("WHERE key = ? ORDER BY time, rowid", index.KeyOf(url))
 }
 
 // LookupPath returns the records whose key is that of url without its query, with any
 // query or none, oldest first. If limit is positive, it returns no more than that.
 func (r *Reader) LookupPath(url string, limit int) ([]Entry, error) {
-	key, _, _ := strings.Cut(keyOf(url), "?")
+	key, _, _ := strings.Cut(index.KeyOf(url), "?")
 	if limit <= 0 {
 		limit = math.MaxInt
 	}
-	entries, err := r.indexes.entries("WHERE key = ? OR key >= ? AND key < ? LIMIT ?", key, key+"?", key+string('?'+1), limit)
+	entries, err := r.indexes.Entries("WHERE key = ? OR key >= ? AND key < ? LIMIT ?", key, key+"?", key+string('?'+1), limit)
 	return entries[:min(limit, len(entries))], err
 }
 
@@ -87,8 +89,8 @@ func (r *Reader) LookupPath(url string, limit int) ([]Entry, error) {
 func (r *Reader) Entries(ctx context.Context) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		for _, x := range r.indexes {
-			for found, err := range x.rows(ctx, "") {
-				if !yield(cmp.Or(found, &row{}).Entry, err) || err != nil {
+			for found, err := range x.Rows(ctx, "") {
+				if !yield(cmp.Or(found, &index.Row{}).Entry, err) || err != nil {
 					return
 				}
 			}
@@ -105,27 +107,27 @@ func (r *Reader) Saved(ctx context.Context) (saved int64, err error) {
 // chunks or the coding that its head declares, the head is put right.
 func (r *Reader) Open(e Entry) (io.ReadCloser, error) {
 	b, err := r.open(e)
-	return withPlace(e, b, err)
+	return describeError(e, b, err)
 }
 
-func (r *Reader) open(e Entry) (*block, error) {
-	x, err := r.indexes.indexOf(e)
+func (r *Reader) open(e Entry) (*index.Block, error) {
+	x, err := r.indexes.IndexOf(e)
 	if err != nil {
 		return nil, err
 	}
-	if x.segments != nil {
-		return r.loose.openLoose(e)
+	if x.Segments != nil {
+		return r.external.Open(e)
 	}
-	return x.openResolved(e, x.find)
+	return x.OpenResolved(e, x.Find)
 }
 
 // Close frees the reader.
 func (r *Reader) Close() (err error) {
 	for _, x := range r.indexes {
-		err = errors.Join(err, x.close())
+		err = errors.Join(err, x.Close())
 	}
-	if r.scratch != nil {
-		err = errors.Join(err, r.scratch.Remove())
+	if r.tempDir != nil {
+		err = errors.Join(err, r.tempDir.Remove())
 	}
 	return err
 }
@@ -134,8 +136,8 @@ func (r *Reader) Close() (err error) {
 // cannot be reached. The record may then be intact: a damaged or missing one gives other errors.
 var ErrStore = store.ErrUnavailable
 
-// withPlace says which record an error is about.
-func withPlace(e Entry, b *block, err error) (io.ReadCloser, error) {
+// describeError says which record an error is about.
+func describeError(e Entry, b *index.Block, err error) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the record of %.200s in %s: %w", e.URL, e.File, err)
 	}

@@ -8,13 +8,17 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+
+	"github.com/copal-archive/copal/archive/internal/external"
+	"github.com/copal-archive/copal/archive/internal/index"
+	"github.com/copal-archive/copal/archive/internal/warc"
 )
 
 // Pages yields the pages, oldest first. It goes on after one that cannot be read.
 // A page that Copal did not capture has no Outcome.
 func (r *Reader) Pages() iter.Seq2[*Page, error] {
 	return func(yield func(*Page, error) bool) {
-		for found, err := range r.indexes.pageRows() {
+		for found, err := range r.indexes.PageRows() {
 			var p *Page
 			if err == nil {
 				p, err = r.pageAt(found)
@@ -28,7 +32,7 @@ func (r *Reader) Pages() iter.Seq2[*Page, error] {
 
 // PageCount returns how many pages Pages would yield.
 func (r *Reader) PageCount() (count int, err error) {
-	for _, err := range r.indexes.pageRows() {
+	for _, err := range r.indexes.PageRows() {
 		if err != nil {
 			return 0, err
 		}
@@ -37,46 +41,46 @@ func (r *Reader) PageCount() (count int, err error) {
 	return count, nil
 }
 
-func (r *Reader) pageAt(found *row) (p *Page, err error) {
+func (r *Reader) pageAt(found *index.Row) (p *Page, err error) {
 	x := r.indexes[0]
 	p = &Page{}
-	if found.Type != typeListed {
-		if x, err = r.indexes.indexOf(found.Entry); err != nil {
+	if found.Type != external.TypeListed {
+		if x, err = r.indexes.IndexOf(found.Entry); err != nil {
 			return nil, err
 		}
 		if p, err = readPage(x, found.Entry); err != nil {
 			return nil, err
 		}
 	}
-	if x.segments == nil || p.Version > 0 {
+	if x.Segments == nil || p.Version > 0 {
 		return p, nil
 	}
 	// Browsertrix's page records leave the title, among other things, to the page list.
-	p.ID, p.URL = found.PageID, cmp.Or(p.URL, found.URL[len(pagePrefix):])
+	p.ID, p.URL = found.PageID, cmp.Or(p.URL, found.URL[len(warc.PagePrefix):])
 	if p.Time.IsZero() {
 		p.Time = found.Time
 	}
-	listed, err := r.loose.ListedPage(p.ID)
+	listed, err := r.external.ListedPage(p.ID)
 	if listed != nil {
 		p.Title, p.Status, p.MIME, p.Seed = listed.Title, listed.Status, listed.MIME, listed.Seed
 	}
 	return p, err
 }
 
-func pageByID(x *index, id string) (*Page, error) {
-	found, err := x.pageRow(id)
+func pageByID(x *index.Index, id string) (*Page, error) {
+	found, err := x.PageRow(id)
 	if found == nil {
 		return nil, err
 	}
 	return readPage(x, found.Entry)
 }
 
-func readPage(x *index, e Entry) (*Page, error) {
+func readPage(x *index.Index, e Entry) (*Page, error) {
 	var p Page
-	b, err := x.openRecord(e)
+	b, err := x.OpenRecord(e)
 	if err == nil {
 		err = json.NewDecoder(b).Decode(&p)
-		if _, otherShape := errors.AsType[*json.UnmarshalTypeError](err); otherShape && x.segments != nil && p.Version == 0 {
+		if _, otherShape := errors.AsType[*json.UnmarshalTypeError](err); otherShape && x.Segments != nil && p.Version == 0 {
 			err = nil // as Browsertrix's have had
 		}
 		err = errors.Join(err, b.Close())
@@ -93,7 +97,7 @@ func readPage(x *index, e Entry) (*Page, error) {
 // Page returns the page with this ID, or nil if there is none.
 func (r *Reader) Page(id string) (*Page, error) {
 	for _, x := range slices.Backward(r.indexes) {
-		if found, err := x.pageRow(id); err != nil {
+		if found, err := x.PageRow(id); err != nil {
 			return nil, err
 		} else if found != nil {
 			return r.pageAt(found)

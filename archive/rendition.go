@@ -1,6 +1,10 @@
 package archive
 
-import "time"
+import (
+	"time"
+
+	"github.com/copal-archive/copal/archive/internal/warc"
+)
 
 // renditionWindow is how far from its page's time a record without a page ID may be.
 const renditionWindow = 10 * time.Minute
@@ -18,7 +22,7 @@ func (r *Reader) Rendition(page *Page, name string) (*Entry, error) {
 	for i := len(entries) - 1; i >= 0; i-- {
 		e := &entries[i]
 		if e.PageID != "" {
-			if e.PageID == oneLine(page.ID) {
+			if e.PageID == warc.OneLine(page.ID) {
 				return e, nil
 			}
 			continue

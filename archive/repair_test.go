@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/copal-archive/copal/archive/internal/index"
 )
 
 // unfinished returns an open collection whose first two entries are in its index.
@@ -36,7 +38,7 @@ func TestOpenRecoversEveryWholeRecord(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		cut := rapid.OneOf(rapid.Int64Range(0, c.current.size), rapid.SampledFrom(ends)).Draw(rt, "cut")
 		dir := killedCopy(t, c)
-		path := warcPath(dir, entries[0].File+openSuffix)
+		path := warcPath(dir, entries[0].File+index.OpenSuffix)
 		ok(os.Truncate(path, cut))
 		// After a power cut, a file may end in zeros. They must not stand in for the high bytes of a gzip member's size.
 		if cut >= entries[2].Offset && !slices.ContainsFunc(ends, func(end int64) bool { return end > cut && end-cut <= 2 }) {
@@ -67,9 +69,9 @@ func TestRepairSetsAsideWhatFollowsAHole(t *testing.T) {
 	c, entries := unfinished(t)
 	dir, hole := killedCopy(t, c), entries[2]
 	path := warcPath(dir, hole.File)
-	content := must(os.ReadFile(path + openSuffix))
+	content := must(os.ReadFile(path + index.OpenSuffix))
 	clear(content[hole.Offset+20 : hole.Offset+60])
-	ok(os.WriteFile(path+openSuffix, content, 0o600))
+	ok(os.WriteFile(path+index.OpenSuffix, content, 0o600))
 
 	ok(must(Open(dir, Options{})).Close())
 	wantFaults(t, dir) // so no revisit is left without its original

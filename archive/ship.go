@@ -4,18 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/copal-archive/copal/archive/internal/index"
 )
 
 const moveInterval = 10 * time.Second
 
 // moveFinished moves the finished files to the store, in the order they were finished: a revisit
 // never gets there before its original. A file is dropped here once moved has accepted it.
-func (c *Collection) moveFinished(ctx context.Context, moved func(storedFile) error) error {
+func (c *Collection) moveFinished(ctx context.Context, moved func(index.StoredFile) error) error {
 	c.moving.Lock()
 	defer c.moving.Unlock()
 	c.mu.Lock()
@@ -24,17 +25,16 @@ func (c *Collection) moveFinished(ctx context.Context, moved func(storedFile) er
 	if err := c.commit(); err != nil {
 		return err
 	}
-	s := c.index.shelf
+	s := c.index.Locator
 	for _, f := range files {
-		err := s.use(f, func(content *io.SectionReader) error { return s.store.Put(ctx, f.name, content) })
+		err := s.Upload(ctx, f)
 		if err != nil {
-			return fmt.Errorf("moving %s to the store: %w", f.name, err)
+			return fmt.Errorf("moving %s to the store: %w", f.Name, err)
 		}
-		s.sizes.Store(f.name, f.size)
 		if err := moved(f); err != nil {
 			return err
 		}
-		_ = os.Remove(filepath.Join(c.dir, warcDir, f.name)) // or else the next Open moves it again
+		_ = os.Remove(filepath.Join(c.dir, index.WARCDir, f.Name)) // or else the next Open moves it again
 		c.mu.Lock()
 		c.finished = c.finished[1:]
 		c.mu.Unlock()
@@ -47,7 +47,7 @@ func (c *Collection) keepMoving() (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	stopped := make(chan struct{})
 	move := func(ctx context.Context) {
-		if err := c.moveFinished(ctx, func(storedFile) error { return nil }); err != nil && !errors.Is(ctx.Err(), context.Canceled) {
+		if err := c.moveFinished(ctx, func(index.StoredFile) error { return nil }); err != nil && !errors.Is(ctx.Err(), context.Canceled) {
 			c.opts.Log.Warn("a finished file stays in the collection's directory for now", "error", err)
 		}
 	}

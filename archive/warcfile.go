@@ -12,12 +12,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/copal-archive/copal/archive/internal/index"
+	"github.com/copal-archive/copal/archive/internal/warc"
 	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
 // A warcFile is a file being written. One goroutine at a time may append to it, while others sync.
 type warcFile struct {
-	name   string // without openSuffix
+	name   string // without OpenSuffix
 	file   *os.File
 	size   int64 // of its whole records
 	expiry *time.Timer
@@ -33,20 +35,20 @@ func createFile(dir string, opts Options) (*warcFile, error) {
 	name, info := fmt.Sprintf("copal-%s-%s", stamp, strings.ToLower(rand.Text()[:6])), map[string]string{}
 	maps.Copy(info, opts.Info)
 	if opts.Patch {
-		name, info[patchField] = name+"-patch", "true"
+		name, info[warc.PatchField] = name+"-patch", "true"
 	}
 	if opts.Home != nil {
-		name += shippedSuffix
+		name += index.WorkerSuffix
 	} else {
-		name += warcSuffix
+		name += index.WARCSuffix
 	}
-	file, err := os.OpenFile(filepath.Join(dir, warcDir, name+openSuffix), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := os.OpenFile(filepath.Join(dir, index.WARCDir, name+index.OpenSuffix), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, err
 	}
 	f := &warcFile{name: name, file: file}
-	if err = f.append(newInfo(name, info).writeTo); err == nil {
-		err = atomicfile.SyncDir(filepath.Join(dir, warcDir))
+	if err = f.append(warc.NewInfo(name, info).Write); err == nil {
+		err = atomicfile.SyncDir(filepath.Join(dir, index.WARCDir))
 	}
 	if err != nil {
 		return nil, errors.Join(err, f.discard())
@@ -56,11 +58,11 @@ func createFile(dir string, opts Options) (*warcFile, error) {
 
 // append adds all that write writes or, if it fails, nothing.
 func (f *warcFile) append(write func(io.Writer) error) error {
-	w := &countingWriter{w: io.NewOffsetWriter(f.file, f.size)}
+	w := &warc.CountingWriter{W: io.NewOffsetWriter(f.file, f.size)}
 	if err := write(w); err != nil {
 		return errors.Join(err, f.file.Truncate(f.size))
 	}
-	f.size += w.n
+	f.size += w.N
 	return nil
 }
 
@@ -84,7 +86,7 @@ func (f *warcFile) close() error {
 }
 
 func (f *warcFile) rename() error {
-	return atomicfile.Rename(f.file.Name(), strings.TrimSuffix(f.file.Name(), openSuffix))
+	return atomicfile.Rename(f.file.Name(), strings.TrimSuffix(f.file.Name(), index.OpenSuffix))
 }
 
 func (f *warcFile) discard() error {

@@ -1,0 +1,170 @@
+package index
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/copal-archive/copal/archive/internal/warc"
+	"github.com/copal-archive/copal/internal/storage/store"
+	"github.com/copal-archive/copal/internal/sys/atomicfile"
+)
+
+const (
+	configFile    = "collection.json"
+	configVersion = 1
+)
+
+// collectionConfig says where a collection has more than its own directory holds. Most have no such file.
+type collectionConfig struct {
+	Version    int      `json:"version"`
+	ID         string   `json:"id,omitempty"` // by which its store knows it
+	Store      string   `json:"store,omitempty"`
+	DedupeFrom []string `json:"dedupe_from,omitempty"` // relative to the collection
+}
+
+// ownerFile, in a store, holds its collection's ID. Two collections in one store would take each other's files.
+const ownerFile = "copal-store.txt"
+
+// Locations name where a collection has records outside its own directory.
+type Locations struct {
+	Store      string
+	DedupeFrom []string
+	Worker     bool // the store belongs to the coordinator's collection
+}
+
+// SaveLocations adds what opts name to the places that the collection in dir remembers.
+func SaveLocations(ctx context.Context, dir string, opts Locations) error {
+	if opts.Store == "" && len(opts.DedupeFrom) == 0 {
+		return nil
+	}
+	s, err := OpenLocator(dir)
+	if err != nil {
+		return err
+	}
+	for _, source := range opts.DedupeFrom {
+		if err := s.addSource(source); err != nil {
+			return err
+		}
+	}
+	if opts.Store != "" {
+		if err := s.useStore(ctx, opts); err != nil {
+			return fmt.Errorf("using the store: %w", err)
+		}
+	}
+	return s.save()
+}
+
+func (s *FileLocator) save() error {
+	s.Version = configVersion
+	text, _ := json.MarshalIndent(s.collectionConfig, "", "  ") // strings always encode
+	return atomicfile.WriteBytes(filepath.Join(s.Dir, configFile), append(text, '\n'), 0o666)
+}
+
+func (s *FileLocator) addSource(source string) error {
+	if !IsCollection(source) {
+		return fmt.Errorf("%s is no collection to deduplicate against: name a directory that Copal wrote", source)
+	}
+	from, err := filepath.Abs(s.Dir)
+	if err != nil {
+		return err
+	}
+	to, err := filepath.Abs(source)
+	if err != nil {
+		return err
+	}
+	if relative, err := filepath.Rel(from, to); err == nil {
+		to = filepath.ToSlash(relative)
+	}
+	if to != "." && !slices.Contains(s.DedupeFrom, to) {
+		s.DedupeFrom = append(s.DedupeFrom, to)
+	}
+	return nil
+}
+
+func (s *FileLocator) useStore(ctx context.Context, opts Locations) error {
+	location, err := store.Absolute(opts.Store)
+	if err != nil {
+		return err
+	}
+	if !opts.Worker && store.IsDir(location) {
+		if err := os.MkdirAll(location, 0o777); err != nil {
+			return err
+		}
+		own, _ := os.Stat(filepath.Join(s.Dir, WARCDir))
+		if other, _ := os.Stat(location); os.SameFile(own, other) { // a file would be moved onto itself
+			return nil
+		}
+	}
+	if s.Backend, err = store.At(location); err != nil {
+		return err
+	}
+	if opts.Worker {
+		s.Store = location
+		return s.checkReachable(ctx)
+	}
+	owner, err := s.owner(ctx)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && s.Store != "" && s.Store != location:
+		return fmt.Errorf("the collection's files are in %s: copy them all to %s, with %s, or keep that store", s.Store, location, ownerFile)
+	case errors.Is(err, fs.ErrNotExist):
+		if s.ID == "" {
+			s.ID = rand.Text()
+		}
+		if err = s.save(); err == nil { // first, or a kill would lock the collection out of its own store
+			err = s.Backend.Put(ctx, ownerFile, warc.SectionOf([]byte(s.ID)))
+		}
+	case err == nil && owner != s.ID:
+		return fmt.Errorf("%s belongs to another collection: give each its own or, if that one's directory is lost, delete %s there",
+			location, ownerFile)
+	}
+	s.Store = location
+	return err
+}
+
+func (s *FileLocator) owner(ctx context.Context) (string, error) {
+	size, err := s.Backend.Size(ctx, ownerFile)
+	if err != nil {
+		return "", err
+	}
+	file, err := s.Backend.Open(ownerFile)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	id, err := io.ReadAll(io.NewSectionReader(file, 0, min(size, 100)))
+	return string(id), err
+}
+
+// checkReachable makes sure that an outpost sees the store that its collection does, and not an empty mount point.
+func (s *FileLocator) checkReachable(ctx context.Context) error {
+	_, err := s.Backend.Size(ctx, ownerFile)
+	if errors.Is(err, fs.ErrNotExist) && store.IsDir(s.Store) && IsCollection(filepath.Dir(s.Store)) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("this machine cannot reach it (mount it at the same path, or give the crawl a --store that all can reach): %w", err)
+	}
+	return nil
+}
+
+// OpenSources opens the collections that revisits may rest on, and names those that it cannot.
+func (s *FileLocator) OpenSources() (sources []*Index, missing []string) {
+	for _, source := range s.DedupeFrom {
+		if !filepath.IsAbs(source) {
+			source = filepath.Join(s.Dir, source)
+		}
+		if other, _ := readOwnIndex(source); other != nil {
+			sources = append(sources, other)
+		} else {
+			missing = append(missing, source)
+		}
+	}
+	return sources, missing
+}

@@ -1,0 +1,75 @@
+package index
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/copal-archive/copal/internal/storage/sqlitedb"
+)
+
+const (
+	WARCDir    = "archive"
+	WARCSuffix = ".warc.gz"
+	OpenSuffix = ".open"
+)
+
+// A StoredFile is a WARC file of a collection, as it was when listed.
+type StoredFile struct {
+	Name       string // without OpenSuffix
+	Size       int64
+	Unfinished bool
+}
+
+// ListFiles returns the files in a collection's own directory, oldest first.
+func ListFiles(dir string) ([]StoredFile, error) {
+	entries, err := os.ReadDir(filepath.Join(dir, WARCDir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is not a collection (name a directory that `copal capture` or `copal crawl` wrote): %w", dir, err)
+	} else if err != nil {
+		return nil, err
+	}
+	var files []StoredFile
+	for _, entry := range entries {
+		name, unfinished := strings.CutSuffix(entry.Name(), OpenSuffix)
+		if !strings.HasSuffix(name, WARCSuffix) || len(files) > 0 && files[len(files)-1].Name == name {
+			continue
+		}
+		info, err := tryBothNames(dir, name, os.Stat)
+		if errors.Is(err, fs.ErrNotExist) { // it has just been moved to the store
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		files = append(files, StoredFile{name, info.Size(), unfinished})
+	}
+	return files, nil
+}
+
+// tryBothNames finds a WARC file, though a writer may rename it at any moment.
+func tryBothNames[T any](dir, name string, try func(path string) (T, error)) (found T, err error) {
+	path := filepath.Join(dir, WARCDir, filepath.Base(name))
+	for _, suffix := range []string{"", OpenSuffix, ""} {
+		if found, err = try(path + suffix); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return found, err
+}
+
+// IsCollection reports whether dir is a collection that Copal has written.
+func IsCollection(dir string) bool {
+	has := func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	}
+	return has(WARCDir) && (has(sqlitedb.File) || has(LockFile))
+}
+
+// WorkerSuffix ends the names of a worker's files.
+const WorkerSuffix = "-worker" + WARCSuffix
+
+func (f StoredFile) FromWorker() bool { return strings.HasSuffix(f.Name, WorkerSuffix) }

@@ -1,0 +1,60 @@
+package index
+
+import (
+	"context"
+	"errors"
+
+	"github.com/copal-archive/copal/internal/storage/store"
+)
+
+// A DedupKey describes an earlier record that a new one may rest on.
+type DedupKey struct {
+	URL    string // if set, the latest whole answer from it is wanted; if not, an original
+	Digest string // with a URL, it may be left out
+	Coding string // of an original
+}
+
+// A Finder returns the record that fits, or nil.
+type Finder func(DedupKey) (*Row, error)
+
+// Find looks in x, and then in its sources.
+func (x *Index) Find(p DedupKey) (*Row, error) {
+	found, err := x.FindOwn(p, x.Locator.Holds)
+	if found != nil || err != nil && !errors.Is(err, store.ErrUnavailable) {
+		return found, err
+	}
+	outage := err
+	for _, source := range x.Sources {
+		found, err := source.Find(p)
+		if errors.Is(err, store.ErrUnavailable) {
+			outage = err
+		} else if found != nil || err != nil {
+			return found, err
+		}
+	}
+	return nil, outage
+}
+
+func (x *Index) FindOwn(p DedupKey, isThere func(Entry) (bool, error)) (*Row, error) {
+	rows := scanStatement(x.selectOriginal, p.Digest, p.Coding)
+	if p.URL != "" {
+		rows = x.Rows(context.Background(), `WHERE key = ? AND url = ? AND ? IN ('', digest) AND method = 'GET' AND status = 200
+			AND truncated = '' AND NOT `+SQLIsNotModified+` ORDER BY time DESC`, KeyOf(p.URL), p.URL, p.Digest)
+	}
+	var outage error
+	for r, err := range rows {
+		if err != nil {
+			return nil, err
+		}
+		there, err := isThere(r.Entry)
+		if there {
+			return r, nil
+		}
+		if err != nil {
+			outage = err
+		}
+	}
+	return nil, outage
+}
+
+func (r *Row) DedupKey() DedupKey { return DedupKey{Digest: r.Digest, Coding: r.Coding} }

@@ -1,0 +1,146 @@
+package wacz
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/copal-archive/copal/archive/internal/index"
+	"github.com/copal-archive/copal/archive/internal/warc"
+	"github.com/copal-archive/copal/internal/net/surt"
+)
+
+const (
+	unchunkedInWACZ = "(" + index.SQLIsChunked + " = 0 OR " + index.SQLIsViewerIncompatible + ")"
+	isComplete      = "truncated = '' AND status != 206"
+	textAsset       = "url GLOB 'urn:text:*'"
+
+	exportSchema = `
+		CREATE TABLE lines (line TEXT NOT NULL);
+		CREATE TABLE normalized (digest, coding, id, url, time, PRIMARY KEY (digest, coding)) WITHOUT ROWID;
+		CREATE INDEX unchunked ON archive_records (digest) WHERE ` + unchunkedInWACZ + `;
+		CREATE INDEX complete ON archive_records (url, status, method, request_query) WHERE ` + isComplete + `;
+		CREATE INDEX texts ON archive_records (page_id) WHERE ` + textAsset
+)
+
+// chooseLines fills the table of index lines, and writes the replay forms that some point to.
+func (e *exporter) chooseLines(ctx context.Context) (count int, err error) {
+	const hasUnchunked = "SELECT EXISTS (SELECT 1 FROM archive_records WHERE digest = ? AND " + unchunkedInWACZ + ")"
+	e.hasUnchunked, err = e.Index.DB.PrepareContext(ctx, hasUnchunked)
+	if err != nil {
+		return 0, index.WrapError(err)
+	}
+	err = index.InTransaction(ctx, e.Index.DB, func(tx *sql.Tx) error {
+		forms := &normalizer{source: e.Source, wacz: e.wacz, tx: tx}
+		for r, err := range e.Index.Rows(ctx, "ORDER BY rowid") {
+			if err != nil {
+				return err
+			}
+			entry, err := e.entryToIndex(ctx, r, forms)
+			if errors.Is(err, warc.ErrNoOriginal) || warc.IsDamage(err) {
+				e.OnDamage(r.File, err)
+			} else if err != nil {
+				return err
+			} else if entry != nil {
+				count++
+				if _, err := tx.ExecContext(ctx, "INSERT INTO lines VALUES (?)", indexLine(entry)); err != nil {
+					return index.WrapError(err)
+				}
+			}
+		}
+		return nil
+	})
+	return count, err
+}
+
+// entryToIndex returns what the WACZ's index should point to for r, if anything.
+func (e *exporter) entryToIndex(ctx context.Context, r *index.Row, forms *normalizer) (*index.Entry, error) {
+	if r.Type == warc.TypeResource && e.NormalizeAll {
+		return forms.writeResource(ctx, r.Entry)
+	} else if r.Type == warc.TypeResource {
+		return &r.Entry, nil
+	}
+	if hides, err := e.wouldHide(ctx, r); hides || err != nil {
+		return nil, err
+	}
+	if e.NormalizeAll {
+		return forms.write(ctx, r.Entry)
+	}
+	if r.Type == warc.TypeRevisit && !r.NotModified {
+		original, err := e.Index.Find(r.DedupKey())
+		if err != nil {
+			return nil, err
+		}
+		if original == nil {
+			return nil, warc.ErrNoOriginal
+		}
+		r.SetIf(index.IsViewerIncompatible, original.Has(index.IsViewerIncompatible) && r.Coding != "") // the original's form may be decoded
+	}
+	// ReplayWeb.page shares raw bodies among records by digest, and reads each by its own
+	// head. So where a payload is to be had without chunks, no record of it may declare any.
+	if r.Has(index.IsChunked) && !r.Has(index.IsViewerIncompatible) {
+		var unchunked bool
+		if err := e.hasUnchunked.QueryRowContext(ctx, r.Digest).Scan(&unchunked); err != nil {
+			return nil, index.WrapError(err)
+		}
+		r.SetIf(index.IsViewerIncompatible, unchunked)
+	}
+	if r.Has(index.IsViewerIncompatible) {
+		return forms.write(ctx, r.Entry)
+	}
+	return &r.Entry, nil
+}
+
+// wouldHide reports whether replay might serve r, which is less than the resource, in place of a better record.
+func (e *exporter) wouldHide(ctx context.Context, r *index.Row) (bool, error) {
+	if r.Method == http.MethodHead || r.Status < http.StatusOK || r.Status == http.StatusNotModified || r.Has(index.IsFragment) {
+		return true, nil
+	}
+	if r.Truncated == "" && r.Status != http.StatusPartialContent {
+		return false, nil
+	}
+	better, err := e.Index.First(ctx, "WHERE url = ? AND status IN (200, ?) AND method = ? AND request_query = ? AND "+isComplete,
+		r.URL, r.Status, r.Method, r.RequestQuery)
+	return better != nil, err
+}
+
+// cdxFields is the JSON of an index line.
+type cdxFields struct {
+	URL         string `json:"url"`
+	MIME        string `json:"mime,omitempty"`
+	Status      string `json:"status,omitempty"`
+	Digest      string `json:"digest,omitempty"`
+	Length      string `json:"length"`
+	Offset      string `json:"offset"`
+	Filename    string `json:"filename"`
+	Method      string `json:"method,omitempty"`
+	RequestBody string `json:"requestBody,omitempty"`
+}
+
+func indexLine(e *index.Entry) string {
+	f := cdxFields{
+		URL: WithoutFragment(e.URL), MIME: e.MIME, Digest: e.Digest, Filename: e.File,
+		Length: strconv.FormatInt(e.Length, 10), Offset: strconv.FormatInt(e.Offset, 10),
+	}
+	if e.Type == warc.TypeRevisit {
+		f.MIME = "warc/revisit"
+	}
+	if e.Status != 0 {
+		f.Status = strconv.Itoa(e.Status)
+	}
+	if e.Method != http.MethodGet {
+		f.Method, f.RequestBody = e.Method, e.RequestQuery
+	}
+	text, _ := json.Marshal(f) // strings always encode
+	return warc.CleanURL(surt.RequestKey(f.URL, e.Method, e.RequestQuery)) + " " + warc.Timestamp(e.Time) + " " + string(text)
+}
+
+// WithoutFragment gives a record's URL as ReplayWeb.page compares it with the index.
+func WithoutFragment(url string) string {
+	url, _, _ = strings.Cut(url, "#")
+	return url
+}

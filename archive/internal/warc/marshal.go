@@ -1,0 +1,107 @@
+package warc
+
+import (
+	"bufio"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/nlnwa/gowarc/v3"
+)
+
+// Deflating has a fixed cost that small records do not repay, and a table that grows with its level.
+const (
+	minDeflated      = 1 << 10
+	minPrecompressed = 4 << 10 // below which even a dense record gains, by its headers
+	minThorough      = 16 << 10
+)
+
+var (
+	thorough     = compressorPool(gzip.DefaultCompression)
+	quick        = compressorPool(gzip.BestSpeed)
+	uncompressed = compressorPool(gzip.NoCompression)
+)
+
+// A compressor buffers what gzip writes, which comes a few hundred bytes at a time.
+type compressor struct {
+	gzip *gzip.Writer
+	out  *bufio.Writer
+}
+
+func compressorPool(level int) *sync.Pool {
+	return &sync.Pool{New: func() any {
+		z, _ := gzip.NewWriterLevel(nil, level) // the level is valid
+		return &compressor{z, bufio.NewWriterSize(nil, 128<<10)}
+	}}
+}
+
+// Write writes r as one gzip member.
+func (r *Builder) Write(w io.Writer) error {
+	if errBlank != nil {
+		return errBlank
+	}
+	pool := thorough
+	if size := r.Block.Size(); size < minDeflated || r.Precompressed && size >= minPrecompressed {
+		pool = uncompressed
+	} else if size < minThorough {
+		pool = quick
+	}
+	c, _ := pool.Get().(*compressor)
+	defer pool.Put(c)
+	defer c.out.Reset(nil)
+	c.out.Reset(w)
+	c.gzip.Reset(c.out)
+
+	if _, _, err := gowarc.NewMarshaler().Marshal(c.gzip, streamedRecord{blank, r}, 0); err != nil {
+		return err
+	}
+	if err := c.gzip.Close(); err != nil {
+		return err
+	}
+	return c.out.Flush()
+}
+
+// gowarc's builder would copy each block to disk, so a blank record is built once and dressed up.
+// That is done before any goroutine starts, because the builder sets a global of package uuid.
+var blank, _, errBlank = gowarc.NewRecordBuilder(gowarc.Resource, gowarc.WithVersion(gowarc.V1_1), gowarc.WithNoValidation()).Build()
+
+type streamedRecord struct {
+	gowarc.WarcRecord
+	record *Builder
+}
+
+func (s streamedRecord) WarcHeader() *gowarc.WarcFields {
+	fields := make(gowarc.WarcFields, 0, len(s.record.Header))
+	for i, field := range s.record.Header {
+		fields.Add(field.Name, field.Value)
+		fields[i].Name = field.Name // or it would be "Warc-Protocol"
+	}
+	return &fields
+}
+
+func (s streamedRecord) Block() gowarc.Block {
+	return streamedBlock{s.WarcRecord.Block(), s.record.Block}
+}
+
+type streamedBlock struct {
+	gowarc.Block
+	content *io.SectionReader
+}
+
+// RawBytes states its limit, by which io.Copy sizes its buffer.
+func (b streamedBlock) RawBytes() (io.Reader, error) {
+	return io.LimitReader(fromStart(b.content), b.content.Size()), nil
+}
+
+var precompressedTypes = []string{
+	"image/jpeg", "image/png", "image/gif", "image/webp", "image/avif", "image/jxl", "video/", "audio/",
+	"font/woff", "application/font-woff", "application/zip", "application/gzip", "application/x-gzip",
+	"application/x-xz", "application/x-bzip2", "application/x-7z", "application/zstd", "application/vnd.openxmlformats",
+}
+
+// IsPrecompressed reports whether content of this type is compressed already.
+func IsPrecompressed(mediaType string) bool {
+	return slices.ContainsFunc(precompressedTypes, func(prefix string) bool { return strings.HasPrefix(mediaType, prefix) })
+}
