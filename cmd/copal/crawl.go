@@ -118,7 +118,7 @@ func gaugesOf(s coordinator.Status) []metrics.Gauge {
 		{Name: "pages_running", Help: "Pages in flight.", Value: int64(s.Running)},
 		{Name: "stored_bytes", Help: "Bytes of responses stored, over resumes.", Value: s.Bytes},
 		{Name: "workers", Help: "Workers on other machines.", Value: int64(s.Workers)},
-		{Name: "files_unshipped", Help: "WARC files that are only on a worker.", Value: int64(s.Unshipped)},
+		{Name: "files_unshipped", Help: "WARC files that are only on a worker.", Value: int64(s.PendingUploads)},
 		{Name: "sites_paused", Help: "Sites whose session is lost.", Value: int64(len(s.Paused))},
 	}
 }

@@ -47,7 +47,7 @@ func (c *workerCommand) Run(ctx context.Context, out *output, signals *signals) 
 			watcher.Report(s.Trouble,
 				metrics.Gauge{Name: "pages_running", Help: "Pages in flight.", Value: int64(s.Running)},
 				metrics.Gauge{Name: "crawls", Help: "Crawls being worked for.", Value: int64(s.Crawls)},
-				metrics.Gauge{Name: "files_unshipped", Help: "WARC files that are only on a worker.", Value: int64(s.Unshipped)})
+				metrics.Gauge{Name: "files_unshipped", Help: "WARC files that are only on a worker.", Value: int64(s.PendingUploads)})
 		},
 	})
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/copal-archive/copal/capture"
 )
 
-// An Order tells workers how to take a crawl's pages. It holds no credential.
-type Order struct {
-	Run   string `json:"run"`   // new for each connection of the coordinator
+// An CrawlConfig tells workers how to take a crawl's pages. It holds no credential.
+type CrawlConfig struct {
+	RunID string `json:"run"`   // new for each connection of the coordinator
 	Flush bool   `json:"flush"` // the crawl waits only for files to be shipped
 
 	Options   capture.Options `json:"options"`
@@ -27,12 +27,12 @@ type Behavior struct {
 	Content []byte `json:"content"`
 }
 
-// NewOrder leaves out of options whatever belongs to this machine.
-func NewOrder(options capture.Options, trusted []string) (*Order, error) {
+// NewCrawlConfig leaves out of options whatever belongs to this machine.
+func NewCrawlConfig(options capture.Options, trusted []string) (*CrawlConfig, error) {
 	if options.Header.Get("Authorization")+options.Header.Get("Cookie") != "" {
 		return nil, errors.New("--header would put a credential in Redis: put it in a profile, and give each worker a copy with --profile")
 	}
-	order := &Order{Trusted: trusted, LoggedIn: len(options.Profiles) > 0}
+	order := &CrawlConfig{Trusted: trusted, LoggedIn: len(options.Profiles) > 0}
 	for _, path := range options.Behaviors.Files {
 		content, err := os.ReadFile(path)
 		if err != nil {
@@ -47,7 +47,7 @@ func NewOrder(options capture.Options, trusted []string) (*Order, error) {
 }
 
 // options adds to the order what belongs to a worker, and writes its behaviors into dir.
-func (order *Order) options(own capture.Options, dir string) (capture.Options, error) {
+func (order *CrawlConfig) options(own capture.Options, dir string) (capture.Options, error) {
 	o := order.Options
 	o.Chrome, o.Workers, o.Proxy, o.Log, o.Profiles, o.Behaviors.Files = own.Chrome, own.Workers, own.Proxy, own.Log, nil, nil
 	if order.LoggedIn {

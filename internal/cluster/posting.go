@@ -19,34 +19,34 @@ import (
 const (
 	// A lost worker loses what it has not shipped, and workers deduplicate only against what has been.
 	// So the first file goes soon, when a site's common resources are met, and later ones hold more.
-	firstShipping   = 2 * time.Second
-	longestShipping = 2 * time.Minute
-	pagesPerFile    = 2000
-	bytesPerFile    = 200e6
+	firstUploadInterval = 2 * time.Second
+	maxUploadInterval   = 2 * time.Minute
+	pagesPerFile        = 2000
+	bytesPerFile        = 200e6
 
-	glance = 200 * time.Millisecond
-	// storePatience is how long shipping may fail before the worker gives its pages up.
-	storePatience = 10 * time.Second
+	pollInterval = 200 * time.Millisecond
+	// storeTimeout is how long shipping may fail before the worker gives its pages up.
+	storeTimeout = 10 * time.Second
 )
 
 var errRunOver = errors.New("the page's crawl has stopped, or this worker is stopping")
 
-// A posting is a worker's part in one run of a crawl.
-type posting struct {
-	worker     *worker
-	crawl, run string
-	alive      context.Context // ends when it retires
-	retire     context.CancelCauseFunc
-	opened     chan struct{}
-	inUse      sync.RWMutex // shared by the captures
+// A crawlSession is a worker's part in one run of a crawl.
+type crawlSession struct {
+	worker       *worker
+	crawl, runID string
+	alive        context.Context // ends when it retires
+	stop         context.CancelCauseFunc
+	opened       chan struct{}
+	inUse        sync.RWMutex // shared by the captures
 
-	dir      *tempdir.Dir
-	capturer *capture.Capturer
-	outpost  atomic.Pointer[archive.Outpost]
-	pages    atomic.Int64 // since the last shipping
+	dir        *tempdir.Dir
+	capturer   *capture.Capturer
+	collection atomic.Pointer[archive.Outpost]
+	pages      atomic.Int64 // since the last shipping
 
-	shipping sync.Mutex
-	failing  atomic.Pointer[failure] // nil if the last shipping went well
+	uploading sync.Mutex
+	failing   atomic.Pointer[failure] // nil if the last shipping went well
 }
 
 type failure struct {
@@ -54,53 +54,53 @@ type failure struct {
 	since time.Time
 }
 
-func newPosting(w *worker, crawl, run string) *posting {
-	p := &posting{worker: w, crawl: crawl, run: run, opened: make(chan struct{})}
-	p.alive, p.retire = context.WithCancelCause(context.Background())
+func newCrawlSession(w *worker, crawl, run string) *crawlSession {
+	p := &crawlSession{worker: w, crawl: crawl, runID: run, opened: make(chan struct{})}
+	p.alive, p.stop = context.WithCancelCause(context.Background())
 	return p
 }
 
-// order returns errRunOver once the coordinator has gone, or has begun anew.
-func (p *posting) order() (*Order, error) {
+// readConfig returns errRunOver once the coordinator has gone, or has begun anew.
+func (p *crawlSession) readConfig() (*CrawlConfig, error) {
 	redis := p.worker.redis.Load()
 	if redis == nil {
 		return nil, errRunOver
 	}
-	notice, err := redis.Registry(CrawlBoard).Get(p.alive, p.crawl)
-	var order Order
-	if err != nil || json.Unmarshal(notice, &order) != nil || order.Run != p.run {
+	notice, err := redis.Registry(CrawlRegistry).Get(p.alive, p.crawl)
+	var order CrawlConfig
+	if err != nil || json.Unmarshal(notice, &order) != nil || order.RunID != p.runID {
 		return nil, errRunOver
 	}
 	return &order, nil
 }
 
-// tend is the posting's whole life.
-func (p *posting) tend() {
+// serve is the posting's whole life.
+func (p *crawlSession) serve() {
 	if err := p.open(); err != nil {
-		p.retire(err)
+		p.stop(err)
 	}
 	close(p.opened)
-	for interval, last := firstShipping, time.Now(); p.alive.Err() == nil; {
+	for interval, last := firstUploadInterval, time.Now(); p.alive.Err() == nil; {
 		select {
-		case <-time.After(glance):
+		case <-time.After(pollInterval):
 		case <-p.alive.Done():
 		}
-		order, err := p.order()
+		order, err := p.readConfig()
 		if err != nil {
-			p.retire(err)
+			p.stop(err)
 		} else if order.Flush || time.Since(last) > interval || p.pages.Load() >= pagesPerFile || p.failing.Load() != nil {
 			if time.Since(last) > interval {
-				interval = min(2*interval, longestShipping)
+				interval = min(2*interval, maxUploadInterval)
 			}
 			last = time.Now()
-			p.ship()
+			p.upload()
 		}
 	}
 	p.close()
 }
 
-func (p *posting) open() error {
-	order, err := p.order()
+func (p *crawlSession) open() error {
+	order, err := p.readConfig()
 	if err != nil {
 		return err
 	}
@@ -121,12 +121,12 @@ func (p *posting) open() error {
 	if p.capturer, err = p.worker.browser.Sibling(p.alive, filepath.Join(p.dir.Path, "outpost"), options); err != nil {
 		return err
 	}
-	p.outpost.Store(p.capturer.Collection().Outpost())
+	p.collection.Store(p.capturer.Collection().Outpost())
 	p.worker.log.Info("working for a crawl", "crawl", p.crawl, "store", options.Archive.Store)
 	return p.capturer.Trust(p.alive, order.Trusted...)
 }
 
-func (p *posting) take(ctx context.Context, request capture.Request) (Reply, error) {
+func (p *crawlSession) capture(ctx context.Context, request capture.Request) (Reply, error) {
 	<-p.opened
 	p.inUse.RLock()
 	defer p.inUse.RUnlock()
@@ -137,35 +137,35 @@ func (p *posting) take(ctx context.Context, request capture.Request) (Reply, err
 	defer cancel(nil)
 	defer context.AfterFunc(p.alive, func() { cancel(context.Cause(p.alive)) })()
 
-	outpost := p.outpost.Load()
+	outpost := p.collection.Load()
 	unreadable := outpost.Unreadable()
 	result, err := p.capturer.Capture(ctx, request)
 	if err != nil {
 		if ctx.Err() == nil { // a disk or a Chrome that has failed: the next page gets a new posting
-			p.retire(err)
+			p.stop(err)
 		}
 		return Reply{}, err
 	} else if outpost.Unreadable() != unreadable {
 		return Reply{}, errors.New("a record could not be read back from the store")
 	}
 	if p.pages.Add(1); request.Urgent {
-		p.ship()
+		p.upload()
 	}
 	reply := Reply{Result: *result}
 	if files := outpost.Unshipped(); len(files) > 0 {
-		reply.Awaits = files[len(files)-1]
+		reply.AwaitsFile = files[len(files)-1]
 	}
 	return reply, nil
 }
 
-func (p *posting) ship() {
-	p.shipping.Lock()
-	defer p.shipping.Unlock()
+func (p *crawlSession) upload() {
+	p.uploading.Lock()
+	defer p.uploading.Unlock()
 	p.pages.Store(0)
 	ctx := context.WithoutCancel(p.alive) // the store has deadlines of its own
-	err := p.outpost.Load().Ship(ctx, func(receipt []byte) {
+	err := p.collection.Load().Ship(ctx, func(receipt []byte) {
 		if redis := p.worker.redis.Load(); redis != nil {
-			_ = redis.SendResult(ctx, p.crawl, ReceiptID, receipt) // without it, the coordinator finds the file in the store
+			_ = redis.SendResult(ctx, p.crawl, UploadManifestID, receipt) // without it, the coordinator finds the file in the store
 		}
 	})
 	if err == nil {
@@ -175,10 +175,10 @@ func (p *posting) ship() {
 	}
 }
 
-// account returns the files that the worker still expects to ship.
-func (p *posting) account() (files []string, trouble error) {
+// pendingUploads returns the files that the worker still expects to ship.
+func (p *crawlSession) pendingUploads() (files []string, trouble error) {
 	f := p.failing.Load()
-	if outpost := p.outpost.Load(); outpost != nil && (f == nil || time.Since(f.since) < storePatience) {
+	if outpost := p.collection.Load(); outpost != nil && (f == nil || time.Since(f.since) < storeTimeout) {
 		files = outpost.Unshipped()
 	}
 	if f != nil {
@@ -187,7 +187,7 @@ func (p *posting) account() (files []string, trouble error) {
 	return files, trouble
 }
 
-func (p *posting) close() {
+func (p *crawlSession) close() {
 	p.inUse.Lock()
 	defer p.inUse.Unlock()
 	var err error
@@ -195,7 +195,7 @@ func (p *posting) close() {
 		err = cause
 	}
 	if p.capturer != nil {
-		if p.ship(); p.failing.Load() != nil {
+		if p.upload(); p.failing.Load() != nil {
 			err = fmt.Errorf("its unshipped pages will be taken again: %w", p.failing.Load())
 		}
 		err = cmp.Or(err, p.capturer.Close())

@@ -17,15 +17,15 @@ import (
 
 // The boards, and how their notices are kept up.
 const (
-	CrawlBoard  = "crawls"
-	WorkerBoard = "workers"
+	CrawlRegistry  = "crawls"
+	WorkerRegistry = "workers"
 
-	Beat     = time.Second
-	Lifetime = 6 * time.Second
+	HeartbeatInterval = time.Second
+	HeartbeatTimeout  = 6 * time.Second
 )
 
-// ReceiptID stands in place of a task's id, in a result that is the receipt for a shipped file.
-const ReceiptID = "receipt"
+// UploadManifestID stands in place of a task's id, in a result that is the receipt for a shipped file.
+const UploadManifestID = "receipt"
 
 // A Priority is a lane's place in the order in which workers serve those of one mode.
 type Priority string
@@ -37,17 +37,17 @@ const (
 	Bulk    Priority = "bulk"
 )
 
-// Lane names a queue that all crawls share.
-func Lane(mode capture.Mode, p Priority) string { return string(mode) + "." + string(p) }
+// QueueName names a queue that all crawls share.
+func QueueName(mode capture.Mode, p Priority) string { return string(mode) + "." + string(p) }
 
-// Claims are what a worker says of itself.
-type Claims struct {
+// Heartbeat are what a worker says of itself.
+type Heartbeat struct {
 	Slots map[capture.Mode]int `json:"slots"`
 	Held  []string             `json:"held"` // the tasks that it runs, by TaskClaim, and its unshipped files
 }
 
-// TaskClaim names a task of a crawl.
-func TaskClaim(crawl, taskID string) string { return crawl + "/" + taskID }
+// TaskKey names a task of a crawl.
+func TaskKey(crawl, taskID string) string { return crawl + "/" + taskID }
 
 // The payloads hide the Cookies of what they embed behind a type that survives JSON.
 type (
@@ -55,15 +55,15 @@ type (
 	Task struct {
 		capture.Request
 		Cookies cookies.List `json:"cookies,omitempty"`
-		Run     string       `json:"run,omitempty"` // of the Order that it belongs to
+		RunID   string       `json:"run,omitempty"` // of the Order that it belongs to
 	}
 	// A Reply is what came of it.
 	Reply struct {
 		capture.Result
-		Cookies   cookies.List `json:"cookies,omitempty"`
-		Awaits    string       `json:"awaits,omitempty"`   // the file that must reach the store before the page is safe
-		Declined  string       `json:"declined,omitempty"` // why the page is to go to another worker
-		Unstarted bool         `json:"-"`                  // it is to wait for another turn on its host
+		Cookies    cookies.List `json:"cookies,omitempty"`
+		AwaitsFile string       `json:"awaits,omitempty"`   // the file that must reach the store before the page is safe
+		Declined   string       `json:"declined,omitempty"` // why the page is to go to another worker
+		Unstarted  bool         `json:"-"`                  // it is to wait for another turn on its host
 	}
 )
 

@@ -37,8 +37,8 @@ type Config struct {
 
 // Status is how a worker stands.
 type Status struct {
-	Running, Crawls, Unshipped int
-	Trouble                    string
+	Running, Crawls, PendingUploads int
+	Trouble                         string
 }
 
 type worker struct {
@@ -49,10 +49,10 @@ type worker struct {
 	slots   map[capture.Mode]int
 	redis   atomic.Pointer[queue.Redis] // nil while it is lost
 
-	mu       sync.Mutex
-	running  map[string]bool     // by TaskClaim
-	postings map[string]*posting // by run
-	tending  sync.WaitGroup
+	mu           sync.Mutex
+	running      map[string]bool          // by TaskClaim
+	sessions     map[string]*crawlSession // by run
+	sessionsDone sync.WaitGroup
 }
 
 // Work takes the pages of whatever crawls use the Redis, until it is drained or ctx ends. It outlasts any loss of Redis.
@@ -60,7 +60,7 @@ func Work(ctx context.Context, cfg Config) (err error) {
 	host, _ := os.Hostname() // it is only for people to read
 	w := &worker{
 		Config: cfg, name: host + "-" + strings.ToLower(rand.Text()[:6]), log: cmp.Or(cfg.Options.Log, slog.New(slog.DiscardHandler)),
-		running: map[string]bool{}, postings: map[string]*posting{},
+		running: map[string]bool{}, sessions: map[string]*crawlSession{},
 	}
 	redis, err := queue.Connect(ctx, cfg.Redis, w.log)
 	if err != nil {
@@ -84,7 +84,7 @@ func Work(ctx context.Context, cfg Config) (err error) {
 			break
 		}
 	}
-	w.retireAll()
+	w.stopSessions()
 	return err
 }
 
@@ -93,7 +93,7 @@ func (w *worker) reconnect(ctx context.Context, cause error) (*queue.Redis, erro
 	for {
 		w.OnStatus(Status{Trouble: cause.Error()})
 		select {
-		case <-time.After(Beat):
+		case <-time.After(HeartbeatInterval):
 		case <-w.Drain:
 			return nil, nil
 		case <-ctx.Done():
@@ -113,59 +113,59 @@ func (w *worker) serve(ctx context.Context, redis *queue.Redis) error {
 	working, stop := context.WithCancelCause(ctx)
 	beating, stopBeating := context.WithCancel(context.WithoutCancel(ctx))
 	var heart sync.WaitGroup
-	heart.Go(func() { stop(w.beat(beating, redis)) })
+	heart.Go(func() { stop(w.sendHeartbeats(beating, redis)) })
 	lanes, working := errgroup.WithContext(working)
 	for mode, slots := range w.slots {
-		shift := queue.WorkerConfig{Lanes: []string{Lane(mode, Curator), Lane(mode, Patch), Lane(mode, Bulk)}, Concurrency: slots, Drain: w.Drain}
-		lanes.Go(func() error { return redis.Serve(working, shift, Handler(w.take)) })
+		shift := queue.WorkerConfig{Lanes: []string{QueueName(mode, Curator), QueueName(mode, Patch), QueueName(mode, Bulk)}, Concurrency: slots, Drain: w.Drain}
+		lanes.Go(func() error { return redis.Serve(working, shift, Handler(w.capture)) })
 	}
 	err := lanes.Wait()
 	if !errors.Is(err, queue.ErrLost) {
-		w.retireAll() // while the claims still stand
+		w.stopSessions() // while the claims still stand
 	}
 	stopBeating()
 	heart.Wait()
 	if !errors.Is(err, queue.ErrLost) {
-		redis.Registry(WorkerBoard).Remove(context.WithoutCancel(ctx), w.name)
+		redis.Registry(WorkerRegistry).Remove(context.WithoutCancel(ctx), w.name)
 	}
 	return err
 }
 
-// beat keeps the worker's claims up. It fails if they have lapsed, since its pages are then another's.
-func (w *worker) beat(ctx context.Context, redis *queue.Redis) error {
+// sendHeartbeats keeps the worker's claims up. It fails if they have lapsed, since its pages are then another's.
+func (w *worker) sendHeartbeats(ctx context.Context, redis *queue.Redis) error {
 	for last := time.Now(); ; {
-		if time.Since(last) > Lifetime {
+		if time.Since(last) > HeartbeatTimeout {
 			return fmt.Errorf("%w: this worker stood still for %v", queue.ErrLost, time.Since(last).Round(time.Second))
 		}
 		last = time.Now()
-		claims, status := w.account()
+		claims, status := w.heartbeat()
 		notice, _ := json.Marshal(claims) // strings and numbers always encode
-		crawls, strangers, err := redis.Registry(CrawlBoard).All(ctx)
+		crawls, strangers, err := redis.Registry(CrawlRegistry).All(ctx)
 		for name, why := range strangers {
 			if len(crawls) == 0 {
 				err = fmt.Errorf("this worker is refused by the crawl %s: %w", name, why)
 			}
 		}
-		if err := cmp.Or(err, redis.Registry(WorkerBoard).Post(ctx, w.name, notice, Lifetime)); err != nil {
+		if err := cmp.Or(err, redis.Registry(WorkerRegistry).Post(ctx, w.name, notice, HeartbeatTimeout)); err != nil {
 			return err
 		}
 		w.OnStatus(status)
 		select {
-		case <-time.After(Beat):
+		case <-time.After(HeartbeatInterval):
 		case <-ctx.Done():
 			return nil
 		}
 	}
 }
 
-func (w *worker) account() (Claims, Status) {
+func (w *worker) heartbeat() (Heartbeat, Status) {
 	w.mu.Lock()
-	claims := Claims{Slots: w.slots, Held: slices.Collect(maps.Keys(w.running))}
-	postings, status := slices.Collect(maps.Values(w.postings)), Status{Running: len(w.running), Crawls: len(w.postings)}
+	claims := Heartbeat{Slots: w.slots, Held: slices.Collect(maps.Keys(w.running))}
+	postings, status := slices.Collect(maps.Values(w.sessions)), Status{Running: len(w.running), Crawls: len(w.sessions)}
 	w.mu.Unlock()
 	for _, p := range postings {
-		files, trouble := p.account()
-		claims.Held, status.Unshipped = append(claims.Held, files...), status.Unshipped+len(files)
+		files, trouble := p.pendingUploads()
+		claims.Held, status.PendingUploads = append(claims.Held, files...), status.PendingUploads+len(files)
 		if trouble != nil {
 			status.Trouble = trouble.Error()
 		}
@@ -181,16 +181,16 @@ func (w *worker) account() (Claims, Status) {
 	return claims, status
 }
 
-// take hands back a page that it cannot take, so that a worker's trouble is never a page's failure.
-func (w *worker) take(ctx context.Context, envelope queue.Task, task Task) (Reply, error) {
-	claim := TaskClaim(envelope.From, envelope.ID)
-	w.note(func() { w.running[claim] = true })
-	defer w.note(func() { delete(w.running, claim) })
+// capture hands back a page that it cannot take, so that a worker's trouble is never a page's failure.
+func (w *worker) capture(ctx context.Context, envelope queue.Task, task Task) (Reply, error) {
+	claim := TaskKey(envelope.From, envelope.ID)
+	w.withLock(func() { w.running[claim] = true })
+	defer w.withLock(func() { delete(w.running, claim) })
 
 	var reply Reply
 	err := disk.Shortage(os.TempDir(), w.MinFree)
 	if err == nil {
-		reply, err = w.postingOf(envelope.From, task.Run).take(ctx, task.Request)
+		reply, err = w.session(envelope.From, task.RunID).capture(ctx, task.Request)
 	}
 	if err == nil {
 		if !task.Index {
@@ -208,32 +208,32 @@ func (w *worker) take(ctx context.Context, envelope queue.Task, task Task) (Repl
 	return Reply{Declined: fmt.Sprintf("%s: %v", w.name, err)}, nil
 }
 
-func (w *worker) note(change func()) {
+func (w *worker) withLock(change func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	change()
 }
 
-func (w *worker) postingOf(crawl, run string) *posting {
+func (w *worker) session(crawl, run string) *crawlSession {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	p := w.postings[run]
+	p := w.sessions[run]
 	if p == nil {
-		p = newPosting(w, crawl, run)
-		w.postings[run] = p
-		w.tending.Go(func() {
-			p.tend()
-			w.note(func() { delete(w.postings, run) })
+		p = newCrawlSession(w, crawl, run)
+		w.sessions[run] = p
+		w.sessionsDone.Go(func() {
+			p.serve()
+			w.withLock(func() { delete(w.sessions, run) })
 		})
 	}
 	return p
 }
 
-func (w *worker) retireAll() {
-	w.note(func() {
-		for _, p := range w.postings {
-			p.retire(errRunOver)
+func (w *worker) stopSessions() {
+	w.withLock(func() {
+		for _, p := range w.sessions {
+			p.stop(errRunOver)
 		}
 	})
-	w.tending.Wait()
+	w.sessionsDone.Wait()
 }

@@ -46,7 +46,7 @@ func (c *Crawl) Run(ctx context.Context, s RunOptions) (progress coordinator.Pro
 		trusted = c.TrustedURLs()
 	}
 	if c.Redis != "" {
-		if cfg.Order, err = cluster.NewOrder(options, trusted); err != nil {
+		if cfg.Cluster, err = cluster.NewCrawlConfig(options, trusted); err != nil {
 			return progress, UsageError{err}
 		}
 	}

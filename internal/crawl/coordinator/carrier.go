@@ -9,15 +9,15 @@ import (
 	"github.com/copal-archive/copal/queue"
 )
 
-// A carrier takes tasks to whoever runs them. What comes back arrives on a channel.
-type carrier interface {
+// A dispatcher takes tasks to whoever runs them. What comes back arrives on a channel.
+type dispatcher interface {
 	send(context.Context, []task) error
-	acknowledge(context.Context, []arrival) error // once they are stored
-	callRoll(context.Context) error
+	acknowledge(context.Context, []taskResult) error // once they are stored
+	checkWorkers(context.Context) error
 }
 
-// An arrival is the reply to a task or, if it has none, the receipt for a worker's file.
-type arrival struct {
+// An taskResult is the reply to a task or, if it has none, the receipt for a worker's file.
+type taskResult struct {
 	taskID string
 	reply  *cluster.Reply
 
@@ -25,33 +25,33 @@ type arrival struct {
 	troubledHost string       // directly
 }
 
-func takeAll(arrivals <-chan arrival, taken []arrival) []arrival {
+func receiveAll(arrivals <-chan taskResult, taken []taskResult) []taskResult {
 	for range len(arrivals) {
 		taken = append(taken, <-arrivals)
 	}
 	return taken
 }
 
-// overRedis is the carrier for all crawls but direct ones.
-type overRedis struct {
+// redisDispatcher is the carrier for all crawls but direct ones.
+type redisDispatcher struct {
 	*coordinator
 	redis *queue.Redis
 	queue *queue.Queue
 }
 
-func (r overRedis) send(ctx context.Context, tasks []task) error {
+func (r redisDispatcher) send(ctx context.Context, tasks []task) error {
 	envelopes := make([]queue.Task, len(tasks))
 	for i, t := range tasks {
-		payload, err := json.Marshal(cluster.Task{Request: t.request, Cookies: t.request.Cookies, Run: r.workers.run})
+		payload, err := json.Marshal(cluster.Task{Request: t.request, Cookies: t.request.Cookies, RunID: r.workers.run})
 		if err != nil {
 			return fmt.Errorf("writing the task for %s: %w", t.request.URL, err)
 		}
-		envelopes[i] = queue.Task{ID: t.id, Lane: t.lane, Payload: payload}
+		envelopes[i] = queue.Task{ID: t.id, Lane: t.queueName, Payload: payload}
 	}
 	return r.queue.Send(ctx, envelopes...)
 }
 
-func (r overRedis) acknowledge(ctx context.Context, arrivals []arrival) error {
+func (r redisDispatcher) acknowledge(ctx context.Context, arrivals []taskResult) error {
 	results := make([]queue.Result, len(arrivals))
 	for i, a := range arrivals {
 		results[i] = a.raw
@@ -59,7 +59,7 @@ func (r overRedis) acknowledge(ctx context.Context, arrivals []arrival) error {
 	return r.queue.Ack(ctx, results...)
 }
 
-func (r overRedis) receive(ctx context.Context, arrivals chan<- arrival) error {
+func (r redisDispatcher) receive(ctx context.Context, arrivals chan<- taskResult) error {
 	for results, err := range r.queue.Results(ctx) {
 		if err != nil {
 			return err
@@ -78,10 +78,10 @@ func (r overRedis) receive(ctx context.Context, arrivals chan<- arrival) error {
 	return nil
 }
 
-func readResults(results []queue.Result) (arrivals []arrival, err error) {
+func readResults(results []queue.Result) (arrivals []taskResult, err error) {
 	for _, result := range results {
-		a := arrival{taskID: result.TaskID, raw: result}
-		if result.TaskID != cluster.ReceiptID {
+		a := taskResult{taskID: result.TaskID, raw: result}
+		if result.TaskID != cluster.UploadManifestID {
 			if a.reply, err = cluster.ReadReply(result); err != nil {
 				return nil, err
 			}
@@ -92,7 +92,7 @@ func readResults(results []queue.Result) (arrivals []arrival, err error) {
 }
 
 // collect withdraws the tasks that no worker has taken, and returns the results that have not been stored.
-func (r overRedis) collect(ctx context.Context) []arrival {
+func (r redisDispatcher) collect(ctx context.Context) []taskResult {
 	if len(r.running) == 0 {
 		return nil
 	}

@@ -17,19 +17,19 @@ import (
 const (
 	// maxLosses is how often in a row a private Redis may be lost with no page done in between.
 	maxLosses = 3
-	// redisPatience is how long a shared one may be away.
-	redisPatience = 15 * time.Minute
+	// redisTimeout is how long a shared one may be away.
+	redisTimeout = 15 * time.Minute
 )
 
 // crawl works until the crawl is finished. When Redis is lost it starts afresh, for the frontier knows all that matters.
 func (c *coordinator) crawl(ctx context.Context, capture Capture) error {
-	defer c.addresses.close()
+	defer c.hosts.Close()
 	if c.cfg.Direct && c.cfg.Redis == "" {
 		return c.crawlDirectly(ctx, capture)
 	}
 	var lostAt time.Time
 	for losses := 0; !c.finished(); {
-		before := c.results
+		before := c.resultCount
 		redis, err := queue.Connect(ctx, c.cfg.Redis, c.cfg.Log)
 		if err == nil {
 			err = cmp.Or(c.crawlOn(ctx, redis, capture), redis.Close())
@@ -37,21 +37,21 @@ func (c *coordinator) crawl(ctx context.Context, capture Capture) error {
 				return err
 			}
 			c.cfg.Log.WarnContext(ctx, "connecting to Redis again; the pages in flight start over", "error", err)
-			if lostAt = time.Now(); c.results > before {
+			if lostAt = time.Now(); c.resultCount > before {
 				losses = 0
 			}
 			losses++
 		}
-		if c.cfg.Redis == "" && (redis == nil || losses == maxLosses) || time.Since(lostAt) > redisPatience {
+		if c.cfg.Redis == "" && (redis == nil || losses == maxLosses) || time.Since(lostAt) > redisTimeout {
 			if losses > 0 {
 				err = fmt.Errorf("giving up; the same command resumes the crawl: %w", err)
 			}
 			return err
 		}
 		if c.cfg.Redis != "" {
-			c.tell(err)
+			c.reportStatus(err)
 			select {
-			case <-time.After(cluster.Beat):
+			case <-time.After(cluster.HeartbeatInterval):
 			case <-c.cfg.Drain:
 				return ErrDrained
 			case <-ctx.Done():
@@ -70,7 +70,7 @@ func (c *coordinator) crawlOn(ctx context.Context, redis *queue.Redis, capture C
 	working, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var background sync.WaitGroup
-	if c.cfg.Order != nil {
+	if c.cfg.Cluster != nil {
 		keepUp, err := c.summon(working, redis)
 		if err != nil {
 			return err
@@ -82,14 +82,14 @@ func (c *coordinator) crawlOn(ctx context.Context, redis *queue.Redis, capture C
 		background.Go(func() { stop(redis.Work(working, c.queueName(), c.cfg.Concurrency, localHandler(capture))) })
 	}
 	const batch = 1024
-	way, arrivals := overRedis{c, redis, q}, make(chan arrival, batch)
+	way, arrivals := redisDispatcher{c, redis, q}, make(chan taskResult, batch)
 	background.Go(func() { stop(way.receive(working, arrivals)) })
-	err = c.coordinate(working, way, arrivals)
+	err = c.loop(working, way, arrivals)
 	stop(nil)
 	background.Wait()
 
 	ctx = context.WithoutCancel(ctx)
-	settleErr := c.settle(ctx, way.collect(ctx))
+	settleErr := c.finishRun(ctx, way.collect(ctx))
 	if errors.Is(err, queue.ErrLost) {
 		return cmp.Or(settleErr, err)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/cluster"
 	"github.com/copal-archive/copal/internal/crawl/frontier"
+	"github.com/copal-archive/copal/internal/crawl/politeness"
 	"github.com/copal-archive/copal/internal/crawl/scope"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
@@ -52,11 +53,11 @@ type Config struct {
 	// Resolve, if set, gives a host's IP address, by which PerHost and Delay then count.
 	Resolve func(ctx context.Context, host string) string
 
-	Concurrency int            // pages in flight on this machine; at least 1, unless there is an Order
-	Redis       string         // a URL; empty for a private server
-	Direct      bool           // no page goes to the browser, so the crawl does without a private server
-	Order       *cluster.Order // for workers on other machines, if they are wanted
-	MinFree     int64          // bytes on the collection's disk, below which no page starts
+	Concurrency int                  // pages in flight on this machine; at least 1, unless there is an Order
+	Redis       string               // a URL; empty for a private server
+	Direct      bool                 // no page goes to the browser, so the crawl does without a private server
+	Cluster     *cluster.CrawlConfig // for workers on other machines, if they are wanted
+	MinFree     int64                // bytes on the collection's disk, below which no page starts
 	Drain       <-chan struct{}
 
 	// Single makes the seeds a curator's pages: they go ahead of other crawls', and leave no frontier behind.
@@ -109,7 +110,7 @@ func Run(ctx context.Context, collection *archive.Collection, seeds iter.Seq2[sc
 	}
 	c.frontier, err = frontier.Open(ctx, c.dir, frontier.Options{
 		Depth: cfg.Depth, Policy: cfg.Policy, Canon: cfg.Canon, NotTraps: cfg.NotTraps, Allowed: cfg.Allowed,
-		Refresh: cfg.Refresh, OnQueue: c.hosts.queue,
+		Refresh: cfg.Refresh, OnQueue: c.hosts.AddQueued,
 	})
 	if err != nil {
 		return Progress{}, cmp.Or(ctx.Err(), err)
@@ -117,7 +118,7 @@ func Run(ctx context.Context, collection *archive.Collection, seeds iter.Seq2[sc
 	if err = c.prepare(ctx, seeds); err == nil {
 		err = c.crawl(ctx, capture)
 	}
-	if err == nil && cfg.Order != nil {
+	if err == nil && cfg.Cluster != nil {
 		_, err = collection.AdoptAll(ctx) // a revisit may rest on a file whose receipt went astray
 	}
 	if err == nil && c.draining {
@@ -131,11 +132,23 @@ func Run(ctx context.Context, collection *archive.Collection, seeds iter.Seq2[sc
 	return c.progress(), cmp.Or(err, c.log.close(), c.frontier.Close())
 }
 
+// inProcess reports whether the crawl does without Redis.
+func (cfg Config) inProcess() bool { return cfg.Direct && cfg.Redis == "" }
+
+func (cfg Config) politeness() politeness.Options {
+	options := politeness.Options{PerHost: cfg.PerHost, Slots: cfg.Concurrency, Delay: cfg.Delay, Resolve: cfg.Resolve}
+	if cfg.inProcess() && cfg.Delay == 0 && cfg.PerHost >= minPerHostToLeaseAhead && cfg.Resolve == nil {
+		options.PerHost *= leasesAhead
+		options.Slots *= leasesAhead
+	}
+	return options
+}
+
 func (cfg Config) withDefaults() (Config, error) {
 	if cfg.Limit.Pages < 0 || cfg.Delay < 0 {
 		return cfg, fmt.Errorf("neither the limit (%d) nor the delay (%v) may be negative: use 0 for none", cfg.Limit.Pages, cfg.Delay)
 	}
-	if cfg.PerHost = max(1, cfg.PerHost); cfg.Order == nil {
+	if cfg.PerHost = max(1, cfg.PerHost); cfg.Cluster == nil {
 		cfg.Concurrency = max(1, cfg.Concurrency)
 	}
 	cfg.Refresh.Ceiling = max(cfg.Refresh.Floor, cmp.Or(cfg.Refresh.Ceiling, 30*24*time.Hour))

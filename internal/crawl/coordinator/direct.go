@@ -12,16 +12,16 @@ import (
 // A crawl in a hurry leases this many pages for each that may be fetched at once. A page's turn on
 // its host then ends with its last answer, while it goes on to wait for the disk and for the frontier.
 const (
-	leasesAhead  = 4
-	hurryPerHost = 4 // at least, and no delay
+	leasesAhead            = 4
+	minPerHostToLeaseAhead = 4 // at least, and no delay
 )
 
-// direct is the carrier for a classic crawl on one machine. A classic page costs little
+// localDispatcher is the carrier for a classic crawl on one machine. A classic page costs little
 // more than its trip through Redis would, and there is no other worker to give it to.
-type direct struct {
+type localDispatcher struct {
 	capture  Capture
 	tasks    chan task
-	arrivals chan arrival
+	arrivals chan taskResult
 
 	perHost  int
 	fetching chan struct{} // a semaphore, over all hosts
@@ -37,14 +37,14 @@ type gate struct {
 	troubles, unheard int
 }
 
-func (d *direct) send(_ context.Context, tasks []task) error {
+func (d *localDispatcher) send(_ context.Context, tasks []task) error {
 	for _, t := range tasks {
 		d.tasks <- t // no more are out than it has room for
 	}
 	return nil
 }
 
-func (d *direct) acknowledge(_ context.Context, arrivals []arrival) error {
+func (d *localDispatcher) acknowledge(_ context.Context, arrivals []taskResult) error {
 	for _, a := range arrivals {
 		if a.troubledHost != "" {
 			d.atGate(a.troubledHost, func(g *gate) { g.unheard-- })
@@ -53,19 +53,17 @@ func (d *direct) acknowledge(_ context.Context, arrivals []arrival) error {
 	return nil
 }
 
-func (*direct) callRoll(context.Context) error { return nil }
+func (*localDispatcher) checkWorkers(context.Context) error { return nil }
 
 func (c *coordinator) crawlDirectly(ctx context.Context, take Capture) error {
-	if c.cfg.Delay == 0 && c.cfg.PerHost >= hurryPerHost && c.cfg.Resolve == nil {
-		c.hosts.perHost, c.hosts.slots = leasesAhead*c.cfg.PerHost, leasesAhead*c.cfg.Concurrency
-	}
-	d := &direct{
-		capture: take, tasks: make(chan task, c.hosts.slots), arrivals: make(chan arrival, c.hosts.slots),
+
+	d := &localDispatcher{
+		capture: take, tasks: make(chan task, c.hosts.Slots()), arrivals: make(chan taskResult, c.hosts.Slots()),
 		perHost: c.cfg.PerHost, fetching: make(chan struct{}, c.cfg.Concurrency), gates: map[string]*gate{},
 	}
 	working, stop := context.WithCancelCause(ctx)
 	var fetchers sync.WaitGroup
-	for range c.hosts.slots {
+	for range c.hosts.Slots() {
 		fetchers.Go(func() {
 			for t := range d.tasks {
 				if a, err := d.take(working, t); err != nil {
@@ -76,14 +74,14 @@ func (c *coordinator) crawlDirectly(ctx context.Context, take Capture) error {
 			}
 		})
 	}
-	err := c.coordinate(working, d, d.arrivals)
+	err := c.loop(working, d, d.arrivals)
 	stop(nil)
 	close(d.tasks)
 	fetchers.Wait()
-	return cmp.Or(err, c.settle(context.WithoutCancel(ctx), takeAll(d.arrivals, nil)))
+	return cmp.Or(err, c.finishRun(context.WithoutCancel(ctx), receiveAll(d.arrivals, nil)))
 }
 
-func (d *direct) take(ctx context.Context, t task) (a arrival, _ error) {
+func (d *localDispatcher) take(ctx context.Context, t task) (a taskResult, _ error) {
 	var troubles int
 	g := d.atGate(t.host, func(g *gate) { g.pages, troubles = g.pages+1, g.troubles-g.unheard })
 	defer d.atGate(t.host, func(g *gate) { g.pages-- })
@@ -92,7 +90,7 @@ func (d *direct) take(ctx context.Context, t task) (a arrival, _ error) {
 	leave := sync.OnceFunc(func() { <-d.fetching; <-g.fetching })
 	defer leave()
 
-	a = arrival{taskID: t.id, reply: new(cluster.Reply)}
+	a = taskResult{taskID: t.id, reply: new(cluster.Reply)}
 	if d.atGate(t.host, func(g *gate) { a.reply.Unstarted = g.troubles > troubles }); a.reply.Unstarted || ctx.Err() != nil {
 		return a, ctx.Err()
 	}
@@ -110,7 +108,7 @@ func (d *direct) take(ctx context.Context, t task) (a arrival, _ error) {
 	return a, err
 }
 
-func (d *direct) atGate(host string, do func(*gate)) *gate {
+func (d *localDispatcher) atGate(host string, do func(*gate)) *gate {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	g := d.gates[host]

@@ -65,8 +65,8 @@ func (c *coordinator) prepare(ctx context.Context, seeds iter.Seq2[scope.Seed, e
 	if err != nil {
 		return err
 	}
-	if c.cfg.Order == nil && len(c.workers.files) > 0 { // there is no one to wait for
-		if err := c.takeBack(ctx, nil, slices.Collect(maps.Keys(c.workers.files))); err != nil {
+	if c.cfg.Cluster == nil && len(c.workers.files) > 0 { // there is no one to wait for
+		if err := c.reclaim(ctx, nil, slices.Collect(maps.Keys(c.workers.files))); err != nil {
 			return err
 		}
 	}

@@ -34,10 +34,10 @@ var (
 func BenchmarkQueued(b *testing.B) {
 	const linksPerPage = 100
 	for b.Loop() {
-		r := openRig(b, b.TempDir(), seedFile(b, *scaleHosts))
+		r := openHarness(b, b.TempDir(), seedFile(b, *scaleHosts))
 		for _, size := range []int{*scaleURLs / 100, *scaleURLs / 10, *scaleURLs} {
 			timed(b, fmt.Sprintf("growing to %d URLs", size), 1, func() {
-				for r.hosts.queued < size {
+				for r.hosts.Queued() < size {
 					r.turn(linksPerPage)
 				}
 			})
@@ -50,11 +50,11 @@ func BenchmarkQueued(b *testing.B) {
 // BenchmarkSeeds loads a file in which each seed has a host of its own.
 func BenchmarkSeeds(b *testing.B) {
 	for b.Loop() {
-		var r *rig
+		var r *harness
 		list := seedFile(b, *scaleSeeds)
-		timed(b, fmt.Sprintf("loading %d seeds", *scaleSeeds), 1, func() { r = openRig(b, b.TempDir(), list) })
-		if len(r.hosts.hosts) != *scaleSeeds {
-			b.Fatalf("%d hosts are scheduled", len(r.hosts.hosts))
+		timed(b, fmt.Sprintf("loading %d seeds", *scaleSeeds), 1, func() { r = openHarness(b, b.TempDir(), list) })
+		if r.hosts.Queued() != *scaleSeeds {
+			b.Fatalf("%d seeds are queued", r.hosts.Queued())
 		}
 		r.timeDispatch()
 		r.reopen()
@@ -83,39 +83,39 @@ func seedFile(b *testing.B, lines int) iter.Seq2[scope.Seed, error] {
 	}
 }
 
-// A rig is a coordinator whose tasks are answered at once, with neither Redis nor a worker.
-type rig struct {
+// A harness is a coordinator whose tasks are answered at once, with neither Redis nor a worker.
+type harness struct {
 	*coordinator
 	b            *testing.B
 	tasks        []task
 	pages, links int
 }
 
-func openRig(b *testing.B, dir string, seeds iter.Seq2[scope.Seed, error]) *rig {
+func openHarness(b *testing.B, dir string, seeds iter.Seq2[scope.Seed, error]) *harness {
 	cfg, err := Config{Scope: scope.Host, Depth: -1, Concurrency: 32}.withDefaults()
 	must(b, err)
-	r := &rig{coordinator: newCoordinator(dir, cfg), b: b}
+	r := &harness{coordinator: newCoordinator(dir, cfg), b: b}
 	r.open(seeds)
 	b.Cleanup(r.close)
 	return r
 }
 
-func (r *rig) open(seeds iter.Seq2[scope.Seed, error]) {
+func (r *harness) open(seeds iter.Seq2[scope.Seed, error]) {
 	var err error
-	r.frontier, err = frontier.Open(r.b.Context(), r.dir, frontier.Options{Depth: r.cfg.Depth, OnQueue: r.hosts.queue})
+	r.frontier, err = frontier.Open(r.b.Context(), r.dir, frontier.Options{Depth: r.cfg.Depth, OnQueue: r.hosts.AddQueued})
 	must(r.b, err)
 	must(r.b, r.prepare(r.b.Context(), seeds))
 }
 
-func (r *rig) close() {
-	r.addresses.close()
+func (r *harness) close() {
+	r.hosts.Close()
 	must(r.b, r.log.close())
 	must(r.b, r.frontier.Close())
 }
 
 // turn is one step, in which each page that was out comes back with so many new links.
-func (r *rig) turn(links int) {
-	var results []arrival
+func (r *harness) turn(links int) {
+	var results []taskResult
 	for _, task := range r.tasks {
 		u := r.running[task.id].URL
 		result := capture.Result{Page: archive.Page{URL: u.String(), Status: 200, Outcome: archive.Complete}, Novelty: 100}
@@ -123,7 +123,7 @@ func (r *rig) turn(links int) {
 			r.links++
 			result.Links = append(result.Links, fmt.Sprintf("%s/articles/%08x/a-title-of-the-usual-length", u.Origin(), scatter(r.links)))
 		}
-		results = append(results, arrival{taskID: task.id, reply: &cluster.Reply{Result: result}})
+		results = append(results, taskResult{taskID: task.id, reply: &cluster.Reply{Result: result}})
 	}
 	r.pages += len(results)
 	var err error
@@ -132,17 +132,17 @@ func (r *rig) turn(links int) {
 }
 
 // timeDispatch keeps the frontier's size, since each page has one new link.
-func (r *rig) timeDispatch() {
+func (r *harness) timeDispatch() {
 	pages := *scaleHosts * 2
-	timed(r.b, fmt.Sprintf("one page, with %d queued", r.hosts.queued), pages, func() {
+	timed(r.b, fmt.Sprintf("one page, with %d queued", r.hosts.Queued()), pages, func() {
 		for end := r.pages + pages; r.pages < end; {
 			r.turn(1)
 		}
 	})
 }
 
-func (r *rig) reopen() {
-	want := r.hosts.queued + len(r.running)
+func (r *harness) reopen() {
+	want := r.hosts.Queued() + len(r.running)
 	r.close()
 	info, err := os.Stat(filepath.Join(r.dir, sqlitedb.File))
 	must(r.b, err)
@@ -151,8 +151,8 @@ func (r *rig) reopen() {
 	r.coordinator, r.tasks = newCoordinator(r.dir, r.cfg), nil
 	debug.FreeOSMemory() // as a new process would start
 	timed(r.b, "resuming", 1, func() { r.open(nil) })
-	if r.hosts.queued != want {
-		r.b.Fatalf("%d URLs are queued after resuming, want %d", r.hosts.queued, want)
+	if r.hosts.Queued() != want {
+		r.b.Fatalf("%d URLs are queued after resuming, want %d", r.hosts.Queued(), want)
 	}
 }
 

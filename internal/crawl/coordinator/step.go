@@ -10,11 +10,12 @@ import (
 	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/cluster"
 	"github.com/copal-archive/copal/internal/crawl/frontier"
+	"github.com/copal-archive/copal/internal/crawl/politeness"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // step is one transaction: it stores results, follows links and, if asked to, leases the pages that may start.
-func (c *coordinator) step(ctx context.Context, results []arrival, dispatch bool) (pages []*archive.Page, tasks []task, err error) {
+func (c *coordinator) step(ctx context.Context, results []taskResult, dispatch bool) (pages []*archive.Page, tasks []task, err error) {
 	results, files := c.adopt(context.WithoutCancel(ctx), results)
 	err = c.frontier.Update(ctx, func(tx *frontier.Tx) (err error) {
 		for _, file := range files {
@@ -29,7 +30,7 @@ func (c *coordinator) step(ctx context.Context, results []arrival, dispatch bool
 		for _, pages := range c.frontier.Outcomes() {
 			c.done += pages
 		}
-		if c.following, err = tx.Follow(ctx); err != nil {
+		if c.moreLinks, err = tx.Follow(ctx); err != nil {
 			return err
 		}
 		if c.nextDue, err = tx.QueueDue(ctx, time.Now()); err != nil || !dispatch {
@@ -44,7 +45,7 @@ func (c *coordinator) step(ctx context.Context, results []arrival, dispatch bool
 	return pages, tasks, c.log.flush()
 }
 
-func (c *coordinator) store(ctx context.Context, tx *frontier.Tx, results []arrival) (pages []*archive.Page, err error) {
+func (c *coordinator) store(ctx context.Context, tx *frontier.Tx, results []taskResult) (pages []*archive.Page, err error) {
 	for _, result := range results {
 		lease, ok := c.running[result.taskID]
 		if !ok {
@@ -56,15 +57,15 @@ func (c *coordinator) store(ctx context.Context, tx *frontier.Tx, results []arri
 			c.warn("a worker has handed pages back", visit.Declined)
 		}
 		if visit.Unstarted || visit.Declined != "" {
-			c.end(result.taskID)
+			c.endLease(result.taskID)
 			if err := tx.Release(ctx, lease, false); err != nil {
 				return nil, err
 			}
 			continue
 		}
-		c.results++
+		c.resultCount++
 		c.log.add(lease, &visit.Result)
-		c.end(result.taskID)
+		c.endLease(result.taskID)
 		c.pace(lease, &visit.Result)
 		if err := tx.ApplyCookies(ctx, lease.URL.Site(), visit.Result.Cookies); err != nil {
 			return nil, err
@@ -73,7 +74,7 @@ func (c *coordinator) store(ctx context.Context, tx *frontier.Tx, results []arri
 			return nil, err
 		}
 		if visit.SessionLost != "" && !c.cfg.Single {
-			err = c.pause(ctx, tx, lease, visit.SessionLost)
+			err = c.pauseSite(ctx, tx, lease, visit.SessionLost)
 		} else if (visit.Retry || visit.Flawed && lease.Failures == 0) && lease.Failures < c.cfg.Retries {
 			c.cfg.Log.InfoContext(ctx, "a page is to be tried again", "url", visit.Page.URL, "reason", visit.Page.Reason)
 			err = tx.Release(ctx, lease, true)
@@ -93,8 +94,8 @@ func (c *coordinator) finish(ctx context.Context, tx *frontier.Tx, lease frontie
 		Known: result.Known, Content: result.Content,
 		NoNewContent: result.Novelty < frontier.MinNovelty && lease.Attempt == 1, // another attempt finds nothing that the first did not
 	}
-	if result.Awaits != "" && !c.workers.adopted[result.Awaits] {
-		visit.AwaitsFile, c.workers.files[result.Awaits] = result.Awaits, 0
+	if result.AwaitsFile != "" && !c.workers.adopted[result.AwaitsFile] {
+		visit.AwaitsFile, c.workers.files[result.AwaitsFile] = result.AwaitsFile, 0
 	}
 	for _, fetch := range result.Fetches {
 		visit.Bytes += fetch.Length
@@ -112,31 +113,30 @@ func (c *coordinator) finish(ctx context.Context, tx *frontier.Tx, lease frontie
 // pace slows down on a host as its answers ask.
 func (c *coordinator) pace(lease frontier.Lease, result *capture.Result) {
 	refused := result.Page.Status == http.StatusTooManyRequests || result.Page.Status == http.StatusServiceUnavailable
-	c.hosts.pace(lease.Host, time.Now(), signal{
-		crawlDelay: result.CrawlDelay, retryAfter: result.RetryAfter, unasked: result.Unasked,
-		strained: result.Throttled || result.Retry && lease.Failures < c.cfg.Retries, refused: refused,
+	c.hosts.Adapt(lease.Host, time.Now(), politeness.Feedback{
+		CrawlDelay: result.CrawlDelay, RetryAfter: result.RetryAfter, NoRequest: result.Unasked,
+		Overloaded: result.Throttled || result.Retry && lease.Failures < c.cfg.Retries, Throttled: refused,
 	})
 }
 
 func (c *coordinator) lease(ctx context.Context, tx *frontier.Tx) (tasks []task, err error) {
-	for c.room() > 0 {
-		host, ok := c.hosts.next(time.Now())
+	for c.freeSlots() > 0 {
+		host, ok := c.hosts.Next(time.Now())
 		if !ok {
 			break
 		}
-		if barred, err := c.barIfFull(ctx, tx, host); err != nil {
+		if barred, err := c.blockIfFull(ctx, tx, host); err != nil {
 			return nil, err
-		} else if barred || !c.addresses.admit(host, time.Now()) {
+		} else if barred || !c.hosts.AdmitByAddress(host, time.Now()) {
 			continue
 		}
-		lease, err := tx.Lease(ctx, host, c.hosts.hosts[host].started)
+		lease, err := tx.Lease(ctx, host, c.hosts.Started(host))
 		if errors.Is(err, frontier.ErrDropped) {
 			continue
 		} else if err != nil {
 			return nil, err
 		}
-		c.hosts.start(host, time.Now())
-		c.addresses.start(host, time.Now())
+		c.hosts.Start(host, time.Now())
 		carried, err := tx.Cookies(ctx, lease.URL.Site())
 		if err != nil {
 			return nil, err
@@ -150,8 +150,8 @@ func (c *coordinator) lease(ctx context.Context, tx *frontier.Tx) (tasks []task,
 	return tasks, nil
 }
 
-// pause leaves a site that has logged Copal out, and the page that showed it, to a run with a new profile.
-func (c *coordinator) pause(ctx context.Context, tx *frontier.Tx, lease frontier.Lease, reason string) error {
+// pauseSite leaves a site that has logged Copal out, and the page that showed it, to a run with a new profile.
+func (c *coordinator) pauseSite(ctx context.Context, tx *frontier.Tx, lease frontier.Lease, reason string) error {
 	if site := lease.URL.Site(); c.paused[site] == "" {
 		c.paused[site] = reason
 		c.cfg.Log.WarnContext(ctx, "the session is lost, so the site is paused; log in again, and resume with the new profile", "site", site, "reason", reason)
@@ -159,11 +159,11 @@ func (c *coordinator) pause(ctx context.Context, tx *frontier.Tx, lease frontier
 	return tx.Release(ctx, lease, false)
 }
 
-// barIfFull holds back a host that is paused, has reached its limit, or will with the pages that are running.
-func (c *coordinator) barIfFull(ctx context.Context, tx *frontier.Tx, host string) (bool, error) {
+// blockIfFull holds back a host that is paused, has reached its limit, or will with the pages that are running.
+func (c *coordinator) blockIfFull(ctx context.Context, tx *frontier.Tx, host string) (bool, error) {
 	if len(c.paused) > 0 {
 		if u, err := weburl.Parse("http://" + host); err == nil && c.paused[u.Site()] != "" {
-			c.hosts.bar(host)
+			c.hosts.Block(host)
 			return true, nil
 		}
 	}
@@ -171,33 +171,32 @@ func (c *coordinator) barIfFull(ctx context.Context, tx *frontier.Tx, host strin
 		return false, nil
 	}
 	usage, err := tx.Usage(ctx, host)
-	usage.Pages += c.hosts.hosts[host].running
+	usage.Pages += c.hosts.Running(host)
 	if err != nil || !c.cfg.HostLimit.reachedBy(usage) {
 		return false, err
 	}
-	c.hosts.bar(host)
+	c.hosts.Block(host)
 	return true, nil
 }
 
-func (c *coordinator) end(taskID string) {
-	c.addresses.end(c.running[taskID].Host, time.Now())
-	c.hosts.end(c.running[taskID].Host, time.Now())
+func (c *coordinator) endLease(taskID string) {
+	c.hosts.End(c.running[taskID].Host, time.Now())
 	delete(c.running, taskID)
 	delete(c.workers.tasks, taskID)
 }
 
-// settle stores the last results of a worker that has stopped, and gives the other leases back.
-func (c *coordinator) settle(ctx context.Context, results []arrival) error {
+// finishRun stores the last results of a worker that has stopped, and gives the other leases back.
+func (c *coordinator) finishRun(ctx context.Context, results []taskResult) error {
 	if len(c.running) == 0 {
 		return nil
 	}
 	pages, _, err := c.step(ctx, results, false)
 	for taskID := range c.running {
-		c.end(taskID)
+		c.endLease(taskID)
 	}
 	if err == nil {
 		err = c.frontier.Update(ctx, func(tx *frontier.Tx) error { return tx.ReleaseAll(ctx) })
 	}
-	c.report(pages)
+	c.reportPages(pages)
 	return err
 }

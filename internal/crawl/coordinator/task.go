@@ -14,10 +14,10 @@ import (
 )
 
 type task struct {
-	id      string
-	host    string
-	lane    string // "" if it is for this machine
-	request capture.Request
+	id        string
+	host      string
+	queueName string // "" if it is for this machine
+	request   capture.Request
 }
 
 func (c *coordinator) newTask(lease frontier.Lease, carried []*http.Cookie) task {
@@ -35,9 +35,9 @@ func (c *coordinator) newTask(lease frontier.Lease, carried []*http.Cookie) task
 		request.URL, request.Sitemaps, request.Known, request.Search = lease.URL.String(), false, "", searchIn(lease.URL)
 	}
 	t := task{id: fmt.Sprintf("%d.%d", lease.ID, lease.Attempt), host: lease.Host, request: request}
-	if c.cfg.Order != nil && len(c.running)-len(c.workers.tasks) >= c.cfg.Concurrency { // this machine has all that it can take
-		t.lane = cluster.Lane(c.cfg.Order.Options.Mode, c.priorityOf(lease))
-		c.workers.tasks[t.id] = &errand{Task: queue.Task{ID: t.id, Lane: t.lane}}
+	if c.cfg.Cluster != nil && len(c.running)-len(c.workers.tasks) >= c.cfg.Concurrency { // this machine has all that it can take
+		t.queueName = cluster.QueueName(c.cfg.Cluster.Options.Mode, c.priorityOf(lease))
+		c.workers.tasks[t.id] = &errand{Task: queue.Task{ID: t.id, Lane: t.queueName}}
 	}
 	return t
 }

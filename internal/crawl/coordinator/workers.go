@@ -44,24 +44,24 @@ func newWorkers() *workers {
 
 // summon posts the crawl's order, and returns a function that keeps it up until ctx ends.
 func (c *coordinator) summon(ctx context.Context, redis *queue.Redis) (keepUp func() error, err error) {
-	order, board := *c.cfg.Order, redis.Registry(cluster.CrawlBoard)
+	order, board := *c.cfg.Cluster, redis.Registry(cluster.CrawlRegistry)
 	c.workers.run = rand.Text()
 	if order.Options.Archive.Store, err = c.collection.Store(); err != nil {
 		return nil, err
 	}
-	order.Run = c.workers.run
+	order.RunID = c.workers.run
 	post := func() error {
 		order.Flush = c.workers.flush.Load()
 		notice, err := json.Marshal(order)
 		if err != nil {
 			return err
 		}
-		return board.Post(ctx, c.queueName(), notice, cluster.Lifetime)
+		return board.Post(ctx, c.queueName(), notice, cluster.HeartbeatTimeout)
 	}
 	return func() error {
 		for {
 			select {
-			case <-time.After(cluster.Beat):
+			case <-time.After(cluster.HeartbeatInterval):
 			case <-c.workers.flushNow:
 			case <-ctx.Done():
 				board.Remove(context.WithoutCancel(ctx), c.queueName())
@@ -83,10 +83,10 @@ func (w *workers) askToFlush(flush bool) {
 	}
 }
 
-// callRoll counts the workers' slots, and takes back the tasks and the files that none of them claims.
-func (r overRedis) callRoll(ctx context.Context) error {
+// checkWorkers counts the workers' slots, and takes back the tasks and the files that none of them claims.
+func (r redisDispatcher) checkWorkers(ctx context.Context) error {
 	c, q := r.coordinator, r.queue
-	if c.cfg.Order == nil {
+	if c.cfg.Cluster == nil {
 		return nil
 	}
 	claimed, err := c.readClaims(ctx, r.redis)
@@ -95,7 +95,7 @@ func (r overRedis) callRoll(ctx context.Context) error {
 	}
 	var tasks, files []string
 	for id, e := range c.workers.tasks {
-		if claimed[cluster.TaskClaim(c.queueName(), id)] {
+		if claimed[cluster.TaskKey(c.queueName(), id)] {
 			e.misses = 0
 		} else if c.draining && q.Withdraw(e.Task) {
 			tasks = append(tasks, id)
@@ -115,28 +115,30 @@ func (r overRedis) callRoll(ctx context.Context) error {
 	if len(tasks)+len(files) == 0 {
 		return nil
 	}
-	return c.takeBack(ctx, tasks, files)
+	return c.reclaim(ctx, tasks, files)
 }
 
 func (c *coordinator) readClaims(ctx context.Context, redis *queue.Redis) (claimed map[string]bool, err error) {
-	notices, strangers, err := redis.Registry(cluster.WorkerBoard).All(ctx)
+	notices, strangers, err := redis.Registry(cluster.WorkerRegistry).All(ctx)
 	for name, why := range strangers {
 		c.warn("a worker is refused", name+": "+why.Error())
 	}
-	claimed, c.workers.count, c.hosts.slots = map[string]bool{}, 0, c.cfg.Concurrency
+	claimed, c.workers.count = map[string]bool{}, 0
+	c.hosts.SetSlots(c.cfg.Concurrency)
 	for _, notice := range notices {
-		var claims cluster.Claims
+		var claims cluster.Heartbeat
 		_ = json.Unmarshal(notice, &claims) // what it does not say, it does not have
 		for _, held := range claims.Held {
 			claimed[held] = true
 		}
-		slots := claims.Slots[c.cfg.Order.Options.Mode]
-		c.workers.count, c.hosts.slots = c.workers.count+min(slots, 1), c.hosts.slots+slots
+		slots := claims.Slots[c.cfg.Cluster.Options.Mode]
+		c.workers.count += min(slots, 1)
+		c.hosts.SetSlots(c.hosts.Slots() + slots)
 	}
 	return claimed, err
 }
 
-func (c *coordinator) takeBack(ctx context.Context, tasks, files []string) (err error) {
+func (c *coordinator) reclaim(ctx context.Context, tasks, files []string) (err error) {
 	var shipped map[string]bool
 	if len(files) > 0 {
 		if shipped, err = c.collection.AdoptAll(ctx); err != nil { // the files may well be there
@@ -148,7 +150,7 @@ func (c *coordinator) takeBack(ctx context.Context, tasks, files []string) (err 
 	err = c.frontier.Update(ctx, func(tx *frontier.Tx) (err error) {
 		for _, id := range tasks {
 			err = errors.Join(err, tx.Release(ctx, c.running[id], false))
-			c.end(id)
+			c.endLease(id)
 		}
 		for _, file := range files {
 			if delete(c.workers.files, file); shipped[file] {
@@ -167,7 +169,7 @@ func (c *coordinator) takeBack(ctx context.Context, tasks, files []string) (err 
 }
 
 // adopt indexes the files that receipts tell of, and returns the other results.
-func (c *coordinator) adopt(ctx context.Context, results []arrival) (replies []arrival, files []string) {
+func (c *coordinator) adopt(ctx context.Context, results []taskResult) (replies []taskResult, files []string) {
 	for _, result := range results {
 		if result.reply != nil {
 			replies = append(replies, result)

@@ -23,8 +23,8 @@ func BenchmarkCoordinator(b *testing.B) {
 	redis, err := queue.Connect(b.Context(), url, nil)
 	must(b, err)
 	defer redis.Close()
-	claims, _ := json.Marshal(cluster.Claims{Slots: map[capture.Mode]int{capture.Classic: slots}})
-	must(b, redis.Registry(cluster.WorkerBoard).Post(b.Context(), "idle", claims, time.Hour))
+	claims, _ := json.Marshal(cluster.Heartbeat{Slots: map[capture.Mode]int{capture.Classic: slots}})
+	must(b, redis.Registry(cluster.WorkerRegistry).Post(b.Context(), "idle", claims, time.Hour))
 
 	link := func(page int) string { return fmt.Sprintf("http://host%d.test/%d", page%hosts, page) }
 	var known []string
@@ -41,13 +41,13 @@ func BenchmarkCoordinator(b *testing.B) {
 	defer worker.Wait()
 	defer stop()
 	worker.Go(func() {
-		_ = redis.Serve(ctx, queue.WorkerConfig{Lanes: []string{cluster.Lane(capture.Classic, cluster.Bulk)}, Concurrency: slots}, nothing)
+		_ = redis.Serve(ctx, queue.WorkerConfig{Lanes: []string{cluster.QueueName(capture.Classic, cluster.Bulk)}, Concurrency: slots}, nothing)
 	})
 
-	order := &cluster.Order{Options: capture.Options{Mode: capture.Classic}}
+	order := &cluster.CrawlConfig{Options: capture.Options{Mode: capture.Classic}}
 	collection := newCollection(b)
 	b.ResetTimer()
-	_, err = Run(ctx, collection, seeds(link(1)), nil, Config{Scope: scope.Any, Depth: -1, Limit: Limits{Pages: b.N}, Redis: url, Order: order})
+	_, err = Run(ctx, collection, seeds(link(1)), nil, Config{Scope: scope.Any, Depth: -1, Limit: Limits{Pages: b.N}, Redis: url, Cluster: order})
 	must(b, err)
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "pages/s")
 }

@@ -1,4 +1,4 @@
-package coordinator
+package politeness
 
 // A hostHeap is a heap.Interface whose hosts know their place in it.
 type hostHeap struct {
@@ -30,6 +30,8 @@ func (p *hostHeap) Push(x any) {
 func (p *hostHeap) Pop() any {
 	last := len(p.hosts) - 1
 	h := p.hosts[last]
-	p.hosts[last], p.hosts, h.heap = nil, p.hosts[:last], nil
+	p.hosts[last] = nil
+	p.hosts = p.hosts[:last]
+	h.heap = nil
 	return h
 }
