@@ -1,11 +1,16 @@
 package extract
 
 import (
+	"errors"
+	"io"
 	"strconv"
 	"strings"
+
+	"github.com/tdewolff/parse/v2"
+	"github.com/tdewolff/parse/v2/js"
 )
 
-// A jsToken is a word, a mark, or the value of a string literal.
+// A jsToken is a word, a punctuator, or the value of a string literal.
 type jsToken struct {
 	text     string
 	isString bool
@@ -13,55 +18,67 @@ type jsToken struct {
 
 type jsTokens []jsToken
 
-// is reports whether the token at i, if there is one, is the given word or mark.
+// is reports whether the token at i, if there is one, is the given word or punctuator.
 func (t jsTokens) is(i int, text string) bool {
 	return i >= 0 && i < len(t) && !t[i].isString && t[i].text == text
 }
 
-// tokenizeJS knows only strings and comments. A quote in a regular expression
-// misleads it, but no further than the end of the line.
+// maxSyntaxErrors ends the reading of a broken script. The lexer takes time linear in the script's size to describe each error.
+const maxSyntaxErrors = 32
+
+// tokenizeJS drops white space and comments, and goes on after a syntax error.
 func tokenizeJS(source string) jsTokens {
+	input := parse.NewInputString(source)
+	lexer := js.NewLexer(input)
 	var tokens jsTokens
-	for source = trimLeftSpace(source); source != ""; source = trimLeftSpace(source) {
-		switch c := source[0]; {
-		case strings.HasPrefix(source, "//"):
-			source = source[lengthWhile(source, func(c byte) bool { return c != '\n' && c != '\r' }):]
-		case strings.HasPrefix(source, "/*"):
-			_, source, _ = strings.Cut(source[2:], "*/")
-		case c == '"' || c == '\'':
-			var value string
-			value, source = cutJSString(source)
-			tokens = append(tokens, jsToken{value, true})
-		default:
-			n := max(1, lengthWhile(source, isJSWord), lengthWhile(source, func(c byte) bool { return c == '=' }))
-			tokens, source = append(tokens, jsToken{text: source[:n]}), source[n:]
+	previous := js.SemicolonToken
+	for syntaxErrors := 0; syntaxErrors < maxSyntaxErrors; {
+		kind, text := lexer.Next()
+		if (kind == js.DivToken || kind == js.DivEqToken) && !endsOperand(previous) {
+			kind, text = lexer.RegExp()
 		}
+		switch kind {
+		case js.WhitespaceToken, js.LineTerminatorToken, js.CommentToken, js.CommentLineTerminatorToken:
+			continue
+		case js.StringToken:
+			tokens = append(tokens, jsToken{unquoteJS(string(text)), true})
+		case js.ErrorToken:
+			if errors.Is(lexer.Err(), io.EOF) {
+				return tokens
+			}
+			syntaxErrors++
+			input.Skip() // the lexer would put the bad text in front of the next token
+			tokens = append(tokens, jsToken{text: unknownPart})
+		default:
+			tokens = append(tokens, jsToken{text: string(text)})
+		}
+		previous = kind
 	}
 	return tokens
 }
 
-func isJSWord(c byte) bool {
-	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
-}
-
-func lengthWhile(s string, holds func(byte) bool) int {
-	n := 0
-	for n < len(s) && holds(s[n]) {
-		n++
+// endsOperand reports whether a slash after this token divides. After any other, it starts a regular expression.
+func endsOperand(kind js.TokenType) bool {
+	switch kind {
+	case js.ReturnToken, js.TypeofToken, js.CaseToken:
+		return false
+	case js.CloseParenToken, js.CloseBracketToken, js.CloseBraceToken, js.IncrToken, js.DecrToken,
+		js.StringToken, js.RegExpToken, js.TemplateToken, js.TemplateEndToken, js.PrivateIdentifierToken, js.ErrorToken:
+		return true
+	default:
+		return js.IsIdentifierName(kind) || js.IsNumeric(kind)
 	}
-	return n
 }
 
 // unknownPart stands for what only running a script would tell. It makes a URL a template, which is not fetched.
 const unknownPart = "{{}}"
 
-func cutJSString(source string) (value, rest string) {
+// unquoteJS returns the value of a string literal.
+func unquoteJS(literal string) string {
 	var out strings.Builder
-	quote, rest := source[0], source[1:]
-	for rest != "" && rest[0] != '\n' {
+	quote := literal[0]
+	for rest := literal[1 : len(literal)-1]; rest != ""; {
 		switch {
-		case rest[0] == quote:
-			return out.String(), rest[1:]
 		case rest[0] != '\\' || len(rest) == 1:
 			out.WriteByte(rest[0])
 			rest = rest[1:]
@@ -78,11 +95,11 @@ func cutJSString(source string) (value, rest string) {
 			}
 		}
 	}
-	return unknownPart, rest
+	return out.String()
 }
 
-// split parts what follows an opening bracket at a mark, as far as the closing one. It also returns how far that is.
-func (t jsTokens) split(mark string) (parts []jsTokens, length int) {
+// split splits the tokens after an opening bracket at each separator. It also returns the distance to the closing bracket.
+func (t jsTokens) split(separator string) (parts []jsTokens, length int) {
 	depth, start := 0, 0
 	for ; length < len(t); length++ {
 		switch token := t[length]; {
@@ -91,8 +108,9 @@ func (t jsTokens) split(mark string) (parts []jsTokens, length int) {
 			depth++
 		case token.text == ")" || token.text == "]" || token.text == "}":
 			depth--
-		case token.text == mark && depth == 0:
-			parts, start = append(parts, t[start:length]), length+1
+		case token.text == separator && depth == 0:
+			parts = append(parts, t[start:length])
+			start = length + 1
 		}
 		if depth < 0 {
 			break

@@ -1,6 +1,20 @@
 package extract
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
+
+func TestTokenizerHandlesRegularExpressionsAndSyntaxErrors(t *testing.T) {
+	checkRefs(t, "text/html", map[string]string{
+		`<p onclick="s = s.replace(/'/g, ''); location = 'a'">`: "link:a",
+		`<p onclick="n = w / 2; location = 'a'; m = h / 2">`:    "link:a",
+		"<p onclick=\"@ 1x; location = 'no\nlocation = 'a'\">":  "link:a",
+	})
+	if tokens := tokenizeJS(strings.Repeat("@", maxScriptBytes)); len(tokens) != maxSyntaxErrors {
+		t.Errorf("a script of errors gave %d tokens", len(tokens))
+	}
+}
 
 func TestClicksThatOpenPages(t *testing.T) {
 	checkRefs(t, "text/html", map[string]string{
