@@ -12,13 +12,14 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/copal-archive/copal/internal/format/xmlscan"
 )
 
 const utf8Name = "utf-8"
 
 var (
 	metaCharset = regexp.MustCompile(`(?i)<meta\s[^<>]*charset\s*=`)
-	xmlEncoding = regexp.MustCompile(`^<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)`)
 	cssCharset  = regexp.MustCompile(`^@charset "([\w.:-]+)";`)
 )
 
@@ -37,18 +38,28 @@ func htmlEncoding(start []byte, contentType string) string {
 	return name
 }
 
+// xmlEncoding names the encoding of an XML document.
+func xmlEncoding(start []byte, contentType, fallback string) string {
+	return declaredEncoding(start, contentType, xmlscan.DeclaredCharset(start), fallback)
+}
+
+// cssEncoding names the encoding of a style sheet.
+func cssEncoding(start []byte, contentType, referrers string) string {
+	declared := ""
+	if match := cssCharset.FindSubmatch(start); match != nil {
+		declared = string(match[1])
+	}
+	return declaredEncoding(start, contentType, declared, referrers)
+}
+
 // declaredEncoding names the encoding of CSS or XML, in their standards' order:
 // a byte order mark, the Content-Type, the document's own declaration, the referrer's, UTF-8.
-func declaredEncoding(start []byte, contentType string, declaration *regexp.Regexp, referrers string) string {
+func declaredEncoding(start []byte, contentType, declared, referrers string) string {
 	if _, name, hasMark := charset.DetermineEncoding(start, ""); hasMark {
 		return name
 	}
 	_, params, _ := mime.ParseMediaType(contentType) // a bad one declares nothing
-	own := ""
-	if match := declaration.FindSubmatch(start); match != nil {
-		own = string(match[1])
-	}
-	for _, label := range []string{params["charset"], own, referrers} {
+	for _, label := range []string{params["charset"], declared, referrers} {
 		if enc, name := charset.Lookup(label); enc != nil {
 			return name
 		}

@@ -123,7 +123,7 @@ func (m *markup) openAnchor() {
 	}
 	a := &Anchor{URL: u}
 	for _, attribute := range m.tag.attributes {
-		name, value := attribute.name, string(attribute.value)
+		name, value := attribute.Name, string(attribute.Value)
 		switch {
 		case methodAttribute.MatchString(name) && value != "" && !strings.EqualFold(value, "get"):
 			a.Method = truncate(strings.ToUpper(value), len("DELETE"))

@@ -11,7 +11,7 @@ import (
 )
 
 func readCSS(in *input, src Source, found *collector) {
-	text, refs := decode(in, declaredEncoding(in.preview(), src.ContentType, cssCharset, src.Encoding), src, found)
+	text, refs := decode(in, cssEncoding(in.preview(), src.ContentType, src.Encoding), src, found)
 	sheet, _ := io.ReadAll(text) // the input keeps any error
 	if in.endedEarly() {
 		// Half a URL would be a wrong one.

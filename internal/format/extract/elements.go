@@ -55,17 +55,17 @@ func (m *markup) element() {
 func (m *markup) commonAttributes() {
 	for _, a := range m.tag.attributes {
 		switch {
-		case a.name == "style" || m.svgDepth > 0 && svgPaints[a.name]:
+		case a.Name == "style" || m.svgDepth > 0 && svgPaints[a.Name]:
 			// Chrome sends these queries in UTF-8, whatever the page's encoding.
-			scanCSS(a.value, resolver{collector: m.refs.collector, base: m.refs.base})
-		case len(a.name) >= len("oncut") && strings.HasPrefix(a.name, "on") && len(a.value) > 0:
+			scanCSS(a.Value, resolver{collector: m.refs.collector, base: m.refs.base})
+		case len(a.Name) >= len("oncut") && strings.HasPrefix(a.Name, "on") && len(a.Value) > 0:
 			m.refs.doc.Scripted = true
-			if a.name == "onclick" {
-				m.refs.addOpenedPages(string(a.value))
+			if a.Name == "onclick" {
+				m.refs.addOpenedPages(string(a.Value))
 			}
-		case a.name == "action" && hasPrefixFold(string(a.value), "javascript:"):
+		case a.Name == "action" && hasPrefixFold(string(a.Value), "javascript:"):
 			m.refs.doc.Scripted = true
-		case strings.HasPrefix(a.name, "data-"):
+		case strings.HasPrefix(a.Name, "data-"):
 			m.lazyAttribute(a)
 		}
 	}

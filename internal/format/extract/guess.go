@@ -4,6 +4,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/copal-archive/copal/internal/format/xmlscan"
 )
 
 // metaConventions are the meta names whose content is a file of the page's own.
@@ -22,9 +24,9 @@ var (
 )
 
 // lazyAttribute takes the URL that a script would move from a data attribute into a real one.
-func (m *markup) lazyAttribute(a attribute) {
+func (m *markup) lazyAttribute(a xmlscan.Attr) {
 	isPicture, isSource, isSrcset := false, false, false
-	for word := range strings.FieldsFuncSeq(a.name, func(r rune) bool { return r == '-' || r == '_' }) {
+	for word := range strings.FieldsFuncSeq(a.Name, func(r rune) bool { return r == '-' || r == '_' }) {
 		isPicture = isPicture || pictureWords[word]
 		isSource = isSource || sourceWords[word]
 		isSrcset = isSrcset || srcsetWords[word]
@@ -32,7 +34,7 @@ func (m *markup) lazyAttribute(a attribute) {
 	if !isPicture && !isSource && !isSrcset {
 		return
 	}
-	value := strings.Trim(string(a.value), asciiSpace)
+	value := strings.Trim(string(a.Value), asciiSpace)
 	if isSrcset {
 		for candidate := range srcsetURLs(value) {
 			m.refs.guess(candidate, Image)
@@ -44,7 +46,7 @@ func (m *markup) lazyAttribute(a attribute) {
 	}
 	// Names such as data-image-permalink and data-original-url also hold pages,
 	// so without a telling extension only a name that ends in the word counts.
-	lastWord := a.name[strings.LastIndexAny(a.name, "-_")+1:]
+	lastWord := a.Name[strings.LastIndexAny(a.Name, "-_")+1:]
 	elementKind, loads := lazyElements[m.tag.name]
 	fileKind := fileKinds[extensionOf(value)]
 	switch {

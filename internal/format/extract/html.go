@@ -13,7 +13,7 @@ func readHTML(in *input, src Source, found *collector) {
 }
 
 func readXHTML(in *input, src Source, found *collector) {
-	text, refs := decode(in, declaredEncoding(in.preview(), src.ContentType, xmlEncoding, ""), src, found)
+	text, refs := decode(in, xmlEncoding(in.preview(), src.ContentType, ""), src, found)
 	(&markup{refs: refs, xml: true}).scanPage(text)
 }
 

@@ -24,7 +24,7 @@ func embeddingOf(t *tag) *embedding {
 		e.element, e.settings = plain, []setting{{name: "type", value: flashType}}
 	}
 	for _, a := range t.attributes {
-		e.settings = append(e.settings, setting{name: a.name, value: strings.Trim(string(a.value), asciiSpace)})
+		e.settings = append(e.settings, setting{name: a.Name, value: strings.Trim(string(a.Value), asciiSpace)})
 	}
 	return e
 }

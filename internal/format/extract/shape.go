@@ -22,8 +22,8 @@ var hookElements = setOf("button select details form input canvas video audio di
 
 func (s *Shape) startTag(t *tag, refs resolver) {
 	for _, a := range t.attributes {
-		if strings.HasPrefix(a.name, "on") || strings.ContainsAny(a.name, "-:@") && a.name != "aria-label" {
-			s.hook("[" + a.name + "]")
+		if strings.HasPrefix(a.Name, "on") || strings.ContainsAny(a.Name, "-:@") && a.Name != "aria-label" {
+			s.hook("[" + a.Name + "]")
 		}
 	}
 	s.empty = ""

@@ -131,7 +131,7 @@ func decodeForPlayer(in *input, src Source, found *collector) (io.Reader, player
 			undeclared = "windows-1252"
 		}
 	}
-	text, refs := decode(in, declaredEncoding(start, src.ContentType, xmlEncoding, undeclared), src, found)
+	text, refs := decode(in, xmlEncoding(start, src.ContentType, undeclared), src, found)
 	if src.Encoding != "" {
 		found.doc.Encoding = src.Encoding // the old movies that this file names still need the page's
 	}

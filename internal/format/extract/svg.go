@@ -8,7 +8,7 @@ import (
 // readSVG uses the HTML tokenizer, which puts up with the entities and sloppy
 // XML that drawing programs write.
 func readSVG(in *input, src Source, found *collector) {
-	text, refs := decode(in, declaredEncoding(in.preview(), src.ContentType, xmlEncoding, ""), src, found)
+	text, refs := decode(in, xmlEncoding(in.preview(), src.ContentType, ""), src, found)
 	(&markup{refs: refs, xml: true}).scan(text)
 }
 

@@ -3,17 +3,14 @@ package extract
 import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/copal-archive/copal/internal/format/xmlscan"
 )
 
 // A tag is a start tag, with its names in lower case.
 type tag struct {
 	name       string
-	attributes []attribute
-}
-
-type attribute struct {
-	name  string
-	value []byte // most are never looked at, so they are not copied
+	attributes []xmlscan.Attr
 }
 
 // read takes the tokenizer's current tag. It reports false if that has too many attributes.
@@ -23,15 +20,15 @@ func (t *tag) read(tokens *html.Tokenizer) bool {
 	for more && len(t.attributes) < maxAttributes {
 		var value []byte
 		name, value, more = tokens.TagAttr()
-		t.attributes = append(t.attributes, attribute{atom.String(name), value})
+		t.attributes = append(t.attributes, xmlscan.Attr{Name: atom.String(name), Value: value})
 	}
 	return !more
 }
 
 func (t *tag) lookup(name string) (string, bool) {
 	for _, a := range t.attributes {
-		if a.name == name {
-			return string(a.value), true
+		if a.Name == name {
+			return string(a.Value), true
 		}
 	}
 	return "", false

@@ -1,54 +1,46 @@
 package extract
 
 import (
+	"errors"
 	"io"
 	"strings"
 
-	"golang.org/x/net/html"
+	"github.com/copal-archive/copal/internal/format/xmlscan"
 )
 
 // readXML guesses at every value of a movie's XML, since each movie has a schema of its own.
 func readXML(text io.Reader, p player) {
 	p.eachElement(text, func(t *tag) {
 		for _, a := range t.attributes {
-			if !strings.HasPrefix(a.name, "xmlns") && !strings.HasSuffix(a.name, "schemalocation") {
-				p.value(a.name, string(a.value))
+			if !strings.HasPrefix(a.Name, "xmlns") && !strings.HasSuffix(a.Name, "schemalocation") {
+				p.value(a.Name, string(a.Value))
 			}
 		}
 	}, p.value)
 }
 
-// eachElement uses the HTML tokenizer, because the players put up with what no XML parser does.
+// eachElement calls element for each start tag and characters, unless it is nil, for each text.
 func (c *collector) eachElement(r io.Reader, element func(*tag), characters func(element, text string)) {
 	if !c.affordsLook() {
 		return
 	}
-	tokens := html.NewTokenizer(r)
-	tokens.AllowCDATA(true)
+	s := xmlscan.NewScanner(r, 0)
 	var t tag
-	text := "" // held until something follows it, since the end may have cut it in half
-	for {
-		token := tokens.Next()
-		if token == html.ErrorToken {
-			return
+	var text []byte // held until something follows it, since the end may have cut it in half
+	for s.Scan() {
+		if len(text) > 0 {
+			characters(t.name, string(text))
+			text = text[:0]
 		}
-		if text != "" {
-			characters(t.name, text)
-			text = ""
-		}
-		switch token {
-		case html.StartTagToken, html.SelfClosingTagToken:
-			tokens.NextIsNotRawText()
-			if !t.read(tokens) {
-				c.doc.Cut = true
-				return
-			}
+		switch {
+		case s.Kind == xmlscan.StartTag:
+			t = tag{name: s.Name, attributes: s.Attrs}
 			element(&t)
-		case html.TextToken:
-			if characters != nil {
-				text = string(tokens.Text())
-			}
-		default:
+		case s.Kind == xmlscan.Text && characters != nil:
+			text = s.AppendText(text, maxBytes)
 		}
+	}
+	if errors.Is(s.Err(), xmlscan.ErrTooManyAttributes) {
+		c.doc.Cut = true
 	}
 }

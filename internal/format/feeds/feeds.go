@@ -11,8 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/net/html"
-
+	"github.com/copal-archive/copal/internal/format/xmlscan"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
@@ -45,20 +44,17 @@ type Entry struct {
 // index, or an RSS or Atom feed.
 func Is(start []byte) bool {
 	start = start[:min(len(start), sniffSize)]
-	text := bufio.NewReaderSize(decode(bytes.NewReader(start), start), sniffSize)
+	text := bufio.NewReaderSize(xmlscan.ToUTF8(bytes.NewReader(start), start), sniffSize)
 	if !isMarkup(text) {
 		return false
 	}
-	z := newTokenizer(text)
-	for {
-		switch z.Next() {
-		case html.ErrorToken:
-			return false
-		case html.StartTagToken, html.SelfClosingTagToken:
-			return isRoot(readTag(z))
-		default:
+	s := xmlscan.NewScanner(text, maxToken)
+	for s.Scan() {
+		if s.Kind == xmlscan.StartTag {
+			return isRoot(readTag(s))
 		}
 	}
+	return false
 }
 
 // Read calls each for every address in a sitemap or feed, which may be gzipped

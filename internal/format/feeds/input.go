@@ -8,17 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strings"
 
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/charset"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/copal-archive/copal/internal/format/xmlscan"
 )
-
-var declaration = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
 
 // open returns the document unpacked, bounded and in UTF-8.
 func open(r io.Reader) (*bufio.Reader, error) {
@@ -34,25 +26,13 @@ func open(r io.Reader) (*bufio.Reader, error) {
 		}
 		in = bound(unpacked)
 	}
-	return bufio.NewReader(&bounded{r: decode(in, peek(in))}), nil
+	return bufio.NewReader(&bounded{r: xmlscan.ToUTF8(in, peek(in))}), nil
 }
 
 // peek can leave a failure to the next read, because bounded repeats it.
 func peek(r *bufio.Reader) []byte {
 	start, _ := r.Peek(sniffSize)
 	return start
-}
-
-// decode goes by the byte order mark, or else by the XML declaration.
-func decode(r io.Reader, start []byte) io.Reader {
-	enc := encoding.Nop
-	if m := declaration.FindSubmatch(start); m != nil {
-		// A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-		if e, name := charset.Lookup(string(m[1])); e != nil && !strings.HasPrefix(name, "utf-") {
-			enc = e
-		}
-	}
-	return transform.NewReader(r, unicode.BOMOverride(enc.NewDecoder()))
 }
 
 // A bounded reader fails after maxSize bytes, and repeats its first error.
@@ -81,7 +61,7 @@ func explain(err error) error {
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errCut
-	case errors.Is(err, html.ErrBufferExceeded), errors.Is(err, bufio.ErrTooLong):
+	case errors.Is(err, xmlscan.ErrTokenTooLong), errors.Is(err, bufio.ErrTooLong):
 		return errTooLong
 	case errors.Is(err, gzip.ErrHeader), errors.Is(err, gzip.ErrChecksum), errors.As(err, &corrupt):
 		return fmt.Errorf("its compressed data is damaged: %w", err)

@@ -1,13 +1,11 @@
 package feeds
 
 import (
-	"errors"
 	"io"
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
-
+	"github.com/copal-archive/copal/internal/format/xmlscan"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
@@ -36,19 +34,12 @@ type walker struct {
 func readXML(r io.Reader, base *weburl.URL, each func(Entry)) error {
 	w := walker{open: []element{{base: base}}, item: item{each: each}}
 	defer w.item.flush()
-	z := newTokenizer(r)
-	for seen := false; ; {
-		switch kind := z.Next(); kind {
-		case html.ErrorToken:
-			switch {
-			case !errors.Is(z.Err(), io.EOF):
-				return z.Err()
-			case !seen:
-				return ErrNoFeed
-			}
-			return errCut
-		case html.StartTagToken, html.SelfClosingTagToken:
-			t := readTag(z)
+	s := xmlscan.NewScanner(r, maxToken)
+	seen := false
+	for s.Scan() {
+		switch s.Kind {
+		case xmlscan.StartTag:
+			t := readTag(s)
 			// An RDF root may leave the RSS namespace to its children.
 			if !seen && !isRoot(t) && t.name != "rdf" {
 				return ErrNoFeed
@@ -61,17 +52,15 @@ func readXML(r io.Reader, base *weburl.URL, each func(Entry)) error {
 			}
 			seen = true
 			w.start(t)
-			if kind == html.SelfClosingTagToken {
+			if s.SelfClosing {
 				w.end(t)
 			}
-		case html.EndTagToken:
-			w.end(readTag(z))
-		case html.TextToken:
+		case xmlscan.EndTag:
+			w.end(readTag(s))
+		case xmlscan.Text:
 			if w.open[len(w.open)-1].role == field && len(w.text) <= maxValue {
-				raw := z.Raw()
-				w.text = appendText(w.text, raw[:min(len(raw), 8*maxValue)])
+				w.text = s.AppendText(w.text, 8*maxValue)
 			}
-		default:
 		}
 		if seen && len(w.open) == 1 {
 			if !isRoot(w.open[0].tag) {
@@ -80,6 +69,13 @@ func readXML(r io.Reader, base *weburl.URL, each func(Entry)) error {
 			return nil
 		}
 	}
+	switch {
+	case s.Err() != nil:
+		return s.Err()
+	case !seen:
+		return ErrNoFeed
+	}
+	return errCut
 }
 
 func (w *walker) start(t tag) {

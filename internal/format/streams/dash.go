@@ -26,17 +26,17 @@ func readDASH(l *listing, text []byte, base *weburl.URL) error {
 	if err != nil {
 		return err
 	}
-	periods := mpd.all("Period")
+	periods := mpd.All("Period")
 	starts, ends := schedule(mpd)
 	edge, window := l.liveEdge(mpd, ends)
 	l.manifest.Uncut = len(periods) > 1
 	base = l.rebase(base, mpd)
 	for i, e := range periods {
 		p := period{ends[i] - starts[i], edge - starts[i], window, i == len(periods)-1}
-		l.file(base, e.attr("href")) // a remote period
+		l.file(base, e.Attr("href")) // a remote period
 		periodBase := l.rebase(base, e)
-		for _, set := range e.all("AdaptationSet") {
-			if len(set.all("Representation")) == 0 {
+		for _, set := range e.All("AdaptationSet") {
+			if len(set.All("Representation")) == 0 {
 				l.manifest.Uncut = true
 			}
 			l.adaptationSet(set, e, l.rebase(periodBase, set), p)
@@ -49,8 +49,8 @@ func readDASH(l *listing, text []byte, base *weburl.URL) error {
 // schedule gives each period's start and end, taking from its neighbours what it does not state.
 func schedule(mpd *element) (starts, ends []float64) {
 	next := 0.0
-	for i, e := range mpd.all("Period") {
-		start, stated := seconds(e.attr("start"))
+	for i, e := range mpd.All("Period") {
+		start, stated := seconds(e.Attr("start"))
 		if !stated {
 			start = next
 		} else if i > 0 {
@@ -58,12 +58,12 @@ func schedule(mpd *element) (starts, ends []float64) {
 		}
 		end := math.Inf(1)
 		next = start
-		if length, ok := seconds(e.attr("duration")); ok {
+		if length, ok := seconds(e.Attr("duration")); ok {
 			end, next = start+length, start+length
 		}
 		starts, ends = append(starts, start), append(ends, end)
 	}
-	if total, _ := seconds(mpd.attr("mediaPresentationDuration")); total > 0 {
+	if total, _ := seconds(mpd.Attr("mediaPresentationDuration")); total > 0 {
 		for i, end := range ends {
 			if math.IsInf(end, 1) {
 				ends[i] = total
@@ -76,13 +76,13 @@ func schedule(mpd *element) (starts, ends []float64) {
 // liveEdge decides whether the MPD is live, and if so which part of it is wanted.
 func (l *listing) liveEdge(mpd *element, ends []float64) (edge, window float64) {
 	edge = math.Inf(1)
-	if mpd.attr("type") != "dynamic" {
+	if mpd.Attr("type") != "dynamic" {
 		return edge, 0
 	}
-	if began, ok := instant(mpd.attr("availabilityStartTime")); ok && !l.Now.IsZero() {
+	if began, ok := instant(mpd.Attr("availabilityStartTime")); ok && !l.Now.IsZero() {
 		edge = l.Now.Sub(began).Seconds()
 	}
-	reload, updated := seconds(mpd.attr("minimumUpdatePeriod"))
+	reload, updated := seconds(mpd.Attr("minimumUpdatePeriod"))
 	if !updated && len(ends) > 0 && ends[len(ends)-1] < edge {
 		return math.Inf(1), 0 // a broadcast that is over
 	}
@@ -90,7 +90,7 @@ func (l *listing) liveEdge(mpd *element, ends []float64) (edge, window float64) 
 		reload = 5 // the MPD stays the same, but the edge moves
 	}
 	window = liveWindow
-	if depth, _ := seconds(mpd.attr("timeShiftBufferDepth")); depth > 0 {
+	if depth, _ := seconds(mpd.Attr("timeShiftBufferDepth")); depth > 0 {
 		window = min(window, depth)
 	}
 	l.live(min(reload, window/2))
@@ -99,8 +99,8 @@ func (l *listing) liveEdge(mpd *element, ends []float64) (edge, window float64) 
 
 // rebase applies an element's first BaseURL. Any others are mirrors.
 func (l *listing) rebase(base *weburl.URL, e *element) *weburl.URL {
-	for _, b := range e.all("BaseURL") {
-		if u := l.resolve(base, string(b.text)); u != nil {
+	for _, b := range e.All("BaseURL") {
+		if u := l.resolve(base, string(b.Text)); u != nil {
 			return u
 		}
 	}
@@ -108,7 +108,7 @@ func (l *listing) rebase(base *weburl.URL, e *element) *weburl.URL {
 }
 
 func (l *listing) adaptationSet(set, parent *element, base *weburl.URL, p period) {
-	reps := set.all("Representation")
+	reps := set.All("Representation")
 	if !l.All {
 		if trickMode(set) {
 			return
@@ -121,34 +121,34 @@ func (l *listing) adaptationSet(set, parent *element, base *weburl.URL, p period
 		}
 		line := lineage{rep, set, parent}
 		// A sheet of thumbnails can be larger than the video.
-		if line.attr("contentType") != "image" && !strings.HasPrefix(line.attr("mimeType"), "image/") {
+		if line.Attr("contentType") != "image" && !strings.HasPrefix(line.Attr("mimeType"), "image/") {
 			l.note(qualityOf(line))
 		}
-		for _, c := range rep.all("ContentProtection") {
-			l.protect(c.attr("schemeIdUri"))
+		for _, c := range rep.All("ContentProtection") {
+			l.protect(c.Attr("schemeIdUri"))
 		}
 		l.representation(line, l.rebase(base, rep), p)
 	}
-	for _, c := range set.all("ContentProtection") {
-		l.protect(c.attr("schemeIdUri"))
+	for _, c := range set.All("ContentProtection") {
+		l.protect(c.Attr("schemeIdUri"))
 	}
 }
 
 func trickMode(e *element) bool {
-	return slices.ContainsFunc(e.all("EssentialProperty"), func(p *element) bool {
-		return strings.HasSuffix(p.attr("schemeIdUri"), "/guidelines/trickmode")
+	return slices.ContainsFunc(e.All("EssentialProperty"), func(p *element) bool {
+		return strings.HasSuffix(p.Attr("schemeIdUri"), "/guidelines/trickmode")
 	})
 }
 
 func qualityOf(l lineage) quality {
-	return quality{area(l.attr("width"), l.attr("height")), bitRate(l.attr("bandwidth"))}
+	return quality{area(l.Attr("width"), l.Attr("height")), bitRate(l.Attr("bandwidth"))}
 }
 
 // chooseRepresentations returns the one that ReplayWeb.page keeps, and the best if that is another.
 func chooseRepresentations(set *element) (chosen []*element) {
 	var best, replayed *element
 	var top, held quality
-	for _, rep := range set.all("Representation") {
+	for _, rep := range set.All("Representation") {
 		if q := qualityOf(lineage{rep, set}); !trickMode(rep) && (best == nil || q.compare(top) > 0) {
 			best, top = rep, q
 		}

@@ -13,15 +13,15 @@ import (
 // representation lists the files of line[0], by the nearest kind of addressing.
 func (l *listing) representation(line lineage, base *weburl.URL, p period) {
 	for _, e := range line {
-		if e.all("SegmentTemplate") != nil {
+		if e.All("SegmentTemplate") != nil {
 			l.template(line, base, p)
 			return
 		}
-		if e.all("SegmentList") != nil {
+		if e.All("SegmentList") != nil {
 			l.list(line, base, p)
 			return
 		}
-		if e.all("SegmentBase") != nil {
+		if e.All("SegmentBase") != nil {
 			break
 		}
 	}
@@ -31,7 +31,7 @@ func (l *listing) representation(line lineage, base *weburl.URL, p period) {
 
 // single lists the file that BaseURL names, if it names one.
 func (l *listing) single(line lineage, base *weburl.URL) {
-	if l.spend(len(base.Host)+len(base.Target)) && line.all("BaseURL") != nil &&
+	if l.spend(len(base.Host)+len(base.Target)) && line.All("BaseURL") != nil &&
 		(!strings.HasSuffix(base.Path(), "/") || base.Query() != "") {
 		l.add(&l.manifest.Files, base)
 	}
@@ -40,17 +40,17 @@ func (l *listing) single(line lineage, base *weburl.URL) {
 // headers lists what comes before the first media segment.
 func (l *listing) headers(info lineage, base *weburl.URL) {
 	for _, name := range []string{"Initialization", "RepresentationIndex", "BitstreamSwitching"} {
-		l.file(base, info.child(name).attr("sourceURL"))
+		l.file(base, info.child(name).Attr("sourceURL"))
 	}
 }
 
 func (l *listing) list(line lineage, base *weburl.URL, p period) {
 	info := line.child("SegmentList")
-	if header := info.child("Initialization"); header != nil && header.attr("sourceURL") == "" {
+	if header := info.child("Initialization"); header != nil && header.Attr("sourceURL") == "" {
 		l.single(line, base)
 	}
 	l.headers(slices.Concat(info, line.child("SegmentBase")), base)
-	urls := info.all("SegmentURL")
+	urls := info.All("SegmentURL")
 	// A live list is its own window, but may reach back for hours.
 	if runs := l.runs(info, p); p.window > 0 && len(runs) > 0 {
 		wanted := math.Ceil(p.window * timescale(info) / float64(runs[len(runs)-1].duration))
@@ -60,8 +60,8 @@ func (l *listing) list(line lineage, base *weburl.URL, p period) {
 		if !l.spend(runCost) {
 			return
 		}
-		l.file(base, s.attr("index"))
-		if media := s.attr("media"); media != "" {
+		l.file(base, s.Attr("index"))
+		if media := s.Attr("media"); media != "" {
 			l.file(base, media)
 		} else {
 			l.single(line, base)
@@ -71,16 +71,16 @@ func (l *listing) list(line lineage, base *weburl.URL, p period) {
 
 func (l *listing) template(line lineage, base *weburl.URL, p period) {
 	info := line.child("SegmentTemplate")
-	values := map[string]string{"": "$", "RepresentationID": line[0].attr("id"), "Bandwidth": line[0].attr("bandwidth")}
+	values := map[string]string{"": "$", "RepresentationID": line[0].Attr("id"), "Bandwidth": line[0].Attr("bandwidth")}
 	add := func(pattern string) {
 		if l.spend(len(pattern)) {
 			l.file(base, fill(pattern, values))
 		}
 	}
-	add(cmp.Or(info.attr("initialization"), info.attr("initialisation")))
-	add(info.attr("bitstreamSwitching"))
+	add(cmp.Or(info.Attr("initialization"), info.Attr("initialisation")))
+	add(info.Attr("bitstreamSwitching"))
 	l.headers(info, base)
-	media, index := info.attr("media"), info.attr("index")
+	media, index := info.Attr("media"), info.Attr("index")
 	if !strings.Contains(media, "$Number") && !strings.Contains(media, "$Time") {
 		add(index)
 		add(media)

@@ -15,7 +15,7 @@ type run struct {
 	count                  float64 // +Inf if it has no known end
 }
 
-func timescale(info lineage) float64 { return float64(max(whole(info.attr("timescale")), 1)) }
+func timescale(info lineage) float64 { return float64(max(whole(info.Attr("timescale")), 1)) }
 
 // since returns a-b, which may be negative.
 func since(a, b uint64) float64 { return float64(int64(a - b)) }
@@ -27,31 +27,31 @@ func covering(ticks float64, duration uint64) float64 {
 
 // runs reads a SegmentTimeline, or makes one run of a fixed duration.
 func (l *listing) runs(info lineage, p period) (runs []run) {
-	offset := whole(info.attr("presentationTimeOffset"))
+	offset := whole(info.Attr("presentationTimeOffset"))
 	length := p.length * timescale(info)
-	r := run{number: whole(cmp.Or(info.attr("startNumber"), "1"))}
-	timeline := info.child("SegmentTimeline").all("S")
-	if d := whole(info.attr("duration")); timeline == nil && d > 0 {
+	r := run{number: whole(cmp.Or(info.Attr("startNumber"), "1"))}
+	timeline := info.child("SegmentTimeline").All("S")
+	if d := whole(info.Attr("duration")); timeline == nil && d > 0 {
 		return []run{{r.number, offset, d, covering(length, d)}}
 	}
 	for i, s := range timeline {
-		if !l.spend(runCost + s.size()) {
+		if !l.spend(runCost + s.AttrBytes()) {
 			return nil
 		}
-		if t := s.attr("t"); t != "" {
+		if t := s.Attr("t"); t != "" {
 			r.time = whole(t)
 		}
-		if n := s.attr("n"); n != "" {
+		if n := s.Attr("n"); n != "" {
 			r.number = whole(n)
 		}
-		if r.duration = whole(s.attr("d")); r.duration == 0 {
+		if r.duration = whole(s.Attr("d")); r.duration == 0 {
 			continue
 		}
-		switch repeat := s.attr("r"); {
+		switch repeat := s.Attr("r"); {
 		case !strings.HasPrefix(repeat, "-"):
 			r.count = float64(whole(repeat)) + 1
-		case i+1 < len(timeline) && timeline[i+1].attr("t") != "":
-			r.count = covering(since(whole(timeline[i+1].attr("t")), r.time), r.duration)
+		case i+1 < len(timeline) && timeline[i+1].Attr("t") != "":
+			r.count = covering(since(whole(timeline[i+1].Attr("t")), r.time), r.duration)
 		default:
 			r.count = covering(length-since(r.time, offset), r.duration)
 		}
@@ -69,10 +69,10 @@ func position(f float64) uint64 { return uint64(min(f, 1<<53)) }
 func (l *listing) segments(info lineage, p period) iter.Seq2[uint64, uint64] {
 	return func(yield func(number, time uint64) bool) {
 		runs := l.runs(info, p)
-		offset, scale := whole(info.attr("presentationTimeOffset")), timescale(info)
+		offset, scale := whole(info.Attr("presentationTimeOffset")), timescale(info)
 		if len(runs) == 0 {
 			if info.child("SegmentTimeline") == nil { // the period is one segment
-				yield(whole(cmp.Or(info.attr("startNumber"), "1")), offset)
+				yield(whole(cmp.Or(info.Attr("startNumber"), "1")), offset)
 			}
 			return
 		}
@@ -87,7 +87,7 @@ func (l *listing) segments(info lineage, p period) iter.Seq2[uint64, uint64] {
 			}
 			from = until - p.window*scale
 		}
-		endNumber := info.attr("endNumber")
+		endNumber := info.Attr("endNumber")
 		for _, r := range runs {
 			start, d := since(r.time, offset), float64(r.duration)
 			first := max(math.Floor((from-start)/d), 0)

@@ -1,122 +1,49 @@
 package streams
 
 import (
-	"bytes"
-	"encoding/xml"
+	"errors"
 	"fmt"
-	"io"
 	"regexp"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
-	"golang.org/x/net/html/charset"
+	"github.com/copal-archive/copal/internal/format/xmlscan"
 )
 
-const (
-	maxElements   = 4 * maxFiles
-	maxAttributes = 64
-)
+const maxElements = 4 * maxFiles
 
-// An element is a node of an MPD, with namespaces dropped. A nil one is empty.
-type element struct {
-	attrs    []xml.Attr
-	children map[string][]*element
-	text     []byte
-}
+type element = xmlscan.Element
 
 // parseMPD returns the root element, and whether the tree is complete.
 func parseMPD(text []byte) (root *element, complete bool, err error) {
-	d := xml.NewDecoder(bytes.NewReader(text))
-	d.Strict = false // bare ampersands in URLs are common
-	d.CharsetReader = func(label string, r io.Reader) (io.Reader, error) {
-		if enc, name := charset.Lookup(label); enc != nil && !strings.HasPrefix(name, "utf-16") {
-			return enc.NewDecoder().Reader(r), nil
-		}
-		return r, nil // UTF-16 was decoded by its byte order mark, or was a false claim
+	root, err = xmlscan.Parse(text, xmlscan.Limits{Elements: maxElements, ValueBytes: maxRef})
+	switch {
+	case root == nil || root.Name != "mpd":
+		return nil, false, ErrNoManifest
+	case errors.Is(err, xmlscan.ErrTooManyElements):
+		return root, false, nil
+	case err != nil:
+		return nil, false, fmt.Errorf("reading an MPD: %w", err)
 	}
-	var open []*element
-	for count := 0; count < maxElements; {
-		token, err := d.Token()
-		if err != nil && root == nil {
-			return nil, false, ErrNoManifest
-		} else if err != nil {
-			return nil, false, fmt.Errorf("reading an MPD: %w", err)
-		}
-		switch t := token.(type) {
-		case xml.StartElement:
-			count++
-			e := &element{attrs: slices.Clone(t.Attr[:min(len(t.Attr), maxAttributes)])}
-			if root != nil {
-				open[len(open)-1].adopt(t.Name.Local, e)
-			} else if root = e; t.Name.Local != "MPD" {
-				return nil, false, ErrNoManifest
-			}
-			open = append(open, e)
-		case xml.EndElement:
-			if open = open[:len(open)-1]; len(open) == 0 {
-				return root, true, nil
-			}
-		case xml.CharData:
-			if root != nil {
-				e := open[len(open)-1]
-				e.text = append(e.text, bytes.TrimSpace(t)...)
-			}
-		}
-	}
-	return root, false, nil
-}
-
-func (e *element) adopt(name string, child *element) {
-	if e.children == nil {
-		e.children = map[string][]*element{}
-	}
-	e.children[name] = append(e.children[name], child)
-}
-
-func (e *element) all(name string) []*element {
-	if e == nil {
-		return nil
-	}
-	return e.children[name]
-}
-
-func (e *element) attr(name string) string {
-	if e != nil {
-		for _, a := range e.attrs {
-			if a.Name.Local == name && len(a.Value) <= maxRef {
-				return strings.TrimSpace(a.Value)
-			}
-		}
-	}
-	return ""
-}
-
-// size is the cost of reading e's attributes.
-func (e *element) size() (n int) {
-	for _, a := range e.attrs {
-		n += 1 + len(a.Value)
-	}
-	return n
+	return root, true, nil
 }
 
 // A lineage is an element followed by those that it inherits from.
 type lineage []*element
 
-func (l lineage) attr(name string) string {
+func (l lineage) Attr(name string) string {
 	for _, e := range l {
-		if value := e.attr(name); value != "" {
+		if value := e.Attr(name); value != "" {
 			return value
 		}
 	}
 	return ""
 }
 
-// all returns the so-named children of the nearest element that has any.
-func (l lineage) all(name string) []*element {
+// All returns the so-named children of the nearest element that has any.
+func (l lineage) All(name string) []*element {
 	for _, e := range l {
-		if found := e.all(name); found != nil {
+		if found := e.All(name); found != nil {
 			return found
 		}
 	}
@@ -126,7 +53,7 @@ func (l lineage) all(name string) []*element {
 // child returns the lineage of the so-named child.
 func (l lineage) child(name string) (children lineage) {
 	for _, e := range l {
-		if found := e.all(name); found != nil {
+		if found := e.All(name); found != nil {
 			children = append(children, found[0])
 		}
 	}

@@ -11,9 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/copal-archive/copal/internal/format/xmlscan"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
@@ -60,7 +58,7 @@ func Suspect(u *weburl.URL, mediaType string) bool {
 // Is reports whether a body's first bytes, of which 512 suffice, begin a playlist or an MPD.
 // XML whose opening comment outlasts them passes too: Read has the last word.
 func Is(start []byte) bool {
-	text := plain(start)
+	text := xmlscan.Trim(start)
 	if isHLS(text) {
 		return true
 	}
@@ -87,12 +85,6 @@ var mpdStart = regexp.MustCompile(`^<([\w.-]+:)?MPD([\s/>]|$)`)
 
 func isHLS(text []byte) bool { return bytes.HasPrefix(text, []byte("#EXTM3U")) }
 
-// plain obeys and drops a byte order mark, and trims white space.
-func plain(body []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), body) // bad input is replaced, not refused
-	return bytes.TrimSpace(text)
-}
-
 // Read reads the manifest that was served from base, the URL after any redirects.
 //
 // Unless o.All is set it takes the best rendition, by resolution and then bandwidth. It also takes
@@ -106,7 +98,7 @@ func Read(r io.Reader, base *weburl.URL, o Options) (*Manifest, error) {
 		return nil, fmt.Errorf("the manifest is over %d MiB", MaxManifest>>20)
 	}
 	l := &listing{Options: o, seen: map[string]bool{}}
-	switch text := plain(body); {
+	switch text := xmlscan.Trim(body); {
 	case isHLS(text):
 		err = readHLS(l, string(text), base)
 	case Is(text):

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/copal-archive/copal/internal/format/xmlscan"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
@@ -15,23 +16,39 @@ import (
 const maxRects = 64
 
 type deepZoom struct {
-	URL      string `xml:"Url,attr"`
-	Format   string `xml:",attr"`
-	TileSize number `xml:",attr"`
+	URL      string
+	Format   string
+	TileSize number
 	Size     rect
-	Rects    []displayRect `xml:"DisplayRects>DisplayRect" json:"DisplayRect"`
+	Rects    []displayRect `json:"DisplayRect"`
 }
 
 // A displayRect is a part of a sparse image that has tiles.
 type displayRect struct {
-	MinLevel number `xml:",attr"`
-	MaxLevel number `xml:",attr"`
-	Rect     rect
+	MinLevel, MaxLevel number
+	Rect               rect
 }
 
 type rect struct {
-	X, Y, Width, Height number `xml:",attr"`
-	MinLevel, MaxLevel  number `xml:"-"` // JSON has them here
+	X, Y, Width, Height number
+	MinLevel, MaxLevel  number // JSON has them here
+}
+
+func parseDeepZoomXML(text []byte) (deepZoom, error) {
+	root, err := parseXML(text)
+	if err != nil {
+		return deepZoom{}, err
+	}
+	d := deepZoom{URL: root.Attr("Url"), Format: root.Attr("Format"), TileSize: numberAttr(root, "TileSize")}
+	d.Size = rectOf(root.First("Size"))
+	for _, e := range root.First("DisplayRects").All("DisplayRect") {
+		d.Rects = append(d.Rects, displayRect{numberAttr(e, "MinLevel"), numberAttr(e, "MaxLevel"), rectOf(e.First("Rect"))})
+	}
+	return d, nil
+}
+
+func rectOf(e *xmlscan.Element) rect {
+	return rect{X: numberAttr(e, "X"), Y: numberAttr(e, "Y"), Width: numberAttr(e, "Width"), Height: numberAttr(e, "Height")}
 }
 
 // Only the script form may leave keys bare or use single quotes.
@@ -39,8 +56,7 @@ var bareKey = regexp.MustCompile(`([{,]\s*)(\w+)\s*:`)
 
 func parseDeepZoom(text []byte) (d deepZoom, err error) {
 	if text[0] == '<' {
-		err = unmarshalXML(text, &d)
-		return d, err
+		return parseDeepZoomXML(text)
 	}
 	object := text[bytes.IndexByte(text, '{'):]
 	into := struct{ Image *deepZoom }{&d}

@@ -1,30 +1,31 @@
 package tiles
 
 import (
-	"bytes"
-	"encoding/xml"
-	"io"
 	"strconv"
 	"strings"
+
+	"github.com/copal-archive/copal/internal/format/xmlscan"
 )
 
 // A number is a whole number, which descriptors also write in quotes or with a fraction. Nonsense is 0.
 type number int64
 
-func (n *number) UnmarshalText(text []byte) error {
-	*n = 0
-	if f, err := strconv.ParseFloat(strings.Trim(string(text), `" `), 64); err == nil && f > 0 {
-		*n = number(min(f, maxSide+1))
+func parseNumber(text string) number {
+	f, err := strconv.ParseFloat(strings.Trim(text, `" `), 64)
+	if err == nil && f > 0 {
+		return number(min(f, maxSide+1))
 	}
+	return 0
+}
+
+func (n *number) UnmarshalJSON(text []byte) error {
+	*n = parseNumber(string(text))
 	return nil
 }
 
-func (n *number) UnmarshalJSON(text []byte) error { return n.UnmarshalText(text) }
+func numberAttr(e *xmlscan.Element, name string) number { return parseNumber(e.Attr(name)) }
 
-func unmarshalXML(text []byte, into any) error {
-	d := xml.NewDecoder(bytes.NewReader(text))
-	d.Strict = false
-	// What matters in a descriptor is ASCII, whatever it declares.
-	d.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-	return d.Decode(into)
+// parseXML needs no limits beyond the descriptor's size.
+func parseXML(text []byte) (*xmlscan.Element, error) {
+	return xmlscan.Parse(text, xmlscan.Limits{Elements: maxDescriptor, ValueBytes: maxDescriptor})
 }

@@ -4,15 +4,12 @@
 package tiles
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/copal-archive/copal/internal/format/xmlscan"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
@@ -39,7 +36,7 @@ var (
 )
 
 // Is reports whether a body's first bytes, of which 2 KiB suffice, look like a descriptor.
-func Is(start []byte) bool { return reader(plain(start)) != nil }
+func Is(start []byte) bool { return reader(xmlscan.Trim(start)) != nil }
 
 // reader picks a descriptor's format. A format gives the levels once for each way that viewers spell them.
 func reader(text []byte) func([]byte, *weburl.URL) [][]level {
@@ -54,12 +51,6 @@ func reader(text []byte) func([]byte, *weburl.URL) [][]level {
 	return nil
 }
 
-// plain obeys and drops a byte order mark, and trims white space.
-func plain(body []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), body) // bad input is replaced, not refused
-	return bytes.TrimSpace(text)
-}
-
 // Read lists up to limit tiles of the descriptor at base. Versions of OpenSeadragon spell IIIF tiles
 // differently: it takes the spelling of which asked knows the most or, if that is nil, version 6's.
 func Read(r io.Reader, base *weburl.URL, limit int, asked func(*weburl.URL) bool) (*Pyramid, error) {
@@ -67,7 +58,7 @@ func Read(r io.Reader, base *weburl.URL, limit int, asked func(*weburl.URL) bool
 	if err != nil {
 		return nil, fmt.Errorf("reading an image descriptor: %w", err)
 	}
-	text := plain(body)
+	text := xmlscan.Trim(body)
 	read := reader(text)
 	if read == nil || len(body) > maxDescriptor {
 		return nil, ErrNoPyramid

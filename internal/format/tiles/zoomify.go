@@ -11,13 +11,9 @@ import (
 const tilesPerGroup = 256
 
 func readZoomify(text []byte, _ *weburl.URL) [][]level {
-	var d struct {
-		Width    number `xml:"WIDTH,attr"`
-		Height   number `xml:"HEIGHT,attr"`
-		TileSize number `xml:"TILESIZE,attr"`
-	}
-	err := unmarshalXML(text, &d)
-	width, height, tile := int64(d.Width), int64(d.Height), int64(cmp.Or(d.TileSize, 256))
+	root, err := parseXML(text)
+	width, height := int64(numberAttr(root, "WIDTH")), int64(numberAttr(root, "HEIGHT"))
+	tile := int64(cmp.Or(numberAttr(root, "TILESIZE"), 256))
 	if err != nil || !sane(width, height, tile) {
 		return nil
 	}
