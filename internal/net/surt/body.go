@@ -30,7 +30,8 @@ func BodyQuery(contentType string, body []byte) string {
 	var cut []rune
 	units := 0
 	for _, r := range query {
-		if units += utf16.RuneLen(r); units > maxQuery {
+		units += utf16.RuneLen(r)
+		if units > maxQuery {
 			break
 		}
 		cut = append(cut, r)
