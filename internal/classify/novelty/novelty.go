@@ -6,6 +6,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/copal-archive/copal/internal/storage/bloom"
 )
 
 const (
@@ -16,22 +18,21 @@ const (
 
 // A Meter remembers the runs of three words that it has been shown lately. Its zero value is ready, and safe for concurrent use.
 type Meter struct {
-	mu           sync.Mutex
-	young, older []uint64 // Bloom filters, each run's bits in one word
-	added        int
-	aged         bool // older has had its turn
+	mu                sync.Mutex
+	current, previous *bloom.Filter // two generations; each is nil until it is needed
+	added             int           // to current
 }
 
 // Measure returns how many runs of words in text are new, and remembers them.
-// Dates, times, ids and what only echoes the URL count for nothing, since a trap has no end of those.
+// Dates, times, ids and words from the URL are not counted, since a trap generates those without end.
 func (m *Meter) Measure(text, url string) (fresh int) {
-	echoes := map[uint64]bool{}
-	eachWord(url, func(word string) { echoes[hash(word)] = true })
+	inURL := map[uint64]bool{}
+	eachWord(url, func(word string) { inURL[hash(word)] = true })
 	var recent [runLength]uint64
 	runs := make([]uint64, 0, len(text)/6)
 	eachWord(text, func(word string) {
 		id := hash(word)
-		if echoes[id] || calendarWords[id] || isStamp(word) {
+		if inURL[id] || calendarWords[id] || isDateOrID(word) {
 			return
 		}
 		copy(recent[:], recent[1:])
@@ -49,22 +50,17 @@ func (m *Meter) Measure(text, url string) (fresh int) {
 }
 
 func (m *Meter) add(run uint64) (isNew bool) {
-	if m.young == nil {
-		m.young, m.older = make([]uint64, filterWords), make([]uint64, filterWords)
+	if m.current == nil {
+		m.current = bloom.New(filterWords)
 	} else if m.added == capacity {
-		clear(m.older)
-		m.young, m.older, m.added, m.aged = m.older, m.young, 0, true
+		m.previous, m.current = m.current, bloom.New(filterWords)
+		m.added = 0
 	}
-	at, bits := run%filterWords, uint64(0)
-	for shift := 28; shift < 64; shift += 6 {
-		bits |= 1 << (run >> shift & 63)
-	}
-	if m.young[at]&bits == bits {
+	if !m.current.Add(run) {
 		return false
 	}
-	m.young[at] |= bits
 	m.added++
-	return !m.aged || m.older[at]&bits != bits
+	return m.previous == nil || !m.previous.Has(run)
 }
 
 // eachWord takes each character of a script that has no spaces for a word.
@@ -95,8 +91,8 @@ func eachWord(text string, use func(string)) {
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
-// isStamp reports whether word is a year, a day of the month, a time, a fraction or an id.
-func isStamp(word string) bool {
+// isDateOrID reports whether word is a year, a day of the month, a time, a fraction or an id.
+func isDateOrID(word string) bool {
 	if !isDigit(word[0]) {
 		return len(word) >= 16 && strings.ContainsAny(word, "0123456789")
 	}
@@ -113,7 +109,7 @@ var calendarWords = func() map[uint64]bool {
 	return ids
 }()
 
-// hash is FNV-1a, blind to the case of ASCII letters.
+// hash is FNV-1a, ignoring the case of ASCII letters.
 func hash(word string) uint64 {
 	sum := uint64(14695981039346656037)
 	for i := range len(word) {

@@ -4,7 +4,8 @@ import "testing"
 
 func TestOnlyNewContentCounts(t *testing.T) {
 	var m Meter
-	m.Measure("Events on Monday 3 March 2025 at 10:00: none are planned for this day. Showing red chairs by price", "http://a.test/?colour=red")
+	const seen = "Events on Monday 3 March 2025 at 10:00: none are planned for this day. Showing red chairs by price"
+	m.Measure(seen, "http://a.test/?colour=red")
 	for text, isNew := range map[string]bool{
 		"Events on Friday 14 June 2031 at 23:59: none are planned for this day.":       false,
 		"none are planned for this day. Showing blue chairs by price 9f86d081884c7d65": false,
