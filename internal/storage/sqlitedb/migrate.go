@@ -26,7 +26,8 @@ func migrate(ctx context.Context, db *sql.DB, part string, steps []string) error
 	}
 	defer func() { _ = tx.Rollback() }()
 
-	if _, err := tx.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS schema_versions (part TEXT PRIMARY KEY, version INTEGER NOT NULL)"); err != nil {
+	const create = "CREATE TABLE IF NOT EXISTS schema_versions (part TEXT PRIMARY KEY, version INTEGER NOT NULL)"
+	if _, err := tx.ExecContext(ctx, create); err != nil {
 		return err
 	}
 	have, err := version(ctx, tx, part, len(steps))

@@ -48,12 +48,17 @@ func (d directory) Open(name string) (File, error) {
 	return file, nil
 }
 
-// classify blames the store, unless its directory is there and only the file is missing.
+// classify reports an outage, unless the directory is there and only the file is missing.
 func (d directory) classify(err error) error {
 	if _, dirErr := os.Stat(string(d)); dirErr == nil && errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return unavailableError{err}
+	return outage(err)
+}
+
+// outage keeps only the message of err, so that a missing directory is not taken for a missing file.
+func outage(err error) error {
+	return unavailableError{errors.New(err.Error())}
 }
 
 func (d directory) Size(_ context.Context, name string) (int64, error) {
@@ -67,13 +72,18 @@ func (d directory) Size(_ context.Context, name string) (int64, error) {
 func (d directory) List(context.Context) (map[string]int64, error) {
 	entries, err := os.ReadDir(string(d))
 	if err != nil {
-		return nil, unavailableError{err}
+		return nil, outage(err)
 	}
 	sizes := map[string]int64{}
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil { // or it was another writer's, and has been renamed
-			sizes[entry.Name()] = info.Size()
+		info, err := entry.Info()
+		if errors.Is(err, fs.ErrNotExist) { // it was another writer's, and has been renamed
+			continue
 		}
+		if err != nil {
+			return nil, outage(err)
+		}
+		sizes[entry.Name()] = info.Size()
 	}
 	return sizes, nil
 }

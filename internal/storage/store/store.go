@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// A Store holds files by name. Its errors wrap fs.ErrNotExist if a file is not there.
+// A Store holds files by name. Its errors wrap fs.ErrNotExist only if the store was reached, and the file is not there.
 type Store interface {
 	// Put returns once the store is known to hold all of content. Until then, the name does not appear.
 	Put(ctx context.Context, name string, content *io.SectionReader) error
@@ -25,7 +25,7 @@ type File interface {
 	io.Closer
 }
 
-// At returns the store at a location: a directory, or s3://BUCKET/PREFIX. It does not reach out to it.
+// At returns the store at a location: a directory, or s3://BUCKET/PREFIX. It does not connect to it.
 func At(location string) (Store, error) {
 	switch scheme, _, isURL := strings.Cut(location, "://"); {
 	case !isURL:
@@ -49,8 +49,11 @@ func Absolute(location string) (string, error) {
 	return strings.TrimSuffix(location, "/"), err
 }
 
-// ErrUnavailable is wrapped by errors that blame the store, and say nothing about the file.
+// ErrUnavailable is wrapped by errors of the store itself, which say nothing about the file.
 var ErrUnavailable = errors.New("the store cannot be reached")
+
+// Unavailable wraps ErrUnavailable and err, and keeps the message of err.
+func Unavailable(err error) error { return unavailableError{err} }
 
 // unavailableError keeps the message of its cause.
 type unavailableError struct{ error }

@@ -21,7 +21,7 @@ const busyTimeout = "busy_timeout(30000)"
 
 // Open opens the database in dir for writing, and creates it if need be.
 //
-// A commit survives a kill. The last ones before a power cut may be undone, but only whole.
+// A commit survives a kill. The last ones before a power cut may be undone, but never in part.
 func Open(dir string) (*sql.DB, error) {
 	return open(dir, url.Values{
 		"_pragma": {busyTimeout, "journal_mode(WAL)", "synchronous(NORMAL)", "wal_autocheckpoint(8000)"},
@@ -35,7 +35,7 @@ func Open(dir string) (*sql.DB, error) {
 func OpenReadOnly(dir string) (*sql.DB, error) {
 	path := filepath.Join(dir, File)
 	if _, err := os.Stat(path); err != nil {
-		return nil, fmt.Errorf("opening the ledger: %w", err)
+		return nil, fmt.Errorf("opening the database: %w", err)
 	}
 	options := url.Values{"mode": {"ro"}, "_pragma": {busyTimeout}}
 	db, err := open(dir, options)
@@ -50,7 +50,7 @@ func OpenReadOnly(dir string) (*sql.DB, error) {
 func open(dir string, options url.Values) (*sql.DB, error) {
 	path, err := filepath.Abs(filepath.Join(dir, File))
 	if err != nil {
-		return nil, fmt.Errorf("opening the ledger: %w", err)
+		return nil, fmt.Errorf("opening the database: %w", err)
 	}
 	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
 	db, err := sql.Open("sqlite", name.String())

@@ -19,7 +19,7 @@ func mustOpen(t *testing.T, open func(string) (*sql.DB, error), dir string) *sql
 	return db
 }
 
-func TestReaderBesideWriterInOddDirectory(t *testing.T) {
+func TestReaderBesideWriterInDirectoryWithSpecialCharacters(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "what? #1 100%")
 	if err := os.Mkdir(dir, 0o755); err != nil {
 		t.Fatal(err)
