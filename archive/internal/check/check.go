@@ -2,6 +2,7 @@
 package check
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"errors"
@@ -62,6 +63,7 @@ type checker struct {
 	report  func(Fault)
 	tempDir string
 	seen    *seenRecords
+	block   bytes.Buffer // of the current record, for gowarc
 
 	sources        []*index.Index // that a collection is deduplicated against
 	missingSources []string

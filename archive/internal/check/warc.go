@@ -26,7 +26,7 @@ func (c *checker) checkWARC(ctx context.Context, file string, content *io.Sectio
 		var problems []string
 		if err == nil {
 			seen = describe(file, record)
-			problems = inspect(record, &requests)
+			problems = c.inspect(record, &requests)
 			err = record.End()
 			seen.length = record.Length
 		}
@@ -67,20 +67,25 @@ func describe(file string, record *warc.Record) *seenRecord {
 
 // An inspection gathers what is wrong with one record.
 type inspection struct {
-	record   *warc.Record
-	problems []string
+	record    *warc.Record
+	problems  []string
+	plainBody bool // the payload is all that follows well-formed HTTP headers
 }
 
 func (in *inspection) problem(format string, args ...any) {
 	in.problems = append(in.problems, fmt.Sprintf(format, args...))
 }
 
-// inspect reads a record. Its findings count only if the record then proves whole.
-func inspect(record *warc.Record, requests *warc.RequestTracker) []string {
+// inspect reads a record. Its findings count only if the record then proves complete.
+func (c *checker) inspect(record *warc.Record, requests *warc.RequestTracker) []string {
 	in := &inspection{record: record}
 	in.checkFields()
 	blockDigest, payloadDigest := in.digest("WARC-Block-Digest").Verifier(), in.digest("WARC-Payload-Digest")
 	block := io.TeeReader(record, blockDigest)
+	c.block.Reset()
+	if record.Size <= maxValidatedBlock {
+		block = io.TeeReader(block, &c.block)
+	}
 
 	isHTTP := record.Header.MediaType() == "application/http"
 	payload := payloadDigest.Verifier()
@@ -110,7 +115,10 @@ func inspect(record *warc.Record, requests *warc.RequestTracker) []string {
 	case !payload.Matches() && !in.mayBePartial():
 		in.problem("the payload does not match its digest: %s", payload.Mismatch())
 	}
-	return in.problems
+	if len(in.problems) > 0 {
+		return in.problems
+	}
+	return secondOpinion(record, c.block.Bytes(), in.plainBody)
 }
 
 // mayBePartial reports whether the payload digest is of more than this record holds.
@@ -153,8 +161,9 @@ func (in *inspection) checkResponse(block io.Reader, method string, digest *warc
 	payload, asSent := digest.Verifier(), digest.Verifier()
 	resp.Rest = bufio.NewReader(io.TeeReader(resp.Rest, asSent))
 	resp.ReadBody(payload)
+	in.plainBody = resp.BodyFraming != http1.Chunked && resp.BodyErr == nil && !resp.ViewerIncompatible
 
-	// With no payload at all, it may be the answer to a HEAD, or a body stored without the chunks it declares.
+	// With no payload at all, it may be the response to a HEAD, or a body stored without the chunks it declares.
 	if resp.BodyErr != nil && resp.PayloadSize > 0 && in.record.Header.Get("WARC-Truncated") == "" && !in.mayBePartial() {
 		if resp.BodyFraming == http1.Chunked {
 			in.problem("the chunked body breaks off after %d bytes, and the record does not say WARC-Truncated", resp.PayloadSize)

@@ -20,13 +20,17 @@ func readWARCHeader(r *bufio.Reader) (*Record, error) {
 		return nil, fmt.Errorf("no WARC or ARC record starts here, but %q", ahead)
 	}
 	var h http1.Header
+	var version string
 	for budget := maxHeader; ; {
 		line, err := readLine(r, &budget)
 		if err != nil {
 			return nil, err
 		}
 		if line == "" {
-			return newRecord(h)
+			return newRecord(version, h)
+		}
+		if version == "" {
+			version = line
 		}
 		name, value, isField := strings.Cut(line, ":")
 		if len(h) > 0 && (line[0] == ' ' || line[0] == '\t') {
@@ -60,7 +64,7 @@ func readARCHeader(r *bufio.Reader) (*Record, error) {
 	} else if strings.HasPrefix(url, "http") {
 		recordType, contentType = "response", "application/http; msgtype=response"
 	}
-	return newRecord(http1.Header{
+	return newRecord("", http1.Header{
 		{Name: "WARC-Type", Value: recordType},
 		{Name: "WARC-Target-URI", Value: url},
 		{Name: "WARC-Date", Value: date},
@@ -70,12 +74,12 @@ func readARCHeader(r *bufio.Reader) (*Record, error) {
 	})
 }
 
-func newRecord(h http1.Header) (*Record, error) {
+func newRecord(version string, h http1.Header) (*Record, error) {
 	size, err := strconv.ParseUint(h.Get("Content-Length"), 10, 63)
 	if err != nil {
 		return nil, fmt.Errorf("the record's Content-Length is %.40q, which is no length", h.Get("Content-Length"))
 	}
-	return &Record{Header: h, Size: int64(size)}, nil
+	return &Record{Version: version, Header: h, Size: int64(size)}, nil
 }
 
 func readLine(r *bufio.Reader, budget *int) (string, error) {

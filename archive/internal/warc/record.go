@@ -12,12 +12,13 @@ import (
 
 // A Record is a record's header, and a reader of its block.
 type Record struct {
-	Header http1.Header // for ARC, the WARC fields that say the same
-	ARC    bool
-	Size   int64 // of the block
-	Offset int64 // in the file: of the record or, if gzipped, of its member
-	Length int64 // in the file; set by End, but 0 if the record shares its gzip member
-	CutAt  int64 // in the file: where the block breaks off, if that is what is wrong with it
+	Header  http1.Header // for ARC, the WARC fields that say the same
+	Version string       // such as "WARC/1.1"; empty for ARC
+	ARC     bool
+	Size    int64 // of the block
+	Offset  int64 // in the file: of the record or, if gzipped, of its member
+	Length  int64 // in the file; set by End, but 0 if the record shares its gzip member
+	CutAt   int64 // in the file: where the block breaks off, if that is what is wrong with it
 
 	scanner      *scanner
 	startsMember bool
@@ -36,7 +37,7 @@ func (r *Record) Time() (time.Time, error) {
 	return time.Parse(time.RFC3339, r.Header.Get("WARC-Date"))
 }
 
-// Read reads the block. It returns io.EOF only if the record is whole.
+// Read reads the block. It returns io.EOF only if the record is complete.
 func (r *Record) Read(p []byte) (int, error) {
 	if r.end == nil && r.left == 0 {
 		r.end = r.finish()
@@ -86,7 +87,7 @@ func (r *Record) finish() error {
 	return io.EOF
 }
 
-// Damage is a place in a file that holds no whole record.
+// Damage is a place in a file that holds no complete record.
 type Damage struct {
 	Offset  int64
 	Problem string
@@ -94,7 +95,7 @@ type Damage struct {
 
 func (d *Damage) Error() string { return fmt.Sprintf("at byte %d: %s", d.Offset, d.Problem) }
 
-// IsDamage reports whether err blames the file's content, not the reading of it.
+// IsDamage reports whether err is about the file's content, and not a failure to read it.
 func IsDamage(err error) bool {
 	var damage *Damage
 	return errors.As(err, &damage)
