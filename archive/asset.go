@@ -39,7 +39,7 @@ func (c *Collection) writeAsset(a Asset) (Entry, error) {
 	r.Add("WARC-Payload-Digest", digest)
 	r.SetBlock(cmp.Or(a.MIME, "application/octet-stream"), a.Body, digest)
 	r.Precompressed = warc.IsPrecompressed(a.MIME)
-	return c.write(index.NewRow(r.Header, nil, nil), r)
+	return c.writer.Write(index.NewRow(r.Header, nil, nil), r)
 }
 
 // WritePage sets p.Version and writes p's record. It returns once that and all
@@ -58,7 +58,7 @@ func (c *Collection) WritePage(p *Page) error {
 		if _, err := c.writeAsset(a); err != nil {
 			return Entry{}, err
 		}
-		return Entry{}, c.syncAndIndex()
+		return Entry{}, c.writer.Sync()
 	})
 	return err
 }

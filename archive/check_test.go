@@ -34,8 +34,8 @@ func fileOf(t *testing.T, content string) string {
 	return path
 }
 
-// foreign returns a record as another tool might write it.
-func foreign(recordType, block string, fields ...string) string {
+// otherRecord returns a record as another tool might write it.
+func otherRecord(recordType, block string, fields ...string) string {
 	return fmt.Sprintf("WARC/1.0\r\nWARC-Type: %s\r\nWARC-Record-ID: <urn:x:%[1]s>\r\nWARC-Date: 2014-01-02T03:04:05Z\r\n"+
 		"WARC-Target-URI: <http://a.test/>\r\nContent-Type: application/http\r\n%s\r\n\r\n%s\r\n\r\n",
 		recordType, strings.Join(append(fields, fmt.Sprint("Content-Length: ", len(block))), "\r\n"), block)
@@ -46,11 +46,14 @@ func payloadSHA1(s string) string {
 	return "WARC-Payload-Digest: sha1:" + base32.StdEncoding.EncodeToString(sum[:])
 }
 
-func TestCheckForeignFiles(t *testing.T) {
+func TestCheckExternalFiles(t *testing.T) {
 	const same = "WARC-Profile: http://netpreserve.org/warc/1.0/revisit/identical-payload-digest"
-	good := foreign("response", sized("body"), payloadSHA1("body"), fmt.Sprintf("WARC-Block-Digest: MD5:%X", md5.Sum([]byte(sized("body")))))
-	revisit := foreign("revisit", "", same, fmt.Sprintf("WARC-Payload-Digest: sha-1:%x", sha1.Sum([]byte("body"))))
-	wrongPayload := foreign("response", sized("body"), payloadSHA1("other"))
+	blockMD5 := fmt.Sprintf("WARC-Block-Digest: MD5:%X", md5.Sum([]byte(sized("body"))))
+	good := otherRecord("response", sized("body"), payloadSHA1("body"), blockMD5)
+	revisit := otherRecord("revisit", "", same, fmt.Sprintf("WARC-Payload-Digest: sha-1:%x", sha1.Sum([]byte("body"))))
+	wrongPayload := otherRecord("response", sized("body"), payloadSHA1("other"))
+	wrongRevisit := otherRecord("revisit", "", same, payloadSHA1("x"), "WARC-Refers-To: <urn:x:response>")
+	tooLong := strings.Replace(good, "Length: 42", "Length: 62", 1)
 	chunkedHead, chunks, _ := strings.Cut(chunked("body"), "\r\n\r\n")
 	arcHead := "filedesc://a.arc 0.0.0.0 20000102030405 text/plain 4\n1 0\n\n"
 	arcRecord := fmt.Sprintf("http://a.test/a b 192.0.2.1 20000102030405 text/html %d\n%s\n", len(sized("body")), sized("body"))
@@ -66,21 +69,21 @@ func TestCheckForeignFiles(t *testing.T) {
 		"ARC":                 {arcHead + arcRecord + arcRecord, 3, nil},
 		"gzipped ARC":         {gzipped(arcHead) + gzipped(arcRecord), 2, nil},
 		"ARC with junk":       {arcHead + arcRecord + "junk\n" + arcRecord, 2, []string{"does not end after"}},
-		"stored unchunked":    {foreign("response", chunkedHead+"\r\n\r\n<html>", payloadSHA1("<html>")), 1, nil},
+		"stored unchunked":    {otherRecord("response", chunkedHead+"\r\n\r\n<html>", payloadSHA1("<html>")), 1, nil},
 		"empty":               {"", 0, []string{"empty"}},
 		"no archive":          {"<html>\n", 0, []string{"no WARC or ARC record starts here"}},
 		"wrong block":         {strings.Replace(good, "body", "b0dy", 1), 1, []string{"(http://a.test/): the block does not match"}},
 		"wrong payload":       {wrongPayload, 1, []string{"the payload does not match its digest: stated sha1:"}},
-		"digested chunks":     {foreign("response", chunked("body"), payloadSHA1(chunks)), 1, []string{"with its chunk framing"}},
-		"unknown digest":      {foreign("response", sized(""), "WARC-Block-Digest: crc:1"), 1, []string{"cannot be verified"}},
-		"unmarked short body": {foreign("response", strings.TrimSuffix(sized("body"), "y")), 1, []string{"3 of the 4 bytes"}},
+		"digested chunks":     {otherRecord("response", chunked("body"), payloadSHA1(chunks)), 1, []string{"with its chunk framing"}},
+		"unknown digest":      {otherRecord("response", sized(""), "WARC-Block-Digest: crc:1"), 1, []string{"cannot be verified"}},
+		"unmarked short body": {otherRecord("response", strings.TrimSuffix(sized("body"), "y")), 1, []string{"3 of the 4 bytes"}},
 		"bad date":            {strings.Replace(good, "2014-", "14/", 1), 1, []string{"WARC-Date"}},
 		"lone revisit":        {revisit, 1, []string{"the original of this revisit"}},
-		"revisit of another":  {good + foreign("revisit", "", same, payloadSHA1("x"), "WARC-Refers-To: <urn:x:response>"), 2, []string{"it refers to has"}},
+		"revisit of another":  {good + wrongRevisit, 2, []string{"it refers to has"}},
 		"cut in the block":    {good + good[:len(good)-6], 1, []string{"lacks 2 of"}},
 		"cut in the header":   {good + good[:30], 1, []string{fmt.Sprint("at byte ", len(good), ": the record is cut short")}},
 		"cut stream":          {gzipped(good + good)[:len(gzipped(good+good))-3], 1, []string{"cut short"}},
-		"length too great":    {strings.Replace(good, "Length: 42", "Length: 62", 1) + wrongPayload, 1, []string{"does not end after", "payload"}},
+		"length too great":    {tooLong + wrongPayload, 1, []string{"does not end after", "payload"}},
 		"junk between":        {gzipped(good) + "junk" + gzipped(wrongPayload), 2, []string{"compressed data is damaged", "payload"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -96,14 +99,14 @@ func TestCheckForeignFiles(t *testing.T) {
 func TestCheckFindsAFlippedByteAndGoesOn(t *testing.T) {
 	c, entries := unfinished(t)
 	ok(c.Close())
-	sound := must(os.ReadFile(warcPath(c.Dir(), entries[0].File)))
+	intact := must(os.ReadFile(warcPath(c.Dir(), entries[0].File)))
 	total := must(Check(t.Context(), c.Dir(), nil)).Records
 	path := fileOf(t, "")
 	rapid.Check(t, func(rt *rapid.T) {
 		e := rapid.SampledFrom(append(entries, Entry{Length: 100})).Draw(rt, "record")
 		// No checksum covers bytes 4 to 9 of a gzip member.
 		within := rapid.OneOf(rapid.Int64Range(0, 2), rapid.Int64Range(10, e.Length-1)).Draw(rt, "byte")
-		ok(os.WriteFile(path, sound, 0o600))
+		ok(os.WriteFile(path, intact, 0o600))
 		flipByte(path, e.Offset+within)
 		var faults []Fault
 		got := must(Check(t.Context(), path, func(f Fault) { faults = append(faults, f) }))
@@ -127,7 +130,7 @@ func TestCheckDamagedWACZ(t *testing.T) {
 	c := newCollection(t, Options{})
 	must(c.WriteExchange(get("http://a.test/a", sized("a"))))
 	e := must(c.WriteExchange(get("http://a.test/b", sized("b"))))
-	sound := exportOf(t, c.Dir())
+	intact := exportOf(t, c.Dir())
 	const cdxj, hash = "indexes/index.cdxj", "does not match its hash"
 	replace := func(name, from, to string) func(unpacked) {
 		return func(u unpacked) { u[name] = strings.Replace(u[name], from, to, 1) }
@@ -147,10 +150,10 @@ func TestCheckDamagedWACZ(t *testing.T) {
 		"bad page":        {replace(wacz.PagesFile, "{", "["), []string{hash, "line 1 is no JSON"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			u := maps.Clone(sound)
+			u := maps.Clone(intact)
 			test.damage(u)
 			wantFaults(t, fileOf(t, u.pack()), test.faults...)
 		})
 	}
-	wantFaults(t, fileOf(t, sound.pack()[:500]), "cut short")
+	wantFaults(t, fileOf(t, intact.pack()[:500]), "cut short")
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/archive/internal/index"
+	"github.com/copal-archive/copal/archive/internal/writer"
 	"github.com/copal-archive/copal/internal/storage/sqlitedb"
 )
 
@@ -28,7 +29,7 @@ func TestOneWriterAtATime(t *testing.T) {
 		t.Errorf("a second writer: got %v", err)
 	}
 	ok(c.Close())
-	if _, err := c.WriteExchange(get("http://a.test/", sized("late"))); !errors.Is(err, errClosed) {
+	if _, err := c.WriteExchange(get("http://a.test/", sized("late"))); !errors.Is(err, writer.ErrClosed) {
 		t.Errorf("a write after Close: got %v", err)
 	}
 	if files := must(index.ListFiles(c.Dir())); len(files) > 0 {
@@ -37,7 +38,7 @@ func TestOneWriterAtATime(t *testing.T) {
 	ok(must(Open(c.Dir(), Options{})).Close())
 }
 
-func TestOnlyOurTempDirIsSwept(t *testing.T) {
+func TestOnlyOurTempDirIsEmptied(t *testing.T) {
 	c := newCollection(t, Options{})
 	ok(os.WriteFile(filepath.Join(c.TempDir(), "spool"), nil, 0o600))
 	again := must(Open(killedCopy(t, c), Options{}))
@@ -46,10 +47,10 @@ func TestOnlyOurTempDirIsSwept(t *testing.T) {
 	}
 	ok(again.Close())
 
-	home := t.TempDir()
-	ok(os.MkdirAll(filepath.Join(home, "tmp", "thesis"), 0o700))
+	userDir := t.TempDir()
+	ok(os.MkdirAll(filepath.Join(userDir, "tmp", "thesis"), 0o700))
 	for range 2 {
-		if _, err := Open(home, Options{}); err == nil {
+		if _, err := Open(userDir, Options{}); err == nil {
 			t.Fatal("took over a directory with a tmp of its own")
 		}
 	}
@@ -128,7 +129,7 @@ func TestPagesSurviveTheIndex(t *testing.T) {
 	wantFaults(t, c.Dir())
 }
 
-func TestReindexMendsTheIndexAlone(t *testing.T) {
+func TestReindexRebuildsOnlyTheIndex(t *testing.T) {
 	c := newCollection(t, Options{})
 	for _, path := range []string{"a", "b"} {
 		must(c.WriteExchange(get("http://a.test/"+path, sized(path))))

@@ -1,21 +1,17 @@
 package archive
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/copal-archive/copal/archive/internal/index"
 	"github.com/copal-archive/copal/archive/internal/warc"
 )
 
-// Latest returns the latest whole answer of 200 to a GET of exactly this URL, here or
-// in a collection that this one is deduplicated against. It is nil if there is none that
-// can be read now, so that a capture goes on while the store is down.
+// Latest returns the latest complete 200 response to a GET of exactly this URL, here or in a collection that
+// this one is deduplicated against. It is nil if there is none. If a store cannot be reached, the error wraps [ErrStore].
 func (c *Collection) Latest(url string) (*Entry, error) {
 	found, err := c.find(index.DedupKey{URL: warc.CleanURL(url)})
-	if errors.Is(err, ErrStore) {
-		c.opts.Log.Debug("an earlier capture cannot be reached, so it is not used", "url", url, "error", err)
-		return nil, nil
-	}
 	if found == nil {
 		return nil, err
 	}
@@ -23,21 +19,48 @@ func (c *Collection) Latest(url string) (*Entry, error) {
 }
 
 // find returns only what is in a synced file or earlier in the current one, so no revisit can outlive it.
-func (c *Collection) find(p index.DedupKey) (*index.Row, error) {
-	if p.URL == "" {
-		c.originalsMu.Lock()
-		recent, found := c.originals[p]
-		lacking := c.sieve.lacks(p.Digest)
-		c.originalsMu.Unlock()
-		if found {
-			return &recent, nil
-		} else if lacking {
-			return nil, nil
+func (c *Collection) find(key index.DedupKey) (*index.Row, error) {
+	if key.URL == "" {
+		if original, certain := c.writer.Originals.Find(key); certain {
+			return original, nil
 		}
 	}
-	found, err := c.index.Find(p)
+	found, err := c.index.Find(key)
 	if found == nil && err == nil && c.worker != nil {
-		return c.worker.askCoordinator(p), nil
+		return c.worker.askCoordinator(key)
 	}
 	return found, err
+}
+
+// deduplicate makes record a revisit, if the collection has its payload.
+func (c *Collection) deduplicate(record *warc.Builder, resp *warc.Response) error {
+	if !resp.CanDeduplicate() || record.Header.Get("WARC-Truncated") != "" {
+		return nil
+	}
+	original, err := c.find(index.DedupKey{Digest: record.Header.Get("WARC-Payload-Digest"), Coding: resp.Coding()})
+	if errors.Is(err, ErrStore) { // a second copy is safe, and the capture continues
+		return nil
+	}
+	if original == nil {
+		return err
+	}
+	return record.MakeRevisit(original.Reference(), resp.HeaderSize)
+}
+
+// markNotModified makes the record of a 304 a revisit of the response that it confirms.
+func (c *Collection) markNotModified(record *warc.Builder, resp *warc.Response, confirmed *Entry) error {
+	earlier, err := c.find(index.DedupKey{URL: confirmed.URL, Digest: confirmed.Digest})
+	if err != nil {
+		return err
+	}
+	if earlier == nil {
+		return warc.ErrNoOriginal
+	}
+	if err := record.MakeRevisit(earlier.Reference(), resp.HeaderSize); err != nil {
+		return err
+	}
+	record.Header = record.Header.With("WARC-Profile", warc.NotModifiedProfile).With("WARC-Payload-Digest", earlier.Digest)
+	record.Add(warc.PayloadTypeField, earlier.MIME)
+	record.Add(warc.CodingField, cmp.Or(earlier.Coding, warc.NoCoding))
+	return nil
 }

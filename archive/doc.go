@@ -1,4 +1,4 @@
-// Package archive keeps a collection on disk: WARC files, which are the truth,
+// Package archive keeps a collection on disk: WARC files,
 // and an index that can be rebuilt from them.
 //
 // A collection has one writer at a time, made by [Open], and any number of

@@ -14,6 +14,9 @@ import (
 	"github.com/copal-archive/copal/archive/internal/warc"
 )
 
+// maskedField names, in a WARC header, what has been masked in the record.
+const maskedField = "Copal-Masked"
+
 // An Exchange is a request and its response.
 type Exchange struct {
 	URL, PageID string
@@ -22,15 +25,15 @@ type Exchange struct {
 	Protocols   []string // such as "h2" and "tls/1.3"
 	CipherSuite string
 
-	// Whole HTTP/1 messages, as sent. The response may be sloppy, cut short, or HTTP/0.9 with no head.
+	// Complete HTTP/1 messages, as sent. The response may be malformed, cut short, or HTTP/0.9 with no headers.
 	Request, Response *io.SectionReader
 
-	// Truncated says why the response is not whole: "length", "time", "disconnect" or "unspecified".
+	// Truncated says why the response is incomplete: "length", "time", "disconnect" or "unspecified".
 	// A body that falls short of its own framing is marked "unspecified" even if this is empty.
 	Truncated string
 	Metadata  map[string]any // WARC-JSON-Metadata of the response
 
-	NotModified *Entry   // from Latest: the answer that a response of 304 confirms
+	NotModified *Entry   // from Latest: the response that a 304 confirms
 	Masked      []string // what has been masked in the messages, such as "Cookie"
 }
 
@@ -56,39 +59,18 @@ func (c *Collection) writeExchange(x Exchange) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	if err := c.deduplicate(responseRecord, resp, x.NotModified); err != nil {
+	if x.NotModified != nil {
+		err = c.markNotModified(responseRecord, resp, x.NotModified)
+	} else {
+		err = c.deduplicate(responseRecord, resp)
+	}
+	if err != nil {
 		return Entry{}, err
 	}
 	requestRecord.Add(maskedField, strings.Join(x.Masked, ", "))
 	responseRecord.Add(maskedField, strings.Join(x.Masked, ", "))
 	requestRecord.Add("WARC-Concurrent-To", responseRecord.ID())
-	return c.write(index.NewRow(responseRecord.Header, req, resp), requestRecord, responseRecord)
-}
-
-// deduplicate makes responseRecord a revisit, if the collection has its payload.
-func (c *Collection) deduplicate(responseRecord *warc.Builder, resp *warc.Response, confirmed *Entry) error {
-	if confirmed == nil {
-		if !resp.CanDeduplicate() || responseRecord.Header.Get("WARC-Truncated") != "" {
-			return nil
-		}
-		original, err := c.find(index.DedupKey{Digest: responseRecord.Header.Get("WARC-Payload-Digest"), Coding: resp.Coding()})
-		if errors.Is(err, ErrStore) { // a second copy is safe, and the capture goes on
-			return nil
-		}
-		if original == nil {
-			return err
-		}
-		return responseRecord.MakeRevisit(original.Reference(), resp.HeaderSize)
-	}
-	earlier, err := c.find(index.DedupKey{URL: confirmed.URL, Digest: confirmed.Digest})
-	if earlier == nil {
-		return cmp.Or(err, warc.ErrNoOriginal)
-	}
-	err = responseRecord.MakeRevisit(earlier.Reference(), resp.HeaderSize)
-	responseRecord.Header = responseRecord.Header.With("WARC-Profile", warc.NotModifiedProfile).With("WARC-Payload-Digest", earlier.Digest)
-	responseRecord.Add(warc.PayloadTypeField, earlier.MIME)
-	responseRecord.Add(warc.CodingField, cmp.Or(earlier.Coding, warc.NoCoding))
-	return err
+	return c.writer.Write(index.NewRow(responseRecord.Header, req, resp), requestRecord, responseRecord)
 }
 
 func (x *Exchange) requestRecord() (*warc.Builder, *warc.Request, error) {
@@ -141,5 +123,3 @@ func (x *Exchange) responseRecord(method string) (*warc.Builder, *warc.Response,
 	r.Precompressed = len(resp.Header.Codings()) > 0 || warc.IsPrecompressed(resp.Header.MediaType())
 	return r, resp, nil
 }
-
-const maskedField = "Copal-Masked"

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/archive/internal/warc"
+	"github.com/copal-archive/copal/archive/internal/writer"
 )
 
 func TestRecordsSayWhatHappened(t *testing.T) {
@@ -40,7 +41,7 @@ func TestRecordsSayWhatHappened(t *testing.T) {
 	wantFaults(t, c.Dir())
 }
 
-func TestRevisitsReadAsWholeMessages(t *testing.T) {
+func TestRevisitsReadAsCompleteMessages(t *testing.T) {
 	untilClose := func(body string, fields ...string) string { return "HTTP/1.0 200 OK\n" + fields[0] + "\n\n" + body }
 	framings := []func(string, ...string) string{sized, chunked, untilClose}
 	c := newCollection(t, Options{MaxFileSize: 1})
@@ -71,7 +72,7 @@ func TestWhatIsNoRevisit(t *testing.T) {
 		"ranged original": {ranged, whole},
 		"ranged repeat":   {whole, ranged},
 		"another coding":  {whole, get("http://a.test/", sized("body", "Content-Encoding: br"))},
-		"no head":         {whole, get("http://a.test/", "body")},
+		"no headers":      {whole, get("http://a.test/", "body")},
 		"posted original": {post("http://a.test/", "text/plain", "q", sized("body")), whole},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -103,32 +104,27 @@ func TestRevisitsAcrossRunsNeedTheFile(t *testing.T) {
 	}
 }
 
-func TestFailedWriteLeavesTheFileSound(t *testing.T) {
+func TestFailedWriteLeavesTheFileIntact(t *testing.T) {
 	c := newCollection(t, Options{})
 	must(c.WriteExchange(get("http://a.test/1", sized("one"))))
 	failure := errors.New("no space left")
 
 	x := get("http://a.test/unreadable", "")
-	x.Response = warc.Concat([]byte("HTTP/1.1 200 OK\r\n\r\n"), io.NewSectionReader(warc.ReaderAtFunc(func([]byte, int64) (int, error) { return 0, failure }), 0, 9))
+	unreadable := warc.ReaderAtFunc(func([]byte, int64) (int, error) { return 0, failure })
+	x.Response = warc.Concat([]byte("HTTP/1.1 200 OK\r\n\r\n"), io.NewSectionReader(unreadable, 0, 9))
 	if _, err := c.WriteExchange(x); !errors.Is(err, failure) {
 		t.Errorf("an unreadable body: got %v", err)
 	}
-	err := c.current.append(func(w io.Writer) error {
-		must(w.Write(make([]byte, 5000)))
-		return failure
-	})
-	if !errors.Is(err, failure) {
-		t.Errorf("a failed append: got %v", err)
-	}
 	must(c.WriteExchange(get("http://a.test/2", sized("two"))))
-	ok(c.commit())
+	ok(c.Sync())
 	wantFaults(t, killedCopy(t, c), "left unfinished")
 }
 
 func TestLargeBodyStreamsIntoItsOwnFile(t *testing.T) {
 	c := newCollection(t, Options{})
 	small := must(c.WriteExchange(get("http://a.test/", sized("small"))))
-	zeros := io.NewSectionReader(warc.ReaderAtFunc(func(p []byte, _ int64) (int, error) { clear(p); return len(p), nil }), 0, ownFileSize)
+	endless := warc.ReaderAtFunc(func(p []byte, _ int64) (int, error) { clear(p); return len(p), nil })
+	zeros := io.NewSectionReader(endless, 0, writer.OwnFileSize)
 	x := get("http://a.test/film", "")
 	x.Response = warc.Concat([]byte("HTTP/1.1 200 OK\r\nContent-Type: video/mp4\r\n\r\n"), zeros)
 
@@ -140,10 +136,10 @@ func TestLargeBodyStreamsIntoItsOwnFile(t *testing.T) {
 	ok(content.Close())
 	runtime.ReadMemStats(&after)
 
-	if size != x.Response.Size() || e.File == small.File || e.Length < ownFileSize {
+	if size != x.Response.Size() || e.File == small.File || e.Length < writer.OwnFileSize {
 		t.Errorf("read %d bytes from %+v", size, e)
 	}
-	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > ownFileSize/8 {
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > writer.OwnFileSize/8 {
 		t.Errorf("allocated %d bytes", allocated)
 	}
 	if again := must(c.WriteExchange(x)); again.Type != warc.TypeRevisit || again.File != small.File {

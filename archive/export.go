@@ -18,8 +18,8 @@ import (
 // ErrDamaged means that Export wrote the WACZ, but that some records in it will not replay.
 var ErrDamaged = errors.New("the WACZ was written, but the archive is damaged")
 
-// Export packs the collection in dir as a WACZ, which appears as file once it is whole.
-// It goes by the WARC files alone, and takes the whole records of unfinished ones.
+// Export packs the collection in dir as a WACZ, which appears as file once it is complete.
+// It reads only the WARC files, and takes the complete records of unfinished ones.
 func Export(ctx context.Context, dir, file string) error {
 	if err := exportCollection(ctx, dir, file); err != nil {
 		return fmt.Errorf("exporting %s: %w", dir, err)
@@ -28,7 +28,7 @@ func Export(ctx context.Context, dir, file string) error {
 }
 
 // ExportAll packs whatever ReadAll reads as one WACZ, with the pages that it finds. Unless that is a single
-// collection, the WACZ is a copy for replay: it holds a replay form of each record, and not the files themselves.
+// collection, the WACZ is a copy for replay: it holds a normalized copy of each record, and not the files themselves.
 func ExportAll(ctx context.Context, paths []string, file string, opts ReadOptions) error {
 	if len(paths) == 1 && IsCollection(paths[0]) {
 		return Export(ctx, paths[0], file)

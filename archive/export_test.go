@@ -43,8 +43,8 @@ func unpack(path string) unpacked {
 	return files
 }
 
-// replays returns the blocks that the index has for url, and whether any is a replay form.
-func (u unpacked) replays(url string) (blocks []string, form bool) {
+// replays returns the blocks that the index has for url, and whether any is a normalized record.
+func (u unpacked) replays(url string) (blocks []string, normalized bool) {
 	for entry := range strings.Lines(u["indexes/index.cdxj"]) {
 		var line struct {
 			URL, Filename string
@@ -54,14 +54,14 @@ func (u unpacked) replays(url string) (blocks []string, form bool) {
 		if line.URL == url {
 			record, release, err := warc.At(text(u["archive/"+line.Filename]), line.Offset)
 			blocks = append(blocks, string(must(io.ReadAll(must(record, err)))))
-			form = form || line.Filename == wacz.NormalizedFile
+			normalized = normalized || line.Filename == wacz.NormalizedFile
 			release()
 		}
 	}
-	return blocks, form
+	return blocks, normalized
 }
 
-func TestOddResponsesGetAFormThatReplays(t *testing.T) {
+func TestViewerIncompatibleResponsesAreNormalized(t *testing.T) {
 	const body, status = "the body", "HTTP/1.1 200 OK\r\n"
 	var deflated bytes.Buffer
 	z := zlib.NewWriter(&deflated)
@@ -73,7 +73,7 @@ func TestOddResponsesGetAFormThatReplays(t *testing.T) {
 	for name, response := range map[string]string{
 		"bare LF":            "HTTP/1.1 200 OK\nContent-Length: 8\n\n" + body,
 		"no fields":          status + "\r\n" + body,
-		"no head":            body,
+		"no headers":         body,
 		"lower-case version": "http/1.1 200 OK\r\nContent-Length: 8\r\n\r\n" + body,
 		"early hints":        "HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + sized(body),
 		"doubled length":     sized(body, "Content-Length: 8"),
@@ -94,12 +94,12 @@ func TestOddResponsesGetAFormThatReplays(t *testing.T) {
 			ok(c.Close())
 			files := exportOf(t, c.Dir())
 			for _, e := range []Entry{first, again} {
-				blocks, form := files.replays(e.URL)
-				if len(blocks) != 1 || !form {
-					t.Fatalf("the %s has no form: %q", e.Type, blocks)
+				blocks, normalized := files.replays(e.URL)
+				if len(blocks) != 1 || !normalized {
+					t.Fatalf("the %s is not normalized: %q", e.Type, blocks)
 				}
 				if head, got := parse(blocks[0]); got != body || warc.IncompatibleHeaders(head) || len(head.Header) != 1 {
-					t.Errorf("the form of the %s is %q", e.Type, blocks[0])
+					t.Errorf("the normalized %s is %q", e.Type, blocks[0])
 				}
 			}
 			if files["archive/"+first.File] != string(must(os.ReadFile(warcPath(c.Dir(), first.File)))) {
@@ -113,7 +113,7 @@ func TestRevisitsReplayWhateverTheirFraming(t *testing.T) {
 	c := newCollection(t, Options{})
 	exchanges := []struct {
 		path, response string
-		form           bool
+		normalized     bool
 	}{
 		{"sized", sized("one"), false},
 		{"chunked-after-sized", chunked("one"), true},
@@ -127,13 +127,13 @@ func TestRevisitsReplayWhateverTheirFraming(t *testing.T) {
 	}
 	files := exportOf(t, c.Dir())
 	for _, x := range exchanges {
-		if blocks, form := files.replays("http://a.test/" + x.path); len(blocks) != 1 || form != x.form {
-			t.Errorf("%s: form %v, %q", x.path, form, blocks)
+		if blocks, normalized := files.replays("http://a.test/" + x.path); len(blocks) != 1 || normalized != x.normalized {
+			t.Errorf("%s: normalized %v, %q", x.path, normalized, blocks)
 		}
 	}
 }
 
-func TestNothingHidesAWholeRecord(t *testing.T) {
+func TestNothingHidesACompleteRecord(t *testing.T) {
 	const page, stream, film = "http://a.test/page", "http://a.test/stream", "http://a.test/film"
 	ranged := func(total int) string {
 		return fmt.Sprintf("HTTP/1.1 206 Partial Content\r\nContent-Range: bytes 0-1/%d\r\nContent-Length: 2\r\n\r\nab", total)
@@ -163,7 +163,8 @@ func TestPagesAreListedWithTheirText(t *testing.T) {
 	ok(c.WritePage(&Page{ID: "1", URL: "http://a.test/", Time: when, Title: "A", Status: 200, Outcome: Complete}))
 	ok(c.WritePage(&Page{ID: "2", URL: "http://gone.test/", Outcome: Failed}))
 	_, got, _ := strings.Cut(exportOf(t, c.Dir())[wacz.PagesFile], "\n")
-	if want := `{"id":"1","url":"http://a.test/","ts":"2030-01-02T03:04:05.000Z","title":"A","status":200,"text":"Some\nwords"}` + "\n"; got != want {
+	want := `{"id":"1","url":"http://a.test/","ts":"2030-01-02T03:04:05.000Z","title":"A","status":200,"text":"Some\nwords"}` + "\n"
+	if got != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -216,7 +217,9 @@ func TestLargeIndexIsCompressed(t *testing.T) {
 
 func TestAPageIsExportedWithWhatItShared(t *testing.T) {
 	c := newCollection(t, Options{})
-	for _, x := range [][3]string{{"1", "/", "one"}, {"1", "/style", "brown"}, {"1", "/logo", "drop"}, {"2", "/two", "two"}, {"2", "/same-logo", "drop"}} {
+	for _, x := range [][3]string{
+		{"1", "/", "one"}, {"1", "/style", "brown"}, {"1", "/logo", "drop"}, {"2", "/two", "two"}, {"2", "/same-logo", "drop"},
+	} {
 		exchange := get("http://a.test"+x[1], sized(x[2]))
 		exchange.PageID = x[0]
 		must(c.WriteExchange(exchange))

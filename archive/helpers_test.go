@@ -27,7 +27,7 @@ func TestMain(m *testing.M) {
 	goleak.VerifyTestMain(m)
 }
 
-// must fails the test, by a panic, unless a call that sets the scene succeeds.
+// must fails the test, by a panic, unless a setup call succeeds.
 func must[T any](value T, err error) T {
 	ok(err)
 	return value
@@ -56,7 +56,8 @@ func newReader(t *testing.T, dir string) *Reader {
 func text(s string) *io.SectionReader { return warc.SectionOf([]byte(s)) }
 
 func sized(body string, fields ...string) string {
-	return fmt.Sprintf("HTTP/1.1 200 OK\r\n%s\r\n\r\n%s", strings.Join(append(fields, fmt.Sprint("Content-Length: ", len(body))), "\r\n"), body)
+	fields = append(fields, fmt.Sprint("Content-Length: ", len(body)))
+	return fmt.Sprintf("HTTP/1.1 200 OK\r\n%s\r\n\r\n%s", strings.Join(fields, "\r\n"), body)
 }
 
 func chunked(body string, fields ...string) string {
@@ -88,7 +89,7 @@ func readAll(r io.ReadCloser, err error) string {
 	return string(must(io.ReadAll(r)))
 }
 
-// parse returns a response's head, and its body without framing.
+// parse returns a response's headers, and its body without framing.
 func parse(message string) (*http1.Response, string) {
 	r := bufio.NewReader(strings.NewReader(message))
 	head := must(http1.ReadResponse(r))

@@ -8,13 +8,13 @@ type Outcome string
 // The outcomes of a page.
 const (
 	Complete Outcome = "complete" // nothing that a reader would miss is missing
-	Partial  Outcome = "partial"  // something that a reader would miss could not be had
+	Partial  Outcome = "partial"  // something that a reader would miss could not be fetched
 	Blocked  Outcome = "blocked"  // the site would not show the page
-	Failed   Outcome = "failed"   // the page itself could not be had
-	Skipped  Outcome = "skipped"  // there was no page to take, or a rule said not to
+	Failed   Outcome = "failed"   // the page itself could not be fetched
+	Skipped  Outcome = "skipped"  // there was no page to capture, or a rule said not to
 )
 
-// A Page is the account of one capture of one URL. It is stored as JSON in the
+// A Page describes one capture of one URL. It is stored as JSON in the
 // record urn:pageinfo:URL, under the names that Browsertrix's tools read.
 type Page struct {
 	Version  int       `json:"version"` // of this format; set by WritePage
@@ -48,7 +48,7 @@ type Page struct {
 	Verified *Verdict `json:"verified,omitempty"`
 }
 
-// A Verdict is what a replay of the page, sealed from the network, has shown.
+// A Verdict is what an offline replay of the page has shown.
 type Verdict struct {
 	Time    time.Time `json:"ts"`
 	Gaps    int       `json:"gaps"`              // resources that a reader would still miss
@@ -72,12 +72,12 @@ const (
 	Refused    Cause = "refused"    // Copal did not send the request
 	Cut        Cause = "cut"        // Copal ended the body on purpose
 	Broken     Cause = "broken"     // the body broke off, or cannot be read
-	HTTPError  Cause = "http-error" // the server answered with an error
+	HTTPError  Cause = "http-error" // the server responded with an error
 	Anonymous  Cause = "anonymous"  // Copal sent the request without the login
 	Missing    Cause = "missing"    // in replay: the archive does not have it
 )
 
-// A Problem is a request of a page that did not end in a whole, good response.
+// A Problem is a request of a page that did not end in a complete, good response.
 type Problem struct {
 	URL    string `json:"url"`
 	Method string `json:"method,omitempty"` // if not GET

@@ -15,10 +15,10 @@ import (
 	"github.com/copal-archive/copal/archive/internal/index"
 )
 
-// ReadOptions are the settings of ReadAll. The zero value will do.
+// ReadOptions are the settings of ReadAll. The zero value is valid.
 type ReadOptions struct {
-	Progress func(path string, done, total int64) // hears how many bytes of each file have been indexed
-	Log      *slog.Logger                         // hears of damage, which is passed over
+	Progress func(path string, done, total int64) // is told how many bytes of each file have been indexed
+	Log      *slog.Logger                         // for damage, which is skipped
 }
 
 var archiveName = regexp.MustCompile(`(?i)\.(w?arc(\.gz)?(\.open)?|wacz)$`)
@@ -29,7 +29,7 @@ func ReadAll(ctx context.Context, paths []string, opts ReadOptions) (*Reader, er
 	return readPaths(ctx, paths, opts, true)
 }
 
-// readPaths reads collections by their own indexes if live, and else as so many files.
+// readPaths reads collections by their own indexes if live, and else as external files.
 func readPaths(ctx context.Context, paths []string, opts ReadOptions, live bool) (*Reader, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no archive was named")
@@ -49,7 +49,7 @@ func readPaths(ctx context.Context, paths []string, opts ReadOptions, live bool)
 	return s.reader, nil
 }
 
-// A pathScanner sorts paths into collections, which it gives to reader, and loose files.
+// A pathScanner sorts paths into collections, which it gives to reader, and external files.
 type pathScanner struct {
 	reader *Reader
 	live   bool

@@ -68,7 +68,7 @@ func wantCaptures(t *testing.T, r *Reader, url string, want ...string) {
 			body.WriteString("!")
 		}
 		if resp.Status != e.Status || resp.Coding() != "" || (resp.BodyErr != nil) != (e.Truncated != "") {
-			t.Errorf("the head %q (%v) belies %+v", resp.Raw, resp.BodyErr, e)
+			t.Errorf("the headers %q (%v) contradict %+v", resp.Raw, resp.BodyErr, e)
 		}
 		got = append(got, fmt.Sprintf("%s%s %d %s", e.Method, e.RequestQuery, e.Status, &body))
 	}
@@ -102,7 +102,7 @@ func TestReadAllReadsEveryPacking(t *testing.T) {
 	}
 }
 
-func TestReadAllPassesOverDamageAndRefusesWhatIsNoArchive(t *testing.T) {
+func TestReadAllSkipsDamageAndRefusesWhatIsNoArchive(t *testing.T) {
 	good, last := warcRecord("response", "http://a.test/", 1, sized("one")), warcRecord("response", "http://a.test/", 2, sized("broken off"))
 	file := namedFile(t, "a.warc", "junk\n", good, strings.TrimSuffix(last, " off\r\n\r\n"))
 	var log strings.Builder
@@ -115,7 +115,9 @@ func TestReadAllPassesOverDamageAndRefusesWhatIsNoArchive(t *testing.T) {
 	if strings.Count(log.String(), "\n") != 2 || reached != must(os.Stat(file)).Size() {
 		t.Errorf("reached %d, and logged %s", reached, &log)
 	}
-	for _, path := range []string{namedFile(t, "a.txt", "words"), namedFile(t, "a.warc"), namedFile(t, "a.zip", zipped(zip.Store, "a", "b")), t.TempDir()} {
+	for _, path := range []string{
+		namedFile(t, "a.txt", "words"), namedFile(t, "a.warc"), namedFile(t, "a.zip", zipped(zip.Store, "a", "b")), t.TempDir(),
+	} {
 		if _, err := ReadAll(t.Context(), []string{file, path}, ReadOptions{}); !strings.Contains(fmt.Sprint(err), "no WARC, ARC or WACZ") {
 			t.Errorf("%s: got %v", path, err)
 		}
@@ -128,11 +130,13 @@ func TestReadAllResolvesRevisitsAcrossPaths(t *testing.T) {
 	x.Time = time.Date(2009, 1, 1, 0, 0, 0, 0, time.UTC)
 	must(c.WriteExchange(x))
 	ok(c.Sync())
-	const head, notModified = "HTTP/1.1 203 OK\r\nContent-Encoding: gzip\r\n\r\n", "WARC-Profile: http://netpreserve.org/warc/1.0/revisit/server-not-modified"
+	const head = "HTTP/1.1 203 OK\r\nContent-Encoding: gzip\r\n\r\n"
+	const notModified = "WARC-Profile: http://netpreserve.org/warc/1.0/revisit/server-not-modified"
 	sum := sha1.Sum([]byte("old"))
 	revisits := namedFile(t, "revisits.warc",
 		warcRecord("revisit", "http://a.test/named", 9, head, "WARC-Refers-To-Target-URI: <http://a.test/>", "WARC-Refers-To-Date: "+dateAt(1)),
-		warcRecord("revisit", "http://a.test/headless", 9, "", "WARC-Payload-Digest: sha1:"+base32.StdEncoding.EncodeToString(sum[:]), "WARC-Truncated: length"),
+		warcRecord("revisit", "http://a.test/headless", 9, "",
+			"WARC-Payload-Digest: sha1:"+base32.StdEncoding.EncodeToString(sum[:]), "WARC-Truncated: length"),
 		warcRecord("revisit", "http://a.test/ours", 9, head, fmt.Sprintf("WARC-Payload-Digest: MD5:%x", md5.Sum([]byte("ours")))),
 		warcRecord("revisit", "http://a.test/", 3, "HTTP/1.1 304 Not Modified\r\n\r\n", notModified),
 		warcRecord("revisit", "http://a.test/", 4, "", notModified),
@@ -149,7 +153,7 @@ func TestReadAllResolvesRevisitsAcrossPaths(t *testing.T) {
 	}
 }
 
-func TestReadAllPairsRequestsAndKnowsWhatIsWhole(t *testing.T) {
+func TestReadAllPairsRequestsAndKnowsWhatIsComplete(t *testing.T) {
 	ask := func(body string) string {
 		return "POST / HTTP/1.1\r\nContent-Type: application/x-www-form-urlencoded\r\nContent-Length: 3\r\n\r\n" + body
 	}
@@ -164,7 +168,8 @@ func TestReadAllPairsRequestsAndKnowsWhatIsWhole(t *testing.T) {
 		warcRecord("response", url, 5, long+"Content-Encoding: gzip\r\n\r\ndecoded"),
 		warcRecord("response", url, 6, long+"X-Orig-Content-Encoding: br\r\n\r\nrenamed"),
 		warcRecord("response", url, 7, "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\nContent-Encoding: br\r\n\r\n<p>no chunks")))
-	wantCaptures(t, r, url, "POSTa=1 200 1", "POSTa=2 200 2", "HEAD__wb_post_data= 200 ", "GET 200 short!", "GET 200 decoded", "GET 200 renamed", "GET 200 <p>no chunks")
+	wantCaptures(t, r, url, "POSTa=1 200 1", "POSTa=2 200 2", "HEAD__wb_post_data= 200 ",
+		"GET 200 short!", "GET 200 decoded", "GET 200 renamed", "GET 200 <p>no chunks")
 }
 
 func TestReadAllSeesWhatAPatchWriterSyncs(t *testing.T) {

@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,13 +44,13 @@ func Read(dir string) (*Reader, error) {
 func readFiles(ctx context.Context, dir string, damaged func(string, error)) (r *Reader, files []index.StoredFile, err error) {
 	r = &Reader{}
 	x, err := r.addTempIndex(dir)
-	if err == nil {
-		files, err = x.Locator.List(ctx)
-	}
-	if err == nil {
-		err = x.IndexNewRecords(ctx, files, damaged)
-	}
 	if err != nil {
+		return nil, nil, errors.Join(err, r.Close())
+	}
+	if files, err = x.Locator.List(ctx); err != nil {
+		return nil, nil, errors.Join(err, r.Close())
+	}
+	if err := x.IndexNewRecords(ctx, files, damaged); err != nil {
 		return nil, nil, errors.Join(err, r.Close())
 	}
 	return r, files, nil
@@ -90,7 +89,11 @@ func (r *Reader) Entries(ctx context.Context) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		for _, x := range r.indexes {
 			for found, err := range x.Rows(ctx, "") {
-				if !yield(cmp.Or(found, &index.Row{}).Entry, err) || err != nil {
+				if err != nil {
+					yield(Entry{}, err)
+					return
+				}
+				if !yield(found.Entry, nil) {
 					return
 				}
 			}
@@ -104,7 +107,7 @@ func (r *Reader) Saved(ctx context.Context) (saved int64, err error) {
 }
 
 // Open is as [Collection.Open]. Where another tool has stored a body without the
-// chunks or the coding that its head declares, the head is put right.
+// chunks or the coding that its headers declare, the headers are corrected.
 func (r *Reader) Open(e Entry) (io.ReadCloser, error) {
 	b, err := r.open(e)
 	return describeError(e, b, err)

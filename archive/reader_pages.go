@@ -115,7 +115,14 @@ func (r *Reader) PagesAfter(ctx context.Context, mark int64) (pages []*Page, nex
 		return nil, mark, err
 	}
 	for _, found := range rows {
-		p, err := pageByID(x, found.PageID)
+		latest, err := x.PageRow(found.PageID)
+		if err != nil {
+			return nil, mark, err
+		}
+		if latest == nil { // a reindex has removed it
+			continue
+		}
+		p, err := readPage(x, latest.Entry)
 		if errors.Is(err, ErrStore) {
 			return nil, mark, err
 		}

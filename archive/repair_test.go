@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/copal-archive/copal/archive/internal/index"
+	"github.com/copal-archive/copal/archive/internal/writer"
 )
 
 // unfinished returns an open collection whose first two entries are in its index.
@@ -23,20 +24,20 @@ func unfinished(t *testing.T) (c *Collection, entries []Entry) {
 		}
 		entries = append(entries, must(c.WriteExchange(x)))
 		if i == 1 {
-			ok(c.commit())
+			ok(c.Sync())
 		}
 	}
 	return c, entries
 }
 
-func TestOpenRecoversEveryWholeRecord(t *testing.T) {
+func TestOpenRecoversEveryCompleteRecord(t *testing.T) {
 	c, entries := unfinished(t)
 	ends := []int64{0, 1, 2}
 	for _, e := range entries {
 		ends = append(ends, e.Offset, e.Offset+e.Length-1, e.Offset+e.Length)
 	}
 	rapid.Check(t, func(rt *rapid.T) {
-		cut := rapid.OneOf(rapid.Int64Range(0, c.current.size), rapid.SampledFrom(ends)).Draw(rt, "cut")
+		cut := rapid.OneOf(rapid.Int64Range(0, slices.Max(ends)), rapid.SampledFrom(ends)).Draw(rt, "cut")
 		dir := killedCopy(t, c)
 		path := warcPath(dir, entries[0].File+index.OpenSuffix)
 		ok(os.Truncate(path, cut))
@@ -65,7 +66,7 @@ func TestOpenRecoversEveryWholeRecord(t *testing.T) {
 	})
 }
 
-func TestRepairSetsAsideWhatFollowsAHole(t *testing.T) {
+func TestRepairSetsAsideWhatFollowsDamage(t *testing.T) {
 	c, entries := unfinished(t)
 	dir, hole := killedCopy(t, c), entries[2]
 	path := warcPath(dir, hole.File)
@@ -75,14 +76,16 @@ func TestRepairSetsAsideWhatFollowsAHole(t *testing.T) {
 
 	ok(must(Open(dir, Options{})).Close())
 	wantFaults(t, dir) // so no revisit is left without its original
-	if string(must(os.ReadFile(path)))+string(must(os.ReadFile(path+cutSuffix))) != string(content) {
+	if string(must(os.ReadFile(path)))+string(must(os.ReadFile(path+writer.CutSuffix))) != string(content) {
 		t.Error("bytes were lost")
 	}
 }
 
 func TestUnfinishedFileIsAFaultOnlyWithNoWriter(t *testing.T) {
 	c, entries := unfinished(t)
-	must(c.current.file.WriteAt([]byte(gzipped(strings.Repeat("WARC/1.1\r\n", 9))[:20]), c.current.size))
+	file := must(os.OpenFile(warcPath(c.Dir(), entries[0].File+index.OpenSuffix), os.O_WRONLY|os.O_APPEND, 0))
+	must(file.WriteString(gzipped(strings.Repeat("WARC/1.1\r\n", 9))[:20]))
+	ok(file.Close())
 	wantFaults(t, c.Dir())
 	wantFaults(t, killedCopy(t, c), entries[0].File+".open: the file was left unfinished", "cut short")
 }

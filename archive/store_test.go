@@ -17,6 +17,9 @@ func TestStoreOutageIsNotAMissingRecord(t *testing.T) {
 	if _, err := newReader(t, c.Dir()).Open(e); !errors.Is(err, ErrStore) {
 		t.Errorf("with no store: got %v", err)
 	}
+	if err := ExportAll(t.Context(), []string{c.Dir()}, location+".wacz", ReadOptions{}); !errors.Is(err, ErrStore) {
+		t.Errorf("an export with no store: got %v", err)
+	}
 	ok(os.Mkdir(location, 0o700))
 	if _, err := newReader(t, c.Dir()).Open(e); err == nil || errors.Is(err, ErrStore) {
 		t.Errorf("with no file: got %v", err)

@@ -68,7 +68,8 @@ func TestWarcioAgrees(t *testing.T) {
 	for i, e := range entries {
 		line := got.Lines[i]
 		theirs := fmt.Sprintln(line.Timestamp, line.Offset, line.Length, line.URLKey, line.RequestBody)
-		ours := fmt.Sprintln(e.Time.Format("20060102150405"), e.Offset, e.Length, surt.RequestKey(e.URL, e.Method, e.RequestQuery), e.RequestQuery)
+		key := surt.RequestKey(e.URL, e.Method, e.RequestQuery)
+		ours := fmt.Sprintln(e.Time.Format("20060102150405"), e.Offset, e.Length, key, e.RequestQuery)
 		if ours != theirs {
 			t.Errorf("%s:\nours   %.400s\ntheirs %.400s", e.URL, ours, theirs)
 		}

@@ -3,110 +3,107 @@ package archive
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"sync/atomic"
 
-	"github.com/copal-archive/copal/archive/internal/index"
-
 	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/copal-archive/copal/archive/internal/index"
 )
 
 const (
-	// keptUploads is how many files an outpost remembers, for the time until its home has adopted them.
+	// keptUploads is how many uploaded files stay in a worker's index, to cover the time until the coordinator registers them.
 	keptUploads = 16
 	keptLookups = 10_000
 )
 
-// An WorkerCollection is a worker's part of a collection that lies on another machine, its home.
-// Nothing in it is safe until it has been shipped to the store.
+// A WorkerCollection is a worker's part of a collection that a coordinator keeps on another machine.
+// Nothing in it is safe until it has been uploaded to the store.
 type WorkerCollection struct {
-	c          *Collection
-	lookups    *lru.Cache[index.DedupKey, *index.Row]
-	uploaded   []string
-	unreadable atomic.Int64
+	c               *Collection
+	callCoordinator func(request []byte) (response []byte)
+	lookups         *lru.Cache[index.DedupKey, *index.Row]
+	uploaded        []string
+	unreadable      atomic.Int64
 }
 
-// WorkerCollection returns nil unless the collection was opened with a Home.
+// Worker returns nil unless the collection was opened with [Options.Home].
 func (c *Collection) Worker() *WorkerCollection { return c.worker }
 
-func newWorkerCollection(c *Collection) *WorkerCollection {
-	answers, _ := lru.New[index.DedupKey, *index.Row](keptLookups) // fails only for a size below 1
-	return &WorkerCollection{c: c, lookups: answers}
+func newWorkerCollection(c *Collection, callCoordinator func([]byte) []byte) *WorkerCollection {
+	lookups, _ := lru.New[index.DedupKey, *index.Row](keptLookups) // fails only for a size below 1
+	return &WorkerCollection{c: c, callCoordinator: callCoordinator, lookups: lookups}
 }
 
 // NotUploaded names the files that are not in the store yet, in the order they will get
 // there. All that has been written so far is safe once the last of them is.
-func (o *WorkerCollection) NotUploaded() (names []string) {
-	o.c.mu.Lock()
-	defer o.c.mu.Unlock()
-	for _, f := range o.c.finished {
-		names = append(names, f.Name)
-	}
-	if o.c.current != nil {
-		names = append(names, o.c.current.name)
-	}
-	return names
-}
+func (w *WorkerCollection) NotUploaded() (names []string) { return w.c.writer.Uploader.Pending() }
 
 // Unreadable counts the records that could not be read back. If it grows during a capture, that may have a gap.
-func (o *WorkerCollection) Unreadable() int64 { return o.unreadable.Load() }
+func (w *WorkerCollection) Unreadable() int64 { return w.unreadable.Load() }
 
-// Upload moves all that has been written to the store, and gives a receipt for each
-// file, which is for the home's [Collection.Register]. It is for one goroutine at a time.
-func (o *WorkerCollection) Upload(ctx context.Context, deliver func(receipt []byte)) error {
-	o.c.mu.Lock()
-	err := o.c.finishFile()
-	o.c.mu.Unlock()
-	if err != nil {
-		return err
-	}
-	return o.c.moveFinished(ctx, func(f index.StoredFile) error {
-		r := uploadManifest{File: f.Name, Size: f.Size}
-		for found, err := range o.c.index.Rows(ctx, "WHERE file = ? ORDER BY rowid", f.Name) {
-			if err != nil {
-				return err
-			}
-			r.Rows = append(r.Rows, toWire(found))
-		}
-		packed, err := r.pack()
+// Upload moves all that has been written to the store, and delivers a manifest of each file
+// for the coordinator's [Collection.Register]. It is for one goroutine at a time.
+func (w *WorkerCollection) Upload(ctx context.Context, deliver func(manifest []byte)) error {
+	return w.c.writer.Uploader.UploadAll(ctx, func(f index.StoredFile) error {
+		manifest, err := w.manifestOf(ctx, f)
 		if err != nil {
 			return err
 		}
-		deliver(packed)
-		if o.uploaded = append(o.uploaded, f.Name); len(o.uploaded) > keptUploads {
-			err, o.uploaded = o.c.index.Forget(ctx, o.uploaded[0]), o.uploaded[1:]
+		deliver(manifest)
+		w.uploaded = append(w.uploaded, f.Name)
+		if len(w.uploaded) <= keptUploads {
+			return nil
 		}
-		return err
+		oldest := w.uploaded[0]
+		w.uploaded = w.uploaded[1:]
+		return w.c.index.Forget(ctx, oldest)
 	})
 }
 
-func (o *WorkerCollection) askCoordinator(p index.DedupKey) *index.Row {
-	if known, ok := o.lookups.Get(p); ok {
-		return known
+func (w *WorkerCollection) manifestOf(ctx context.Context, f index.StoredFile) ([]byte, error) {
+	manifest := uploadManifest{File: f.Name, Size: f.Size}
+	for row, err := range w.c.index.Rows(ctx, "WHERE file = ? ORDER BY rowid", f.Name) {
+		if err != nil {
+			return nil, err
+		}
+		manifest.Rows = append(manifest.Rows, toWire(row))
 	}
-	question, _ := json.Marshal(p) // strings always encode
-	var answer wireRow
-	if json.Unmarshal(o.c.opts.Home(question), &answer) != nil {
-		return nil
-	}
-	found := answer.row()
-	if p.Digest != "" { // a URL's latest may change
-		o.lookups.Add(p, &found)
-	}
-	return &found
+	return manifest.encode()
 }
 
-// countFailures counts the failures of a block, which may lie in the store.
-func (o *WorkerCollection) countFailures(b *index.Block, err error) {
+func (w *WorkerCollection) askCoordinator(key index.DedupKey) (*index.Row, error) {
+	if known, ok := w.lookups.Get(key); ok {
+		return known, nil
+	}
+	request, _ := json.Marshal(key) // strings always encode
+	response := w.callCoordinator(request)
+	if string(response) == storeUnavailable {
+		return nil, fmt.Errorf("asking the coordinator: %w", ErrStore)
+	}
+	var wire wireRow
+	if json.Unmarshal(response, &wire) != nil { // it has no such record, or did not respond
+		return nil, nil
+	}
+	found := wire.row()
+	if key.Digest != "" { // a URL's latest response may change
+		w.lookups.Add(key, &found)
+	}
+	return &found, nil
+}
+
+// countFailures counts the failures to open or read a block, which may be in the store.
+func (w *WorkerCollection) countFailures(b *index.Block, err error) {
 	if err != nil {
-		o.unreadable.Add(1)
+		w.unreadable.Add(1)
 		return
 	}
 	content := b.Content
 	b.Content = readerFunc(func(p []byte) (int, error) {
 		n, err := content.Read(p)
 		if err != nil && err != io.EOF {
-			o.unreadable.Add(1)
+			w.unreadable.Add(1)
 		}
 		return n, err
 	})

@@ -118,9 +118,13 @@ func (w *waczChecker) checkBlocks(m *zip.File) {
 			return
 		}
 		name := path.Join(wacz.IndexDir, cmp.Or(line.Filename, defaultFile))
-		if w.members[name] == nil || wacz.StoredMember(w.content, w.members[name]) == nil {
+		var blocks *io.SectionReader
+		if member := w.members[name]; member != nil {
+			blocks = wacz.StoredMember(w.content, member)
+		}
+		if blocks == nil {
 			w.fault(w.in(m.Name), "line %d points into %s, which is missing or compressed by the zip", number, name)
-		} else if problem := blockProblem(io.NewSectionReader(wacz.StoredMember(w.content, w.members[name]), offset, length), line); problem != "" {
+		} else if problem := blockProblem(io.NewSectionReader(blocks, offset, length), line); problem != "" {
 			w.fault(w.in(m.Name), "the block that line %d points to %s", number, problem)
 		}
 	})

@@ -47,7 +47,7 @@ func (c *checker) checkCollection(ctx context.Context, dir string) error {
 	for _, f := range files {
 		path := filepath.Join(dir, index.WARCDir, f.Name)
 		switch {
-		case live, f.FromWorker() && marks[f.Name] == 0: // the next run adopts what a worker has shipped late
+		case live, f.FromWorker() && marks[f.Name] == 0: // the next run registers what a worker has uploaded late
 		case f.Unfinished:
 			path += index.OpenSuffix
 			c.fault(inFile(path), "the file was left unfinished: the next run on this collection repairs it, as does `copal check --reindex`")
@@ -94,7 +94,8 @@ func (c *checker) checkRows(ctx context.Context, x *index.Index, marks map[strin
 	}
 	for _, name := range slices.Sorted(maps.Keys(marks)) {
 		if paths[name] == "" {
-			c.fault(inFile(filepath.Join(x.Locator.Dir, index.WARCDir, name)), "the file is gone, and with it %d records that the index names", rows[name])
+			path := filepath.Join(x.Locator.Dir, index.WARCDir, name)
+			c.fault(inFile(path), "the file is gone, and with it %d records that the index names", rows[name])
 			continue
 		}
 		var records int

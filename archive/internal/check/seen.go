@@ -46,7 +46,7 @@ func (s *seenRecords) add(ctx context.Context, r *seenRecord) error {
 	return err
 }
 
-// A indexedRecord is what an index says of a record.
+// An indexedRecord is what an index says of a record.
 type indexedRecord struct {
 	file           string
 	offset, length int64
@@ -54,7 +54,7 @@ type indexedRecord struct {
 	digest         string
 }
 
-// checkIndexed compares an index's word with the record it points to.
+// checkIndexed compares what an index says with the record it points to.
 func (c *checker) checkIndexed(ctx context.Context, want indexedRecord) error {
 	c.IndexLines++
 	var got seenRecord

@@ -23,7 +23,7 @@ type waczChecker struct {
 	content *io.SectionReader
 	members map[string]*zip.File
 	order   []*zip.File
-	absent  map[string]bool // WARC files that the index names in vain
+	absent  map[string]bool // WARC files that the index names, but the WACZ lacks
 }
 
 func (c *checker) checkWACZ(ctx context.Context, file string, content *io.SectionReader) error {
@@ -66,7 +66,8 @@ func (w *waczChecker) in(member string) Fault { return inFile(w.path + "/" + mem
 func (w *waczChecker) read(m *zip.File, do func(io.Reader) error) (ok bool) {
 	r, err := m.Open()
 	if err == nil {
-		err = errors.Join(do(r), r.Close())
+		err = do(r)
+		err = errors.Join(err, r.Close())
 	}
 	if err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) {
 		w.fault(w.in(m.Name), "the file cannot be read: %v", err)

@@ -16,7 +16,7 @@ import (
 
 var chunkStart = regexp.MustCompile(`^\s*[0-9A-Fa-f]{1,16}[ \t]*(;.*)?\r?\n`)
 
-// fixHeaders puts the head of resp right if the tool that wrote p has evidently stored the body without
+// fixHeaders corrects the headers of resp if the tool that wrote p has evidently stored the body without
 // its chunks or its coding, as those do that record from within a browser.
 func (p *warcSource) fixHeaders(resp *warc.Response, blockSize int64) {
 	start, _ := resp.Rest.Peek(resp.Rest.Size())

@@ -20,7 +20,7 @@ import (
 	"github.com/copal-archive/copal/archive/internal/warc"
 )
 
-// Besides a collection's tables, the index of loose files has:
+// Besides a collection's tables, the index of external files has:
 //   - requests: those that are more than a plain GET, each under its own ID and those of its responses;
 //   - concurrent: what a response names as its request;
 //   - aliases: the SHA-256 of a payload, by its other digests;
@@ -32,7 +32,7 @@ const schema = `
 	CREATE TABLE listed (id TEXT PRIMARY KEY, url, time, title, status, mime, seed);
 	CREATE TABLE unlisted_files (name TEXT PRIMARY KEY) WITHOUT ROWID`
 
-// A warcSource is a WARC or ARC file whose records can be reached by offset: loose, in a WACZ, or unpacked.
+// A warcSource is a WARC or ARC file whose records can be reached by offset: on its own, in a WACZ, or unpacked.
 type warcSource struct {
 	name        string // as in Entry.File
 	path        string // of the file that holds it
@@ -61,12 +61,12 @@ type Options struct {
 // A File is an archive outside any collection.
 type File struct {
 	Path  string
-	Named bool // by the caller, and not just met in a directory
+	Named bool // by the caller, and not just found in a directory
 }
 
 var errNoArchive = errors.New("it is no WARC, ARC or WACZ file")
 
-// A loader fills the index of loose files.
+// A loader fills the index of external files.
 type loader struct {
 	Options
 	*Index
@@ -92,7 +92,7 @@ func (l *loader) load(ctx context.Context, files []File) error {
 	for _, f := range files {
 		err := l.step(ctx, func() error { return l.addFile(ctx, f.Path) })
 		if errors.Is(err, errNoArchive) && !f.Named {
-			l.Log.Warn("passing over a file", "file", f.Path, "error", err)
+			l.Log.Warn("skipping a file", "file", f.Path, "error", err)
 		} else if err != nil {
 			return fmt.Errorf("reading %s: %w", f.Path, err)
 		}
@@ -136,7 +136,7 @@ func (l *loader) progress(file string, done, total int64) {
 }
 
 func (l *loader) warnDamaged(file string, damage error) {
-	l.Log.Warn("passing over damage; `copal check` says more", "file", file, "damage", damage)
+	l.Log.Warn("skipping damage; `copal check` says more", "file", file, "damage", damage)
 }
 
 func (l *loader) addFile(ctx context.Context, name string) error {
@@ -217,13 +217,13 @@ func (l *loader) addSource(ctx context.Context, p *warcSource, progress func(flo
 	}
 	defer func() { _ = file.Close() }()
 	content := warc.Cancellable(ctx, io.NewSectionReader(file, p.start, p.size))
-	if err := l.exec("SAVEPOINT part"); err != nil {
+	if err := l.exec("SAVEPOINT source"); err != nil {
 		return err
 	}
 	err = l.addRecords(p, content, progress)
 	if errors.Is(err, warc.ErrSharedMember) && !p.unpacked {
 		p.unpacked = true
-		if err = l.exec("ROLLBACK TO part"); err == nil {
+		if err = l.exec("ROLLBACK TO source"); err == nil {
 			err = l.unpack(p, func() (io.ReadCloser, error) { return gzip.NewReader(content) })
 		}
 		if err == nil {
@@ -236,7 +236,7 @@ func (l *loader) addSource(ctx context.Context, p *warcSource, progress func(flo
 			err = l.exec("REPLACE INTO unlisted_files VALUES (?)", p.name)
 		}
 	}
-	releaseErr := l.exec("RELEASE part") // also after a failure, since a WACZ's other files are still read
+	releaseErr := l.exec("RELEASE source") // also after a failure, since a WACZ's other files are still read
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/copal-archive/copal/internal/net/http1"
 )
 
-// revisitHeaders returns the HTTP head in a revisit's block, or nil if it has none that stands for the resource.
+// revisitHeaders returns the HTTP headers in a revisit's block, or nil if it has none that stands for the resource.
 func revisitHeaders(block io.Reader) *warc.Response {
 	resp, err := warc.ReadResponse(block, http.MethodGet)
 	if err != nil || len(resp.Raw) == 0 || resp.Status == http.StatusNotModified {
@@ -23,7 +23,7 @@ func revisitHeaders(block io.Reader) *warc.Response {
 	return resp
 }
 
-// Open is Open for a record outside collections.
+// Open returns the block of a record. For a revisit, that includes the original's body.
 func (x *Index) Open(e index.Entry) (*index.Block, error) {
 	if e.Type == warc.TypeResource {
 		return x.index.OpenRecord(e)
@@ -47,7 +47,7 @@ func (x *Index) Open(e index.Entry) (*index.Block, error) {
 	return b, nil
 }
 
-// openResponse opens a response, or a resource as if it were one. Its body is to be read from resp.rest.
+// openResponse opens a response, or a resource as if it were one. Its body is to be read from resp.Rest.
 func (x *Index) openResponse(e index.Entry) (b *index.Block, resp *warc.Response, err error) {
 	holder, err := x.all.IndexOf(e)
 	if err != nil {
@@ -71,7 +71,7 @@ func (x *Index) openResponse(e index.Entry) (b *index.Block, resp *warc.Response
 	return b, resp, nil
 }
 
-// followRevisit returns a revisit's WARC header, its HTTP head if it has one, and the record with its payload.
+// followRevisit returns a revisit's WARC header, its HTTP headers if it has any, and the record with its payload.
 func (x *Index) followRevisit(e index.Entry) (header http1.Header, head *warc.Response, original index.Entry, err error) {
 	b, err := x.index.OpenRecord(e)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/copal-archive/copal/archive/internal/index"
 	"github.com/copal-archive/copal/archive/internal/warc"
 	"github.com/copal-archive/copal/internal/net/http1"
+	"github.com/copal-archive/copal/internal/storage/store"
 )
 
 // capturesOfKey selects the records that may have a payload.
@@ -108,29 +109,53 @@ func (x *Index) withPayload(url, digest string) (*index.Entry, error) {
 	const maxHashed = 20
 	found, err := x.all.Entries("WHERE key = ? AND url = ? AND type != 'revisit' AND method != 'HEAD' "+
 		"ORDER BY digest = ? DESC, time DESC LIMIT ?", index.KeyOf(url), url, digest, maxHashed)
+	if err != nil {
+		return nil, err
+	}
 	if i := slices.IndexFunc(found, func(e index.Entry) bool { return e.Digest == digest }); i >= 0 {
 		return &found[i], nil
 	}
-	for i := 0; i < len(x.all) && err == nil; i++ {
-		var other *index.Row
+	for _, holder := range x.all {
 		clause := "WHERE " + index.SQLIsOriginal + " AND digest = ?"
-		if x.all[i] == x.index {
+		if holder == x.index {
 			clause = "WHERE type != 'revisit' AND digest = ?"
 		}
-		other, err = x.all[i].First(context.Background(), clause, digest)
+		other, err := holder.First(context.Background(), clause, digest)
+		if err != nil {
+			return nil, err
+		}
 		if other != nil {
 			return &other.Entry, nil
 		}
 	}
+	return x.firstWithDigest(found, digest)
+}
+
+// firstWithDigest reads the candidates to find one with this payload digest, unless the index has digests of its algorithm.
+func (x *Index) firstWithDigest(candidates []index.Entry, digest string) (*index.Entry, error) {
 	stated, _ := warc.ParseDigest(digest)
-	for i := 0; i < len(found) && err == nil && stated != nil && stated.Algorithm != "sha256"; i++ {
-		if b, resp, err := x.openResponse(found[i]); err == nil {
-			v := stated.Verifier()
-			resp.ReadBody(v)
-			if b.Close() == nil && v.Matches() {
-				return &found[i], nil
-			}
+	if stated == nil || stated.Algorithm == "sha256" {
+		return nil, nil
+	}
+	for _, e := range candidates {
+		b, resp, err := x.openResponse(e)
+		if errors.Is(err, store.ErrUnavailable) {
+			return nil, err
+		}
+		if err != nil { // a damaged record is not the original
+			continue
+		}
+		v := stated.Verifier()
+		resp.ReadBody(v)
+		if err := b.Close(); err != nil {
+			return nil, err
+		}
+		if errors.Is(resp.BodyErr, store.ErrUnavailable) {
+			return nil, resp.BodyErr
+		}
+		if v.Matches() {
+			return &e, nil
 		}
 	}
-	return nil, err
+	return nil, nil
 }

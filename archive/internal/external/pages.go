@@ -79,10 +79,12 @@ func (l *loader) list(p wacz.ListedPage, t time.Time) error {
 func (l *loader) findPages(ctx context.Context) error {
 	// SQLite takes the other columns from the row that has the least time.
 	clause := `WHERE rowid IN (SELECT id FROM (SELECT rowid AS id, min(time) FROM archive_records AS c
-		WHERE file IN unlisted_files AND mime IN ('text/html', 'application/xhtml+xml') AND digest NOT IN (?, ?) AND traits & ? = 0
+		WHERE file IN unlisted_files AND mime IN ('text/html', 'application/xhtml+xml') AND digest NOT IN (?, ?)
+		AND NOT ` + index.SQLIsEmbedded + `
 		AND (method = 'GET' AND status = 200 OR type = 'resource') AND url GLOB 'http*' AND page_id NOT IN (SELECT id FROM listed)
-		AND NOT EXISTS (SELECT 1 FROM archive_records WHERE ` + index.SQLIsPage + ` AND page_id = c.page_id) GROUP BY url, digest)) ORDER BY rowid`
-	for r, err := range l.index.Rows(ctx, clause, emptySHA1, emptySHA256, index.IsEmbedded) {
+		AND NOT EXISTS (SELECT 1 FROM archive_records WHERE ` + index.SQLIsPage + ` AND page_id = c.page_id)
+		GROUP BY url, digest)) ORDER BY rowid`
+	for r, err := range l.index.Rows(ctx, clause, emptySHA1, emptySHA256) {
 		if err != nil {
 			return err
 		}

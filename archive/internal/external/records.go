@@ -21,7 +21,7 @@ var (
 	patchInfo = regexp.MustCompile(`(?m)^` + warc.PatchField + `: true\b`)
 )
 
-// addRecords indexes the records of a part. It ends with ErrSharedMember if the part must be unpacked first.
+// addRecords indexes the records of a file. It ends with ErrSharedMember if the file must be unpacked first.
 func (l *loader) addRecords(p *warcSource, content *io.SectionReader, progress func(float64)) error {
 	const progressStep = 1 << 20
 	var last *parsedRecord // if it awaits the other half of its exchange
@@ -82,8 +82,8 @@ type parsedRecord struct {
 func (p *warcSource) read(record *warc.Record) *parsedRecord {
 	h := record.Header
 	r := &parsedRecord{concurrent: h.Values("WARC-Concurrent-To")}
-	sum, oldSum := sha256.New(), sha1.New()
-	payload := io.MultiWriter(sum, oldSum)
+	sum, sha1Sum := sha256.New(), sha1.New()
+	payload := io.MultiWriter(sum, sha1Sum)
 	url, isWeb := asRequested(record.URL())
 
 	var resp *warc.Response
@@ -133,7 +133,7 @@ func (p *warcSource) read(record *warc.Record) *parsedRecord {
 		}
 		return r
 	}
-	r.aliases = []string{r.Digest, fmt.Sprintf("sha1:%x", oldSum.Sum(nil))}
+	r.aliases = []string{r.Digest, fmt.Sprintf("sha1:%x", sha1Sum.Sum(nil))}
 	r.Digest = warc.FormatDigest(sum)
 	if resp != nil && resp.BodyErr != nil {
 		r.Truncated = cmp.Or(r.Truncated, "unspecified")
@@ -208,7 +208,7 @@ func (l *loader) addResponse(r *parsedRecord) error {
 	return nil
 }
 
-// pairRequests gives each response what its request says. The answer to a HEAD only seemed to lack its body.
+// pairRequests gives each response what its request says. The response to a HEAD only seemed to lack its body.
 func (l *loader) pairRequests() error {
 	err := l.exec(`REPLACE INTO requests SELECT c.id, method, query, embedded FROM concurrent AS c JOIN requests AS q ON q.id = c.other`)
 	if err != nil {

@@ -18,7 +18,7 @@ type Block struct {
 }
 
 func (b *Block) Read(p []byte) (int, error) {
-	if b.release == nil { // its buffers serve another by now
+	if b.release == nil { // its buffers may be in use elsewhere
 		return 0, os.ErrClosed
 	}
 	return b.Content.Read(p)
@@ -87,15 +87,8 @@ func (x *Index) OpenResolved(e Entry, find Finder) (*Block, error) {
 		return nil, err
 	}
 	notModified := own.Header.Get(warc.CodingField) != ""
-	var lookups warc.Lookups[Row]
-	if notModified {
-		lookups.ByURL = func(ref warc.Reference) (*Row, error) { return find(DedupKey{URL: e.URL, Digest: ref.Digest}) }
-	} else {
-		lookups.ByDigest = func(ref warc.Reference) (*Row, error) {
-			return find(DedupKey{Digest: ref.Digest, Coding: revisit.Coding()})
-		}
-	}
-	found, err := warc.Resolve(warc.ReferenceOf(own.Header), lookups)
+	ref := warc.Reference{URL: e.URL, Digest: own.Header.Get("WARC-Payload-Digest"), NotModified: notModified}
+	found, err := resolve(ref, revisit.Coding(), find)
 	if err != nil {
 		return nil, err
 	}

@@ -40,39 +40,39 @@ type Locations struct {
 	Worker     bool // the store belongs to the coordinator's collection
 }
 
-// SaveLocations adds what opts name to the places that the collection in dir remembers.
+// SaveLocations adds what opts name to the locations that the collection in dir remembers.
 func SaveLocations(ctx context.Context, dir string, opts Locations) error {
 	if opts.Store == "" && len(opts.DedupeFrom) == 0 {
 		return nil
 	}
-	s, err := OpenLocator(dir)
+	l, err := OpenLocator(dir)
 	if err != nil {
 		return err
 	}
 	for _, source := range opts.DedupeFrom {
-		if err := s.addSource(source); err != nil {
+		if err := l.addSource(source); err != nil {
 			return err
 		}
 	}
 	if opts.Store != "" {
-		if err := s.useStore(ctx, opts); err != nil {
+		if err := l.useStore(ctx, opts); err != nil {
 			return fmt.Errorf("using the store: %w", err)
 		}
 	}
-	return s.save()
+	return l.save()
 }
 
-func (s *FileLocator) save() error {
-	s.Version = configVersion
-	text, _ := json.MarshalIndent(s.collectionConfig, "", "  ") // strings always encode
-	return atomicfile.WriteBytes(filepath.Join(s.Dir, configFile), append(text, '\n'), 0o666)
+func (l *FileLocator) save() error {
+	l.Version = configVersion
+	text, _ := json.MarshalIndent(l.collectionConfig, "", "  ") // strings always encode
+	return atomicfile.WriteBytes(filepath.Join(l.Dir, configFile), append(text, '\n'), 0o666)
 }
 
-func (s *FileLocator) addSource(source string) error {
+func (l *FileLocator) addSource(source string) error {
 	if !IsCollection(source) {
 		return fmt.Errorf("%s is no collection to deduplicate against: name a directory that Copal wrote", source)
 	}
-	from, err := filepath.Abs(s.Dir)
+	from, err := filepath.Abs(l.Dir)
 	if err != nil {
 		return err
 	}
@@ -83,13 +83,13 @@ func (s *FileLocator) addSource(source string) error {
 	if relative, err := filepath.Rel(from, to); err == nil {
 		to = filepath.ToSlash(relative)
 	}
-	if to != "." && !slices.Contains(s.DedupeFrom, to) {
-		s.DedupeFrom = append(s.DedupeFrom, to)
+	if to != "." && !slices.Contains(l.DedupeFrom, to) {
+		l.DedupeFrom = append(l.DedupeFrom, to)
 	}
 	return nil
 }
 
-func (s *FileLocator) useStore(ctx context.Context, opts Locations) error {
+func (l *FileLocator) useStore(ctx context.Context, opts Locations) error {
 	location, err := store.Absolute(opts.Store)
 	if err != nil {
 		return err
@@ -98,43 +98,43 @@ func (s *FileLocator) useStore(ctx context.Context, opts Locations) error {
 		if err := os.MkdirAll(location, 0o777); err != nil {
 			return err
 		}
-		own, _ := os.Stat(filepath.Join(s.Dir, WARCDir))
+		own, _ := os.Stat(filepath.Join(l.Dir, WARCDir))
 		if other, _ := os.Stat(location); os.SameFile(own, other) { // a file would be moved onto itself
 			return nil
 		}
 	}
-	if s.Backend, err = store.At(location); err != nil {
+	if l.Backend, err = store.At(location); err != nil {
 		return err
 	}
 	if opts.Worker {
-		s.Store = location
-		return s.checkReachable(ctx)
+		l.Store = location
+		return l.checkReachable(ctx)
 	}
-	owner, err := s.owner(ctx)
+	owner, err := l.owner(ctx)
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && s.Store != "" && s.Store != location:
-		return fmt.Errorf("the collection's files are in %s: copy them all to %s, with %s, or keep that store", s.Store, location, ownerFile)
+	case errors.Is(err, fs.ErrNotExist) && l.Store != "" && l.Store != location:
+		return fmt.Errorf("the collection's files are in %s: copy them all to %s, with %s, or keep that store", l.Store, location, ownerFile)
 	case errors.Is(err, fs.ErrNotExist):
-		if s.ID == "" {
-			s.ID = rand.Text()
+		if l.ID == "" {
+			l.ID = rand.Text()
 		}
-		if err = s.save(); err == nil { // first, or a kill would lock the collection out of its own store
-			err = s.Backend.Put(ctx, ownerFile, warc.SectionOf([]byte(s.ID)))
+		if err = l.save(); err == nil { // first, or a kill would lock the collection out of its own store
+			err = l.Backend.Put(ctx, ownerFile, warc.SectionOf([]byte(l.ID)))
 		}
-	case err == nil && owner != s.ID:
+	case err == nil && owner != l.ID:
 		return fmt.Errorf("%s belongs to another collection: give each its own or, if that one's directory is lost, delete %s there",
 			location, ownerFile)
 	}
-	s.Store = location
+	l.Store = location
 	return err
 }
 
-func (s *FileLocator) owner(ctx context.Context) (string, error) {
-	size, err := s.Backend.Size(ctx, ownerFile)
+func (l *FileLocator) owner(ctx context.Context) (string, error) {
+	size, err := l.Backend.Size(ctx, ownerFile)
 	if err != nil {
 		return "", err
 	}
-	file, err := s.Backend.Open(ownerFile)
+	file, err := l.Backend.Open(ownerFile)
 	if err != nil {
 		return "", err
 	}
@@ -143,10 +143,10 @@ func (s *FileLocator) owner(ctx context.Context) (string, error) {
 	return string(id), err
 }
 
-// checkReachable makes sure that an outpost sees the store that its collection does, and not an empty mount point.
-func (s *FileLocator) checkReachable(ctx context.Context) error {
-	_, err := s.Backend.Size(ctx, ownerFile)
-	if errors.Is(err, fs.ErrNotExist) && store.IsDir(s.Store) && IsCollection(filepath.Dir(s.Store)) {
+// checkReachable makes sure that a worker sees the store that the coordinator does, and not an empty mount point.
+func (l *FileLocator) checkReachable(ctx context.Context) error {
+	_, err := l.Backend.Size(ctx, ownerFile)
+	if errors.Is(err, fs.ErrNotExist) && store.IsDir(l.Store) && IsCollection(filepath.Dir(l.Store)) {
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("this machine cannot reach it (mount it at the same path, or give the crawl a --store that all can reach): %w", err)
@@ -154,11 +154,11 @@ func (s *FileLocator) checkReachable(ctx context.Context) error {
 	return nil
 }
 
-// OpenSources opens the collections that revisits may rest on, and names those that it cannot.
-func (s *FileLocator) OpenSources() (sources []*Index, missing []string) {
-	for _, source := range s.DedupeFrom {
+// OpenSources opens the collections that revisits may refer to, and names those that it cannot.
+func (l *FileLocator) OpenSources() (sources []*Index, missing []string) {
+	for _, source := range l.DedupeFrom {
 		if !filepath.IsAbs(source) {
-			source = filepath.Join(s.Dir, source)
+			source = filepath.Join(l.Dir, source)
 		}
 		if other, _ := readOwnIndex(source); other != nil {
 			sources = append(sources, other)

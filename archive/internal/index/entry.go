@@ -21,7 +21,7 @@ type Entry struct {
 	Digest       string    `json:"digest,omitempty"` // of the payload, as "sha256:" and hex
 	Truncated    string    `json:"truncated,omitempty"`
 	PageID       string    `json:"page_id,omitempty"`
-	NotModified  bool      `json:"not_modified,omitempty"` // it is a 304, and is described and read as the answer that it confirms
+	NotModified  bool      `json:"not_modified,omitempty"` // it is a 304, and is described and read as the response that it confirms
 
 	File   string `json:"file"` // within DIR/archive, without ".open"; outside collections, its path
 	Offset int64  `json:"offset"`
@@ -42,11 +42,11 @@ type Flags int
 const (
 	IsOriginal           Flags = 1 << iota // revisits may refer to it
 	IsPage                                 // it is a page record
-	IsChunked                              // its head declares chunks
+	IsChunked                              // its headers declare chunks
 	IsViewerIncompatible                   // ReplayWeb.page would misread it
-	IsFragment                             // it is a 206 with less than the whole
+	IsFragment                             // it is a 206 with only part of the resource
 	IsEmbedded                             // its request shows it to be a frame, or fetched by a script; only outside collections
-	IsNotModified                          // it is a 304 that stands for an earlier answer
+	IsNotModified                          // it is a 304 that stands for an earlier response
 )
 
 // SQL conditions on the flags above. They are literal, since SQLite uses a partial index only for the same expression.
@@ -55,6 +55,7 @@ const (
 	SQLIsPage               = "traits&2"
 	SQLIsChunked            = "traits&4"
 	SQLIsViewerIncompatible = "traits&8"
+	SQLIsEmbedded           = "traits&32"
 	SQLIsNotModified        = "traits&64"
 )
 
@@ -83,7 +84,7 @@ func NewRow(h http1.Header, req *warc.Request, resp *warc.Response) Row {
 		r.Flags = IsNotModified | IsViewerIncompatible
 		return r
 	}
-	// Replay tools find an original by its URL alone, and may pass over redirects.
+	// Replay tools find an original by its URL alone, and may skip redirects.
 	findable := r.Method == http.MethodGet && r.Status/100 != 3
 	r.SetIf(IsOriginal, r.Type == warc.TypeResponse && r.Truncated == "" && resp.CanDeduplicate() && findable)
 	r.SetIf(IsChunked, resp.BodyFraming == http1.Chunked)

@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 
+	"github.com/copal-archive/copal/archive/internal/warc"
 	"github.com/copal-archive/copal/internal/storage/store"
 )
 
-// A DedupKey describes an earlier record that a new one may rest on.
+// A DedupKey describes an earlier record that a new one may refer to.
 type DedupKey struct {
-	URL    string // if set, the latest whole answer from it is wanted; if not, an original
+	URL    string // if set, the latest complete response from it is wanted; if not, an original
 	Digest string // with a URL, it may be left out
 	Coding string // of an original
 }
@@ -18,14 +19,14 @@ type DedupKey struct {
 type Finder func(DedupKey) (*Row, error)
 
 // Find looks in x, and then in its sources.
-func (x *Index) Find(p DedupKey) (*Row, error) {
-	found, err := x.FindOwn(p, x.Locator.Holds)
+func (x *Index) Find(key DedupKey) (*Row, error) {
+	found, err := x.FindOwn(key, x.Locator.Holds)
 	if found != nil || err != nil && !errors.Is(err, store.ErrUnavailable) {
 		return found, err
 	}
 	outage := err
 	for _, source := range x.Sources {
-		found, err := source.Find(p)
+		found, err := source.Find(key)
 		if errors.Is(err, store.ErrUnavailable) {
 			outage = err
 		} else if found != nil || err != nil {
@@ -35,19 +36,20 @@ func (x *Index) Find(p DedupKey) (*Row, error) {
 	return nil, outage
 }
 
-func (x *Index) FindOwn(p DedupKey, isThere func(Entry) (bool, error)) (*Row, error) {
-	rows := scanStatement(x.selectOriginal, p.Digest, p.Coding)
-	if p.URL != "" {
+// FindOwn looks in x alone, and skips records whose files are gone. If it finds none, it returns any error of exists.
+func (x *Index) FindOwn(key DedupKey, exists func(Entry) (bool, error)) (*Row, error) {
+	rows := scanStatement(x.selectOriginal, key.Digest, key.Coding)
+	if key.URL != "" {
 		rows = x.Rows(context.Background(), `WHERE key = ? AND url = ? AND ? IN ('', digest) AND method = 'GET' AND status = 200
-			AND truncated = '' AND NOT `+SQLIsNotModified+` ORDER BY time DESC`, KeyOf(p.URL), p.URL, p.Digest)
+			AND truncated = '' AND NOT `+SQLIsNotModified+` ORDER BY time DESC`, KeyOf(key.URL), key.URL, key.Digest)
 	}
 	var outage error
 	for r, err := range rows {
 		if err != nil {
 			return nil, err
 		}
-		there, err := isThere(r.Entry)
-		if there {
+		found, err := exists(r.Entry)
+		if found {
 			return r, nil
 		}
 		if err != nil {
@@ -55,6 +57,22 @@ func (x *Index) FindOwn(p DedupKey, isThere func(Entry) (bool, error)) (*Row, er
 		}
 	}
 	return nil, outage
+}
+
+// OriginalOf returns the record that a revisit in a collection refers to. If there is none, the error is warc.ErrNoOriginal.
+func (x *Index) OriginalOf(revisit *Row) (*Row, error) {
+	return resolve(warc.Reference{URL: revisit.URL, Digest: revisit.Digest, NotModified: revisit.NotModified}, revisit.Coding, x.Find)
+}
+
+// resolve gives warc.Resolve the lookups of a collection. A 304 refers to a response from its URL, and any other revisit to a payload.
+func resolve(ref warc.Reference, coding string, find Finder) (*Row, error) {
+	var lookups warc.Lookups[Row]
+	if ref.NotModified {
+		lookups.ByURL = func(ref warc.Reference) (*Row, error) { return find(DedupKey{URL: ref.URL, Digest: ref.Digest}) }
+	} else {
+		lookups.ByDigest = func(ref warc.Reference) (*Row, error) { return find(DedupKey{Digest: ref.Digest, Coding: coding}) }
+	}
+	return warc.Resolve(ref, lookups)
 }
 
 func (r *Row) DedupKey() DedupKey { return DedupKey{Digest: r.Digest, Coding: r.Coding} }

@@ -43,7 +43,7 @@ type Segment struct {
 // An Index finds the records of a collection, or of external files.
 type Index struct {
 	Locator        *FileLocator
-	Sources        []*Index // of the collections that its revisits may rest on
+	Sources        []*Index // of the collections that its revisits may refer to
 	MissingSources []string
 	Segments       map[string]Segment // by name; nil unless the index is of external files
 	DB             *sql.DB
@@ -52,9 +52,9 @@ type Index struct {
 	insertRow, selectOriginal *sql.Stmt
 }
 
-// Open opens, for writing, the index that is kept in ledgerDir.
-func Open(dir, ledgerDir string) (*Index, error) {
-	db, err := sqlitedb.Open(ledgerDir)
+// Open opens, for writing, the index that is kept in databaseDir.
+func Open(dir, databaseDir string) (*Index, error) {
+	db, err := sqlitedb.Open(databaseDir)
 	if err != nil {
 		return nil, err
 	}
@@ -167,6 +167,12 @@ func (x *Index) Forget(ctx context.Context, file string) error {
 		}
 		return err
 	}))
+}
+
+// HasFile reports whether any of a file has been indexed.
+func (x *Index) HasFile(ctx context.Context, name string) (known bool, err error) {
+	err = x.DB.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM archive_files WHERE name = ?)", name).Scan(&known)
+	return known, WrapError(err)
 }
 
 // Watermarks returns how far each file has been indexed.

@@ -26,33 +26,33 @@ type FileLocator struct {
 }
 
 func OpenLocator(dir string) (*FileLocator, error) {
-	s := &FileLocator{Dir: dir, ExtraFiles: map[string]string{}}
+	l := &FileLocator{Dir: dir, ExtraFiles: map[string]string{}}
 	path := filepath.Join(dir, configFile)
 	text, err := os.ReadFile(path)
 	if dir == "" || errors.Is(err, fs.ErrNotExist) {
-		return s, nil
+		return l, nil
 	} else if err == nil {
-		err = json.Unmarshal(text, &s.collectionConfig)
+		err = json.Unmarshal(text, &l.collectionConfig)
 	}
-	if err == nil && s.Version > configVersion {
+	if err == nil && l.Version > configVersion {
 		err = errors.New("it was written by a newer Copal: upgrade Copal to use this collection")
 	}
-	if err == nil && s.Store != "" {
-		s.Backend, err = store.At(s.Store)
+	if err == nil && l.Store != "" {
+		l.Backend, err = store.At(l.Store)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", path, err)
 	}
-	return s, nil
+	return l, nil
 }
 
 // List returns the files, oldest first.
-func (s *FileLocator) List(ctx context.Context) ([]StoredFile, error) {
-	files, err := ListFiles(s.Dir) // before the store, to which they may be moving
-	if err != nil || s.Backend == nil {
+func (l *FileLocator) List(ctx context.Context) ([]StoredFile, error) {
+	files, err := ListFiles(l.Dir) // before the store, to which they may be moving
+	if err != nil || l.Backend == nil {
 		return files, err
 	}
-	sizes, err := s.Backend.List(ctx)
+	sizes, err := l.Backend.List(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("listing the collection's store: %w", err)
 	}
@@ -61,7 +61,7 @@ func (s *FileLocator) List(ctx context.Context) ([]StoredFile, error) {
 	}
 	for name, size := range sizes {
 		if strings.HasSuffix(name, WARCSuffix) {
-			s.sizes.Store(name, size)
+			l.sizes.Store(name, size)
 			files = append(files, StoredFile{Name: name, Size: size})
 		}
 	}
@@ -69,20 +69,20 @@ func (s *FileLocator) List(ctx context.Context) ([]StoredFile, error) {
 	return files, nil
 }
 
-func (s *FileLocator) open(name string) (store.File, error) {
-	if path := s.ExtraFiles[name]; path != "" {
+func (l *FileLocator) open(name string) (store.File, error) {
+	if path := l.ExtraFiles[name]; path != "" {
 		return os.Open(path)
 	}
-	file, err := tryBothNames(s.Dir, name, os.Open)
-	if errors.Is(err, fs.ErrNotExist) && s.Backend != nil {
-		return s.Backend.Open(name)
+	file, err := tryBothNames(l.Dir, name, os.Open)
+	if errors.Is(err, fs.ErrNotExist) && l.Backend != nil {
+		return l.Backend.Open(name)
 	}
 	return file, err
 }
 
 // Use calls do with a file's content.
-func (s *FileLocator) Use(f StoredFile, do func(*io.SectionReader) error) error {
-	file, err := s.open(f.Name)
+func (l *FileLocator) Use(f StoredFile, do func(*io.SectionReader) error) error {
+	file, err := l.open(f.Name)
 	if err != nil {
 		return err
 	}
@@ -91,51 +91,58 @@ func (s *FileLocator) Use(f StoredFile, do func(*io.SectionReader) error) error 
 }
 
 // Holds reports whether e's file is there, as far as e's end.
-func (s *FileLocator) Holds(e Entry) (bool, error) {
-	if info, err := tryBothNames(s.Dir, e.File, os.Stat); err == nil {
+func (l *FileLocator) Holds(e Entry) (bool, error) {
+	info, err := tryBothNames(l.Dir, e.File, os.Stat)
+	if err == nil {
 		return info.Size() >= e.Offset+e.Length, nil
 	}
-	if s.ExtraFiles[e.File] != "" {
+	if l.ExtraFiles[e.File] != "" {
 		return true, nil
 	}
-	if s.Backend == nil {
+	if l.Dir != "" && !errors.Is(err, fs.ErrNotExist) {
+		return false, store.Unavailable(err)
+	}
+	if l.Backend == nil {
 		return false, nil
 	}
-	return s.StoreHolds(e)
+	return l.StoreHolds(e)
 }
 
-// StoreHolds is holds for a worker. If there is no store, a worker sees the collection's finished files.
-func (s *FileLocator) StoreHolds(e Entry) (bool, error) {
-	size, err := s.storedSize(e.File)
-	if errors.Is(err, fs.ErrNotExist) && !errors.Is(err, store.ErrUnavailable) {
+// StoreHolds is Holds for a worker. If there is no store, a worker sees the collection's finished files.
+func (l *FileLocator) StoreHolds(e Entry) (bool, error) {
+	size, err := l.storedSize(e.File)
+	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
-	return err == nil && size >= e.Offset+e.Length, err
+	if err != nil {
+		return false, err
+	}
+	return size >= e.Offset+e.Length, nil
 }
 
-func (s *FileLocator) storedSize(name string) (int64, error) {
-	if s.Backend == nil {
-		info, err := os.Stat(filepath.Join(s.Dir, WARCDir, filepath.Base(name)))
+func (l *FileLocator) storedSize(name string) (int64, error) {
+	if l.Backend == nil {
+		info, err := os.Stat(filepath.Join(l.Dir, WARCDir, filepath.Base(name)))
 		if err != nil {
 			return 0, err
 		}
 		return info.Size(), nil
 	}
-	if size, known := s.sizes.Load(name); known {
+	if size, known := l.sizes.Load(name); known {
 		return size.(int64), nil
 	}
-	size, err := s.Backend.Size(context.Background(), name)
+	size, err := l.Backend.Size(context.Background(), name)
 	if err == nil {
-		s.sizes.Store(name, size)
+		l.sizes.Store(name, size)
 	}
 	return size, err
 }
 
 // Upload copies a finished file to the store.
-func (s *FileLocator) Upload(ctx context.Context, f StoredFile) error {
-	err := s.Use(f, func(content *io.SectionReader) error { return s.Backend.Put(ctx, f.Name, content) })
+func (l *FileLocator) Upload(ctx context.Context, f StoredFile) error {
+	err := l.Use(f, func(content *io.SectionReader) error { return l.Backend.Put(ctx, f.Name, content) })
 	if err == nil {
-		s.sizes.Store(f.Name, f.Size)
+		l.sizes.Store(f.Name, f.Size)
 	}
 	return err
 }

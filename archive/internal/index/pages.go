@@ -44,7 +44,8 @@ func (s Set) PageRows() iter.Seq2[*Row, error] {
 // latestPages yields the pages of x that nothing supersedes, there or in a later index.
 func latestPages(x *Index, later []*Index) iter.Seq2[*Row, error] {
 	const latestOfEach = `WHERE ` + SQLIsPage + ` AND NOT EXISTS (
-		SELECT 1 FROM archive_records WHERE ` + SQLIsPage + ` AND page_id = r.page_id AND (time, rowid) > (r.time, r.rowid)) ORDER BY time, rowid`
+		SELECT 1 FROM archive_records WHERE ` + SQLIsPage + ` AND page_id = r.page_id AND (time, rowid) > (r.time, r.rowid))
+		ORDER BY time, rowid`
 	return func(yield func(*Row, error) bool) {
 		for found, err := range x.Rows(context.Background(), latestOfEach) {
 			var newer *Row

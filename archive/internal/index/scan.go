@@ -8,8 +8,8 @@ import (
 	"github.com/copal-archive/copal/archive/internal/warc"
 )
 
-// IndexNewRecords indexes what files hold past their watermarks, and tells of the damage it passes over.
-// An unfinished file is indexed up to its first record that is not whole.
+// IndexNewRecords indexes what files hold past their watermarks, and reports the damage that it skips.
+// An unfinished file is indexed up to its first record that is incomplete.
 func (x *Index) IndexNewRecords(ctx context.Context, files []StoredFile, damaged func(file string, damage error)) error {
 	marks, err := x.Watermarks(ctx)
 	if err != nil {

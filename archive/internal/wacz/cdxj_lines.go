@@ -27,7 +27,7 @@ const (
 		CREATE INDEX texts ON archive_records (page_id) WHERE ` + textAsset
 )
 
-// chooseLines fills the table of index lines, and writes the replay forms that some point to.
+// chooseLines fills the table of index lines, and writes the normalized records that some point to.
 func (e *exporter) chooseLines(ctx context.Context) (count int, err error) {
 	const hasUnchunked = "SELECT EXISTS (SELECT 1 FROM archive_records WHERE digest = ? AND " + unchunkedInWACZ + ")"
 	e.hasUnchunked, err = e.Index.DB.PrepareContext(ctx, hasUnchunked)
@@ -35,12 +35,12 @@ func (e *exporter) chooseLines(ctx context.Context) (count int, err error) {
 		return 0, index.WrapError(err)
 	}
 	err = index.InTransaction(ctx, e.Index.DB, func(tx *sql.Tx) error {
-		forms := &normalizer{source: e.Source, wacz: e.wacz, tx: tx}
+		normalized := &normalizer{source: e.Source, wacz: e.wacz, tx: tx}
 		for r, err := range e.Index.Rows(ctx, "ORDER BY rowid") {
 			if err != nil {
 				return err
 			}
-			entry, err := e.entryToIndex(ctx, r, forms)
+			entry, err := e.entryToIndex(ctx, r, normalized)
 			if errors.Is(err, warc.ErrNoOriginal) || warc.IsDamage(err) {
 				e.OnDamage(r.File, err)
 			} else if err != nil {
@@ -58,9 +58,9 @@ func (e *exporter) chooseLines(ctx context.Context) (count int, err error) {
 }
 
 // entryToIndex returns what the WACZ's index should point to for r, if anything.
-func (e *exporter) entryToIndex(ctx context.Context, r *index.Row, forms *normalizer) (*index.Entry, error) {
+func (e *exporter) entryToIndex(ctx context.Context, r *index.Row, normalized *normalizer) (*index.Entry, error) {
 	if r.Type == warc.TypeResource && e.NormalizeAll {
-		return forms.writeResource(ctx, r.Entry)
+		return normalized.writeResource(ctx, r.Entry)
 	} else if r.Type == warc.TypeResource {
 		return &r.Entry, nil
 	}
@@ -68,20 +68,17 @@ func (e *exporter) entryToIndex(ctx context.Context, r *index.Row, forms *normal
 		return nil, err
 	}
 	if e.NormalizeAll {
-		return forms.write(ctx, r.Entry)
+		return normalized.write(ctx, r.Entry)
 	}
 	if r.Type == warc.TypeRevisit && !r.NotModified {
-		original, err := e.Index.Find(r.DedupKey())
+		original, err := e.Index.OriginalOf(r)
 		if err != nil {
 			return nil, err
 		}
-		if original == nil {
-			return nil, warc.ErrNoOriginal
-		}
-		r.SetIf(index.IsViewerIncompatible, original.Has(index.IsViewerIncompatible) && r.Coding != "") // the original's form may be decoded
+		r.SetIf(index.IsViewerIncompatible, original.Has(index.IsViewerIncompatible) && r.Coding != "") // its original may get decoded
 	}
 	// ReplayWeb.page shares raw bodies among records by digest, and reads each by its own
-	// head. So where a payload is to be had without chunks, no record of it may declare any.
+	// headers. So where a payload is to be had without chunks, no record of it may declare any.
 	if r.Has(index.IsChunked) && !r.Has(index.IsViewerIncompatible) {
 		var unchunked bool
 		if err := e.hasUnchunked.QueryRowContext(ctx, r.Digest).Scan(&unchunked); err != nil {
@@ -90,7 +87,7 @@ func (e *exporter) entryToIndex(ctx context.Context, r *index.Row, forms *normal
 		r.SetIf(index.IsViewerIncompatible, unchunked)
 	}
 	if r.Has(index.IsViewerIncompatible) {
-		return forms.write(ctx, r.Entry)
+		return normalized.write(ctx, r.Entry)
 	}
 	return &r.Entry, nil
 }

@@ -57,7 +57,11 @@ func (e *exporter) write(ctx context.Context) error {
 	if err := e.writePages(ctx); err != nil {
 		return err
 	}
-	return e.wacz.close(e.description())
+	description, err := e.description()
+	if err != nil {
+		return err
+	}
+	return e.wacz.close(description)
 }
 
 func (e *exporter) copyFiles(ctx context.Context, files []index.StoredFile) error {
@@ -66,7 +70,8 @@ func (e *exporter) copyFiles(ctx context.Context, files []index.StoredFile) erro
 		return err
 	}
 	for _, f := range files {
-		if f.Size = marks[f.Name]; f.Size == 0 {
+		f.Size = marks[f.Name]
+		if f.Size == 0 {
 			continue
 		}
 		w, err := e.wacz.create(path.Join(index.WARCDir, f.Name))

@@ -13,7 +13,7 @@ import (
 const originalsFile = "originals.warc.gz"
 
 // gatherOriginals copies, from the collections that this one is deduplicated against, the records
-// that its revisits rest on. They make a file that is then exported like any other.
+// that its revisits refer to. They make a file that is then exported like any other.
 func (e *exporter) gatherOriginals(ctx context.Context) (gathered []index.StoredFile, err error) {
 	if len(e.Index.Sources) == 0 {
 		return nil, nil
@@ -30,16 +30,18 @@ func (e *exporter) gatherOriginals(ctx context.Context) (gathered []index.Stored
 	}
 	e.Index.Locator.ExtraFiles[originalsFile] = file.Name()
 	// What a 304 confirms may itself be a revisit.
-	for _, clause := range []string{"WHERE " + index.SQLIsNotModified + " GROUP BY url, digest", "WHERE type = 'revisit' GROUP BY digest, coding"} {
+	const notModified = "WHERE " + index.SQLIsNotModified + " GROUP BY url, digest"
+	const revisits = "WHERE type = 'revisit' GROUP BY digest, coding"
+	for _, clause := range []string{notModified, revisits} {
 		for r, err := range e.Index.Rows(ctx, clause) {
 			if err != nil {
 				return nil, err
 			}
 			wanted := r.DedupKey()
-			if gathered == nil {
+			if clause == notModified {
 				wanted = index.DedupKey{URL: r.URL, Digest: r.Digest}
 			}
-			if err := e.copyPrecedent(out, wanted); err != nil {
+			if err := e.copyOriginal(out, wanted); err != nil {
 				return nil, err
 			}
 		}
@@ -51,8 +53,8 @@ func (e *exporter) gatherOriginals(ctx context.Context) (gathered []index.Stored
 	return gathered, nil
 }
 
-// copyPrecedent leaves a record that is nowhere to be reported with its revisit.
-func (e *exporter) copyPrecedent(out io.Writer, wanted index.DedupKey) error {
+// copyOriginal skips a record that is missing: its revisit is reported later.
+func (e *exporter) copyOriginal(out io.Writer, wanted index.DedupKey) error {
 	found, err := e.Index.Find(wanted)
 	if found == nil {
 		return err

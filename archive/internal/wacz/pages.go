@@ -3,7 +3,10 @@ package wacz
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
+
+	"github.com/copal-archive/copal/internal/storage/store"
 )
 
 // maxPageText bounds what a viewer must hold to search one page.
@@ -31,6 +34,9 @@ func (e *exporter) writePages(ctx context.Context) error {
 	lines := json.NewEncoder(w)
 	lines.SetEscapeHTML(false)
 	for p, err := range e.Pages {
+		if errors.Is(err, store.ErrUnavailable) {
+			return err
+		}
 		if err != nil {
 			e.OnDamage(PagesFile, err)
 			continue

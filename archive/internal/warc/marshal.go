@@ -14,7 +14,7 @@ import (
 // Deflating has a fixed cost that small records do not repay, and a table that grows with its level.
 const (
 	minDeflated      = 1 << 10
-	minPrecompressed = 4 << 10 // below which even a dense record gains, by its headers
+	minPrecompressed = 4 << 10 // below which even a precompressed record gains, by its headers
 	minThorough      = 16 << 10
 )
 
@@ -39,9 +39,6 @@ func compressorPool(level int) *sync.Pool {
 
 // Write writes r as one gzip member.
 func (r *Builder) Write(w io.Writer) error {
-	if errBlank != nil {
-		return errBlank
-	}
 	pool := thorough
 	if size := r.Block.Size(); size < minDeflated || r.Precompressed && size >= minPrecompressed {
 		pool = uncompressed
@@ -54,7 +51,7 @@ func (r *Builder) Write(w io.Writer) error {
 	c.out.Reset(w)
 	c.gzip.Reset(c.out)
 
-	if _, _, err := gowarc.NewMarshaler().Marshal(c.gzip, streamedRecord{blank, r}, 0); err != nil {
+	if err := marshal(c.gzip, r); err != nil {
 		return err
 	}
 	if err := c.gzip.Close(); err != nil {
@@ -63,35 +60,37 @@ func (r *Builder) Write(w io.Writer) error {
 	return c.out.Flush()
 }
 
-// gowarc's builder would copy each block to disk, so a blank record is built once and dressed up.
-// That is done before any goroutine starts, because the builder sets a global of package uuid.
-var blank, _, errBlank = gowarc.NewRecordBuilder(gowarc.Resource, gowarc.WithVersion(gowarc.V1_1), gowarc.WithNoValidation()).Build()
-
-type streamedRecord struct {
-	gowarc.WarcRecord
-	record *Builder
+func marshal(w io.Writer, r *Builder) error {
+	_, _, err := gowarc.NewMarshaler().Marshal(w, gowarcRecord{source: r}, 0)
+	return err
 }
 
-func (s streamedRecord) WarcHeader() *gowarc.WarcFields {
-	fields := make(gowarc.WarcFields, 0, len(s.record.Header))
-	for i, field := range s.record.Header {
+// A gowarcRecord has the methods that gowarc's marshaler calls, and streams its block from where it is.
+type gowarcRecord struct {
+	gowarc.WarcRecord // nil
+	source            *Builder
+}
+
+func (g gowarcRecord) Version() *gowarc.WarcVersion { return gowarc.V1_1 }
+
+func (g gowarcRecord) WarcHeader() *gowarc.WarcFields {
+	fields := make(gowarc.WarcFields, 0, len(g.source.Header))
+	for i, field := range g.source.Header {
 		fields.Add(field.Name, field.Value)
 		fields[i].Name = field.Name // or it would be "Warc-Protocol"
 	}
 	return &fields
 }
 
-func (s streamedRecord) Block() gowarc.Block {
-	return streamedBlock{s.WarcRecord.Block(), s.record.Block}
-}
+func (g gowarcRecord) Block() gowarc.Block { return gowarcBlock{content: g.source.Block} }
 
-type streamedBlock struct {
-	gowarc.Block
-	content *io.SectionReader
+type gowarcBlock struct {
+	gowarc.Block // nil
+	content      *io.SectionReader
 }
 
 // RawBytes states its limit, by which io.Copy sizes its buffer.
-func (b streamedBlock) RawBytes() (io.Reader, error) {
+func (b gowarcBlock) RawBytes() (io.Reader, error) {
 	return io.LimitReader(fromStart(b.content), b.content.Size()), nil
 }
 

@@ -49,19 +49,19 @@ func ReadRequest(block io.Reader, payload io.Writer) (*Request, error) {
 	return req, nil
 }
 
-// A Response is the final head of one and, after ReadBody, what became of its body.
+// A Response holds the final headers of an HTTP response and, after ReadBody, facts about its body.
 type Response struct {
 	*http1.Response
-	HeaderSize         int64 // with any interim heads before it
+	HeaderSize         int64 // with any interim responses before it
 	BodyFraming        http1.Framing
-	Rest               *bufio.Reader // what follows the head
+	Rest               *bufio.Reader // what follows the headers
 	ViewerIncompatible bool          // ReplayWeb.page would misread it
 
 	PayloadSize int64
-	BodyErr     error // why the body is not whole
+	BodyErr     error // why the body is incomplete
 }
 
-// ReadResponse reads the head of the answer to a request with this method.
+// ReadResponse reads the headers of the response to a request with this method.
 func ReadResponse(block io.Reader, method string) (*Response, error) {
 	resp := &Response{Rest: bufio.NewReaderSize(block, headerBuffer)}
 	for {
@@ -96,7 +96,7 @@ func (r *Response) ReadBody(payload io.Writer) {
 func (r *Response) Coding() string { return strings.Join(r.Header.Tokens("Content-Encoding"), ",") }
 
 // CanDeduplicate reports whether the response may be either end of a revisit. One with
-// no head may not: an empty revisit tells readers to use the original's head.
+// no headers may not: an empty revisit tells readers to use the original's.
 func (r *Response) CanDeduplicate() bool {
 	return r.PayloadSize > 0 && r.BodyErr == nil && r.Status != http.StatusPartialContent && len(r.Raw) > 0
 }
@@ -107,7 +107,7 @@ func (r *Response) IsFragment() bool {
 		r.Header.Get("Content-Range") != fmt.Sprintf("bytes 0-%d/%d", r.PayloadSize-1, r.PayloadSize)
 }
 
-// FormatHeaders returns a well-formed head that has r's status.
+// FormatHeaders returns well-formed headers with r's status.
 func (r *Response) FormatHeaders(h http1.Header) []byte {
 	return http1.Format(fmt.Sprintf("HTTP/1.1 %d %s", r.Status, r.Reason), h)
 }

@@ -95,7 +95,7 @@ func JoinRevisit(revisit, original *Response) io.Reader {
 	return io.MultiReader(bytes.NewReader(revisit.framedAs(original)), original.Rest)
 }
 
-// framedAs returns r's head, fit to stand before the body of original.
+// framedAs returns r's headers, changed to fit the framing of original's body.
 func (r *Response) framedAs(original *Response) []byte {
 	if r.BodyFraming == original.BodyFraming {
 		return r.Raw
@@ -111,9 +111,9 @@ func (r *Response) framedAs(original *Response) []byte {
 	}
 }
 
-// MakeRevisit leaves a response record only its HTTP head, and points it to original.
-func (r *Builder) MakeRevisit(original Reference, headSize int64) error {
-	head := io.NewSectionReader(r.Block, 0, headSize)
+// MakeRevisit leaves a response record only its HTTP headers, and points it to original.
+func (r *Builder) MakeRevisit(original Reference, headerSize int64) error {
+	head := io.NewSectionReader(r.Block, 0, headerSize)
 	digest, err := NewDigester(head).Finish()
 	if err != nil {
 		return err

@@ -20,7 +20,7 @@ const (
 )
 
 // Records yields the records of file from the one at offset from. Each is good
-// until the next, and is known to be whole only once its End has returned nil.
+// until the next, and is known to be complete only once its End has returned nil.
 // Errors are a *Damage, after which the scan goes on, or the file's own, which end it.
 func Records(file *io.SectionReader, from int64) iter.Seq2[*Record, error] {
 	return func(yield func(*Record, error) bool) {
@@ -44,7 +44,7 @@ func Records(file *io.SectionReader, from int64) iter.Seq2[*Record, error] {
 // At returns the record that starts at offset. The caller must call release, once, when done with it.
 func At(file *io.SectionReader, offset int64) (record *Record, release func(), err error) {
 	s := newScanner(file, offset)
-	s.alone = true
+	s.single = true
 	if record, err = s.next(); err == nil {
 		return record, s.release, nil
 	}
@@ -71,7 +71,7 @@ type scanner struct {
 	read int64 // where raw's next read of file begins
 
 	gzipped, arc bool
-	alone        bool  // one record is read, without the file's first, which says whether it is ARC
+	single       bool  // one record is read, without the file's first, which says whether it is ARC
 	inMember     bool  // more of the current gzip member is to be read
 	start        int64 // of the current record, or of its gzip member
 	failure      error // of the file itself
@@ -129,7 +129,7 @@ func (s *scanner) next() (*Record, error) {
 			return nil, s.damage(err)
 		}
 	}
-	s.arc = s.arc || startsWith(s.text(), arcMagic) || s.alone && !startsWith(s.text(), warcMagic) && atARCRecord(s.text())
+	s.arc = s.arc || startsWith(s.text(), arcMagic) || s.single && !startsWith(s.text(), warcMagic) && atARCRecord(s.text())
 	readHeader := readWARCHeader
 	if s.arc {
 		readHeader = readARCHeader

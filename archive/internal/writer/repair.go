@@ -1,9 +1,10 @@
-package archive
+package writer
 
 import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 
@@ -12,15 +13,16 @@ import (
 	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
-const cutSuffix = ".cut"
+// CutSuffix ends the name of a file with the records that followed a damaged one.
+const CutSuffix = ".cut"
 
-// repairFiles finishes the files that a killed writer has left.
-func (c *Collection) repairFiles(ctx context.Context) error {
-	files, err := index.ListFiles(c.dir)
+// RepairFiles finishes the files that a killed writer has left.
+func RepairFiles(ctx context.Context, x *index.Index, log *slog.Logger) error {
+	files, err := index.ListFiles(x.Locator.Dir)
 	if err != nil {
 		return err
 	}
-	marks, err := c.index.Watermarks(ctx)
+	marks, err := x.Watermarks(ctx)
 	if err != nil {
 		return err
 	}
@@ -28,32 +30,32 @@ func (c *Collection) repairFiles(ctx context.Context) error {
 		if !f.Unfinished {
 			continue
 		}
-		sound := marks[f.Name] // what was indexed had been synced
-		if sound > f.Size {
-			if err := c.index.Forget(ctx, f.Name); err != nil {
+		synced := marks[f.Name] // what was indexed had been synced
+		if synced > f.Size {
+			if err := x.Forget(ctx, f.Name); err != nil {
 				return err
 			}
-			sound = 0
+			synced = 0
 		}
-		if err := c.repair(ctx, f, sound); err != nil {
+		if err := repair(ctx, x.Locator, f, synced, log); err != nil {
 			return fmt.Errorf("repairing %s: %w", f.Name+index.OpenSuffix, err)
 		}
 	}
 	return nil
 }
 
-// repair cuts f at its first record that is not whole. What follows such a hole cannot
-// stay, since it may rest on what was lost, but whole records are never destroyed.
-func (c *Collection) repair(ctx context.Context, f index.StoredFile, from int64) error {
-	path := filepath.Join(c.dir, index.WARCDir, f.Name)
+// repair cuts f at its first record that is incomplete. Later records may be revisits of
+// what was lost, so they cannot stay. They are moved to a file of their own.
+func repair(ctx context.Context, files *index.FileLocator, f index.StoredFile, from int64, log *slog.Logger) error {
+	path := filepath.Join(files.Dir, index.WARCDir, f.Name)
 	var end int64
-	err := c.index.Locator.Use(f, func(content *io.SectionReader) (err error) {
+	err := files.Use(f, func(content *io.SectionReader) (err error) {
 		var more bool
 		if end, more, err = completeUpTo(warc.Cancellable(ctx, content), from); err != nil || !more {
 			return err
 		}
-		c.opts.Log.Warn("setting aside the records that follow a damaged one", "file", f.Name+cutSuffix)
-		return atomicfile.Write(path+cutSuffix, func(w io.Writer) error {
+		log.Warn("setting aside the records that follow a damaged one", "file", f.Name+CutSuffix)
+		return atomicfile.Write(path+CutSuffix, func(w io.Writer) error {
 			_, err := io.Copy(w, io.NewSectionReader(content, end, f.Size-end))
 			return err
 		})
@@ -61,7 +63,7 @@ func (c *Collection) repair(ctx context.Context, f index.StoredFile, from int64)
 	if err != nil {
 		return err
 	}
-	c.opts.Log.Info("repairing an unfinished file", "file", f.Name, "kept", end, "cut", f.Size-end)
+	log.Info("repairing an unfinished file", "file", f.Name, "kept", end, "cut", f.Size-end)
 	if end == 0 {
 		return os.Remove(path + index.OpenSuffix)
 	}
@@ -76,7 +78,7 @@ func (c *Collection) repair(ctx context.Context, f index.StoredFile, from int64)
 	return repaired.rename()
 }
 
-// completeUpTo returns where the run of whole records ends, and whether any come later.
+// completeUpTo returns where the run of complete records ends, and whether any come later.
 func completeUpTo(content *io.SectionReader, from int64) (end int64, more bool, _ error) {
 	end, damaged := from, false
 	for record, err := range warc.Records(content, from) {

@@ -1,4 +1,4 @@
-package archive
+package writer
 
 import (
 	"crypto/rand"
@@ -21,37 +21,39 @@ import (
 type warcFile struct {
 	name   string // without OpenSuffix
 	file   *os.File
-	size   int64 // of its whole records
+	size   int64 // of its complete records
 	expiry *time.Timer
 
-	syncMu  sync.Mutex
+	mu      sync.Mutex
 	closed  bool
 	syncErr error
 }
 
-// createFile begins a file. Its name sorts by time, and its random part keeps it apart from other writers'.
-func createFile(dir string, opts Options) (*warcFile, error) {
+// createFile starts a file. Its name sorts by time, and its random part keeps it apart from other writers'.
+func createFile(opts Options) (*warcFile, error) {
 	stamp := strings.Replace(time.Now().UTC().Format("20060102150405.000000"), ".", "", 1)
-	name, info := fmt.Sprintf("copal-%s-%s", stamp, strings.ToLower(rand.Text()[:6])), map[string]string{}
+	name := fmt.Sprintf("copal-%s-%s", stamp, strings.ToLower(rand.Text()[:6]))
+	info := map[string]string{}
 	maps.Copy(info, opts.Info)
 	if opts.Patch {
-		name, info[warc.PatchField] = name+"-patch", "true"
+		name += "-patch"
+		info[warc.PatchField] = "true"
 	}
-	if opts.Home != nil {
+	if opts.Worker {
 		name += index.WorkerSuffix
 	} else {
 		name += index.WARCSuffix
 	}
-	file, err := os.OpenFile(filepath.Join(dir, index.WARCDir, name+index.OpenSuffix), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := os.OpenFile(filepath.Join(opts.Dir, index.WARCDir, name+index.OpenSuffix), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, err
 	}
 	f := &warcFile{name: name, file: file}
-	if err = f.append(warc.NewInfo(name, info).Write); err == nil {
-		err = atomicfile.SyncDir(filepath.Join(dir, index.WARCDir))
+	if err := f.append(warc.NewInfo(name, info).Write); err != nil {
+		return nil, errors.Join(err, f.remove())
 	}
-	if err != nil {
-		return nil, errors.Join(err, f.discard())
+	if err := atomicfile.SyncDir(filepath.Join(opts.Dir, index.WARCDir)); err != nil {
+		return nil, errors.Join(err, f.remove())
 	}
 	return f, nil
 }
@@ -60,7 +62,8 @@ func createFile(dir string, opts Options) (*warcFile, error) {
 func (f *warcFile) append(write func(io.Writer) error) error {
 	w := &warc.CountingWriter{W: io.NewOffsetWriter(f.file, f.size)}
 	if err := write(w); err != nil {
-		return errors.Join(err, f.file.Truncate(f.size))
+		truncateErr := f.file.Truncate(f.size)
+		return errors.Join(err, truncateErr)
 	}
 	f.size += w.N
 	return nil
@@ -68,20 +71,22 @@ func (f *warcFile) append(write func(io.Writer) error) error {
 
 // sync keeps its first error: the kernel reports lost data only once.
 func (f *warcFile) sync() error {
-	f.syncMu.Lock()
-	defer f.syncMu.Unlock()
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	if !f.closed && f.syncErr == nil {
 		f.syncErr = f.file.Sync()
 	}
 	return f.syncErr
 }
 
-// close leaves the file's whole records on disk, still under its unfinished name.
+// close leaves the file's complete records on disk, still under its unfinished name.
 func (f *warcFile) close() error {
-	f.syncMu.Lock()
-	defer f.syncMu.Unlock()
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	f.closed = true
-	f.syncErr = errors.Join(f.syncErr, f.file.Truncate(f.size), f.file.Sync(), f.file.Close())
+	truncateErr := f.file.Truncate(f.size)
+	syncErr := f.file.Sync() // also if that failed, to save the complete records
+	f.syncErr = errors.Join(f.syncErr, truncateErr, syncErr, f.file.Close())
 	return f.syncErr
 }
 
@@ -89,7 +94,7 @@ func (f *warcFile) rename() error {
 	return atomicfile.Rename(f.file.Name(), strings.TrimSuffix(f.file.Name(), index.OpenSuffix))
 }
 
-func (f *warcFile) discard() error {
+func (f *warcFile) remove() error {
 	_ = f.file.Close() // its content is of no concern, and it may be closed already
 	return os.Remove(f.file.Name())
 }

@@ -1,0 +1,135 @@
+package archive
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/copal-archive/copal/archive/internal/index"
+	"github.com/copal-archive/copal/archive/internal/writer"
+	"github.com/copal-archive/copal/internal/sys/atomicfile"
+)
+
+// Open opens the collection in dir for writing, and creates it if necessary.
+// It repairs the files that a killed writer has left, and brings the index up to date.
+func Open(dir string, opts Options) (*Collection, error) {
+	c, err := open(context.Background(), dir, opts, false)
+	if err != nil {
+		return nil, fmt.Errorf("opening the collection %s: %w", dir, err)
+	}
+	return c, nil
+}
+
+// Reindex rebuilds the index of the collection in dir from its WARC files.
+// Other tables in the database stay as they are.
+func Reindex(ctx context.Context, dir string) error {
+	if _, err := index.ListFiles(dir); err != nil {
+		return err
+	}
+	c, err := open(ctx, dir, Options{}, true)
+	if err != nil {
+		return fmt.Errorf("reindexing %s: %w", dir, err)
+	}
+	return c.Close()
+}
+
+func open(ctx context.Context, dir string, opts Options, reindex bool) (_ *Collection, err error) {
+	c := &Collection{dir: dir, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler))}
+	isWorker := opts.Home != nil
+	if err := c.checkTempDir(); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(filepath.Join(dir, index.WARCDir), 0o777); err != nil {
+		return nil, err
+	}
+	if c.lock, err = index.LockForWriting(ctx, dir); err != nil {
+		return nil, err
+	}
+	if err := index.SaveLocations(ctx, dir, index.Locations{Store: opts.Store, DedupeFrom: opts.DedupeFrom, Worker: isWorker}); err != nil {
+		return nil, errors.Join(err, c.lock.Close())
+	}
+	if c.index, err = index.Open(dir, dir); err != nil {
+		return nil, errors.Join(err, c.lock.Close())
+	}
+	c.writer = writer.New(c.index, writer.Options{
+		Dir: dir, TempDir: c.TempDir(), Info: maps.Clone(opts.Info), Log: c.log,
+		MaxFileSize: cmp.Or(max(opts.MaxFileSize, 0), 1e9),
+		MaxFileAge:  cmp.Or(max(opts.MaxFileAge, 0), time.Hour),
+		Patch:       opts.Patch, Worker: isWorker, LazyIndex: opts.LazyIndex,
+	})
+	if err := c.recover(ctx, opts, reindex); err != nil {
+		return nil, errors.Join(err, c.index.Close(), c.lock.Close())
+	}
+	if isWorker {
+		c.worker = newWorkerCollection(c, opts.Home)
+	} else if c.index.Locator.Backend != nil {
+		c.stopUploads = c.writer.Uploader.Start()
+	}
+	return c, nil
+}
+
+// recover completes what the last writer has left undone.
+func (c *Collection) recover(ctx context.Context, opts Options, reindex bool) error {
+	if err := c.emptyTempDir(); err != nil {
+		return err
+	}
+	if err := writer.RepairFiles(ctx, c.index, c.log); err != nil {
+		return err
+	}
+	if reindex {
+		if err := c.index.Forget(ctx, ""); err != nil {
+			return err
+		}
+	}
+	if opts.Home != nil { // the coordinator indexes the store's files
+		return nil
+	}
+	for _, source := range c.index.MissingSources {
+		c.log.Warn("a collection that this one is deduplicated against cannot be read; if it has moved, name it again", "collection", source)
+	}
+	files, err := c.index.Locator.List(ctx)
+	if err != nil {
+		return err
+	}
+	if c.index.Locator.Backend != nil {
+		local, err := index.ListFiles(c.dir)
+		if err != nil {
+			return err
+		}
+		c.writer.Uploader.Enqueue(local)
+	}
+	if len(files)+len(c.index.Sources) == 0 && opts.LazyIndex {
+		c.writer.Originals.EnableFilter()
+	}
+	return c.index.IndexNewRecords(ctx, files, c.warnDamaged)
+}
+
+func (c *Collection) warnDamaged(file string, damage error) {
+	c.log.Warn("skipping a damaged record; `copal check` says more", "file", file, "damage", damage)
+}
+
+func (c *Collection) emptyTempDir() error {
+	if err := os.RemoveAll(c.TempDir()); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(c.TempDir(), 0o700); err != nil {
+		return err
+	}
+	return atomicfile.SyncDir(c.dir)
+}
+
+// checkTempDir keeps the first Open from deleting a tmp that the directory already had.
+func (c *Collection) checkTempDir() error {
+	_, neverLocked := os.Stat(filepath.Join(c.dir, index.LockFile))
+	files, _ := index.ListFiles(c.dir)
+	if entries, _ := os.ReadDir(c.TempDir()); len(entries) > 0 && len(files) == 0 && neverLocked != nil {
+		return fmt.Errorf("%s holds files that Copal would delete: move them, or choose another directory", c.TempDir())
+	}
+	return nil
+}
