@@ -2,12 +2,31 @@ package botwall
 
 import (
 	"flag"
+	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/copal-archive/copal/internal/net/http1"
+)
+
+const (
+	cloudflare      = "it is a Cloudflare challenge"
+	cloudflareBlock = "it is a Cloudflare block page"
+	aws             = "it is an AWS WAF challenge"
+	akamaiBlock     = "it is an Akamai block page"
+	imperva         = "it is an Imperva challenge"
+	dataDome        = "it is a DataDome challenge"
+	perimeterX      = "it is a PerimeterX challenge"
+	sucuri          = "it is a Sucuri firewall page"
+	ddosGuard       = "it is a DDoS-Guard challenge"
+	anubis          = "it is an Anubis challenge"
+	vercel          = "it is a Vercel challenge"
+	f5              = "it is an F5 block page"
+	google          = "it is Google's check for unusual traffic"
+	captcha         = "it asks for proof that the visitor is human"
+	denied          = "it is a block page"
 )
 
 var prose = strings.Repeat("The library keeps what the web forgets. ", 50)
@@ -53,6 +72,19 @@ func TestDetect(t *testing.T) {
 	}
 	if got := Detect(Page{Status: 200, Header: http1.Header{}.With("cf-mitigated", "challenge"), Text: prose}); got != cloudflare {
 		t.Errorf("a declared challenge: got %q", got)
+	}
+}
+
+func TestRulesAreWrittenAsPagesAreCompared(t *testing.T) {
+	for _, r := range loadRules().Rules {
+		if !strings.HasPrefix(r.Reason, "it ") || r.Title == nil && r.URL == nil && r.Text == nil && r.Header == "" {
+			t.Errorf("a rule lacks a reason or evidence: %+v", r)
+		}
+		for _, phrase := range slices.Concat(r.Title, r.Text, r.AlsoText, r.Unless) {
+			if folded, _ := fold(phrase, maxText); folded != strings.TrimSpace(phrase) {
+				t.Errorf("%q can never match: write %q", phrase, folded)
+			}
+		}
 	}
 }
 
