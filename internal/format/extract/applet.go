@@ -12,7 +12,7 @@ func (e *embedding) isJava() bool {
 var appletSettings = setOf("code java_code codebase java_codebase archive java_archive cache_archive type pluginspage pluginurl")
 
 func (r resolver) addApplet(e *embedding) {
-	p := player{resolver: r, beside: r.base, codePage: r.encoding}
+	p := player{resolver: r, fallbackBase: r.base, codePage: r.encoding}
 	// On an ActiveX object, the codebase attribute is where to get Java itself.
 	isActiveX := hasPrefixFold(e.get("classid"), "clsid:")
 	for _, s := range e.settings {

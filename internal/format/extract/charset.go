@@ -23,18 +23,18 @@ var (
 	cssCharset  = regexp.MustCompile(`^@charset "([\w.:-]+)";`)
 )
 
-// htmlEncoding names a page's encoding. The library heeds only 1,024 bytes and
-// Chrome the whole head, so the library is shown the part that tells.
+// htmlEncoding names a page's encoding. The library reads only 1,024 bytes and
+// Chrome the whole head, so the library is given the part that decides.
 func htmlEncoding(start []byte, contentType string) string {
 	_, name, certain := charset.DetermineEncoding(start, contentType)
 	if certain {
 		return name
 	}
-	telling := slices.IndexFunc(start, func(c byte) bool { return c >= utf8.RuneSelf })
+	decisive := slices.IndexFunc(start, func(c byte) bool { return c >= utf8.RuneSelf })
 	if meta := metaCharset.FindIndex(start); meta != nil {
-		telling = meta[0]
+		decisive = meta[0]
 	}
-	_, name, _ = charset.DetermineEncoding(start[max(telling, 0):], "")
+	_, name, _ = charset.DetermineEncoding(start[max(decisive, 0):], "")
 	return name
 }
 
@@ -44,22 +44,22 @@ func xmlEncoding(start []byte, contentType, fallback string) string {
 }
 
 // cssEncoding names the encoding of a style sheet.
-func cssEncoding(start []byte, contentType, referrers string) string {
+func cssEncoding(start []byte, contentType, referrerEncoding string) string {
 	declared := ""
 	if match := cssCharset.FindSubmatch(start); match != nil {
 		declared = string(match[1])
 	}
-	return declaredEncoding(start, contentType, declared, referrers)
+	return declaredEncoding(start, contentType, declared, referrerEncoding)
 }
 
 // declaredEncoding names the encoding of CSS or XML, in their standards' order:
 // a byte order mark, the Content-Type, the document's own declaration, the referrer's, UTF-8.
-func declaredEncoding(start []byte, contentType, declared, referrers string) string {
+func declaredEncoding(start []byte, contentType, declared, referrerEncoding string) string {
 	if _, name, hasMark := charset.DetermineEncoding(start, ""); hasMark {
 		return name
 	}
 	_, params, _ := mime.ParseMediaType(contentType) // a bad one declares nothing
-	for _, label := range []string{params["charset"], declared, referrers} {
+	for _, label := range []string{params["charset"], declared, referrerEncoding} {
 		if enc, name := charset.Lookup(label); enc != nil {
 			return name
 		}

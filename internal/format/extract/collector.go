@@ -13,10 +13,10 @@ import (
 // A collector builds a Document, within the limits.
 type collector struct {
 	doc           *Document
-	places        map[refKey]int // in doc.Refs
+	refIndex      map[refKey]int // in doc.Refs
 	resolvedBytes int
 
-	looks, guesses int // at the values of a plug-in
+	values, guesses int // of plug-ins, counted against the limits
 }
 
 type refKey struct {
@@ -26,9 +26,9 @@ type refKey struct {
 	kind         Kind
 }
 
-func newCollector() *collector { return &collector{doc: &Document{}, places: map[refKey]int{}} }
+func newCollector() *collector { return &collector{doc: &Document{}, refIndex: map[refKey]int{}} }
 
-// A resolver turns the references in one stretch of a document into URLs.
+// A resolver turns the references in one part of a document into URLs.
 type resolver struct {
 	*collector
 	base     *weburl.URL
@@ -46,7 +46,7 @@ func (r resolver) addRef(value string, ref Ref) {
 	case hasPrefixFold(value, "javascript:"):
 		r.doc.Scripted = r.doc.Scripted || ref.Kind == Link || ref.Kind == Frame
 		return
-	case isTemplate(value), !r.affords(value):
+	case isTemplate(value), !r.chargeURL(value):
 		return
 	}
 	u, err := r.base.ResolveIn(value, r.encoding)
@@ -58,8 +58,9 @@ func (r resolver) addRef(value string, ref Ref) {
 	}
 }
 
-// affords charges for resolving value: a long base would multiply a short document.
-func (r resolver) affords(value string) bool {
+// chargeURL counts the cost of resolving value, and reports whether it is within the limit.
+// Without that, a long base URL would make a short document expensive.
+func (r resolver) chargeURL(value string) bool {
 	const overhead = 64
 	if len(value) <= maxURLBytes {
 		r.resolvedBytes += overhead + len(r.base.Host) + len(r.base.Target) + len(value)
@@ -73,7 +74,7 @@ func (r resolver) affords(value string) bool {
 
 func (c *collector) keep(ref Ref) {
 	key := refKey{ref.URL.Scheme, ref.URL.Host, ref.URL.Port, ref.URL.Target, ref.Kind}
-	if i, seen := c.places[key]; seen {
+	if i, seen := c.refIndex[key]; seen {
 		kept := &c.doc.Refs[i]
 		kept.Guess = kept.Guess && ref.Guess
 		if !kept.Guess {
@@ -86,7 +87,7 @@ func (c *collector) keep(ref Ref) {
 		c.doc.Cut = true
 		return
 	}
-	c.places[key] = len(c.doc.Refs)
+	c.refIndex[key] = len(c.doc.Refs)
 	c.doc.Refs = append(c.doc.Refs, ref)
 }
 
@@ -100,9 +101,10 @@ func (c *collector) keepUnfetchable(url string) {
 	}
 }
 
-// contentSchemes lead to something that an archive would want. The countless
+// contentSchemes lead to something that an archive would want. The many
 // others, such as mailto and whatsapp, only start a program.
-var contentSchemes = setOf("ftp ftps sftp gopher gemini ipfs rtmp rtmpe rtmps rtmpt rtmpte rtmfp rtsp rtsps rtspt rtspu rtp srt mms mmsh mmst mmsu pnm")
+var contentSchemes = setOf(`ftp ftps sftp gopher gemini ipfs
+	rtmp rtmpe rtmps rtmpt rtmpte rtmfp rtsp rtsps rtspt rtspu rtp srt mms mmsh mmst mmsu pnm`)
 
 // isTemplate reports whether value is still to be filled in by a script or a server.
 func isTemplate(value string) bool {

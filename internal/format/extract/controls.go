@@ -13,7 +13,7 @@ const (
 	maxLabelBytes = 200
 )
 
-// Controls are what a page's links and forms say of themselves.
+// Controls are a page's links and forms, with the attributes that show what they do.
 type Controls struct {
 	Anchors  []Anchor
 	Hidden   []Field // of all forms, and of meta elements
@@ -41,19 +41,19 @@ type Field struct{ Name, Value string }
 // A controlReader finds the Controls in one pass over a document.
 type controlReader struct {
 	anchor    *Anchor // the open one
-	title     string  // of the open anchor, or of its picture
+	title     string  // of the open anchor, or of its image
 	inGetForm bool
 }
 
 var (
 	methodAttribute = regexp.MustCompile(`^data-([a-z]+-)?method$`)
 	postAttribute   = regexp.MustCompile(`^(?:data-)?(?:hx-)?(post|put|patch|delete)$`)
-	asksFirst       = regexp.MustCompile(`(?i)confirm\w*\s*\(`)
+	callsConfirm    = regexp.MustCompile(`(?i)confirm\w*\s*\(`)
 	submitsForm     = regexp.MustCompile(`\.(submit|requestSubmit)\s*\(`)
 )
 
-// noteControl looks at the current start tag.
-func (m *markup) noteControl() {
+// readControl looks at the current start tag.
+func (m *markup) readControl() {
 	t, found := &m.tag, m.refs.doc.Controls
 	if t.name == "input" && strings.EqualFold(t.get("type"), "password") {
 		m.refs.doc.Passwords++
@@ -72,7 +72,7 @@ func (m *markup) noteControl() {
 	case "meta":
 		found.addHidden(t.get("name"), t.get("content"))
 	case "input", "select":
-		m.noteField()
+		m.readField()
 	}
 	if a := m.controls.anchor; a != nil && len(a.Icon) < maxLabelBytes {
 		a.Icon += " " + t.get("class")
@@ -87,7 +87,7 @@ func (m *markup) noteControl() {
 	}
 }
 
-func (m *markup) noteField() {
+func (m *markup) readField() {
 	found, field := m.refs.doc.Controls, Field{m.tag.get("name"), m.tag.get("value")}
 	kind := strings.ToLower(m.tag.get("type"))
 	if kind == "hidden" {
@@ -114,7 +114,7 @@ func (c *Controls) addHidden(name, value string) {
 func (m *markup) openAnchor() {
 	m.closeAnchor()
 	href := strings.Trim(m.tag.href(), asciiSpace)
-	if href == "" || href[0] == '#' || !m.refs.affords(href) {
+	if href == "" || href[0] == '#' || !m.refs.chargeURL(href) {
 		return
 	}
 	u, err := m.refs.base.ResolveIn(href, m.refs.encoding)
@@ -131,7 +131,7 @@ func (m *markup) openAnchor() {
 			a.Method = strings.ToUpper(postAttribute.FindStringSubmatch(name)[1])
 		case name == "onclick" && submitsForm.MatchString(value):
 			a.Method = "POST"
-		case strings.Contains(name, "confirm"), name == "onclick" && asksFirst.MatchString(value):
+		case strings.Contains(name, "confirm"), name == "onclick" && callsConfirm.MatchString(value):
 			a.Confirms = true
 		case name == "class" && strings.Contains(strings.ToLower(value), "confirm"):
 			a.Confirms = true
@@ -140,7 +140,7 @@ func (m *markup) openAnchor() {
 	m.controls.anchor = a
 }
 
-func (m *markup) noteAnchorText(text []byte) {
+func (m *markup) addAnchorText(text []byte) {
 	if a := m.controls.anchor; a != nil && len(a.Label) < maxLabelBytes {
 		a.Label += string(text[:min(len(text), maxLabelBytes)])
 	}

@@ -108,7 +108,7 @@ func (s *cssScanner) restOfFunction() string {
 }
 
 // These load nothing in today's browsers, and sheets copy them without the files.
-var deadProperties = setOf("behavior -ms-behavior _behavior -moz-binding")
+var obsoleteProperties = setOf("behavior -ms-behavior _behavior -moz-binding")
 
 func (s *cssScanner) found(url string) {
 	switch {
@@ -116,7 +116,7 @@ func (s *cssScanner) found(url string) {
 		s.refs.add(url, Style)
 		s.atRule = "import conditions"
 	case s.atRule != "": // in @namespace, @supports or @document, a URL is only a name
-	case len(s.firstWord) <= len("-ms-behavior") && deadProperties[cssName(s.firstWord)]:
+	case len(s.firstWord) <= len("-ms-behavior") && obsoleteProperties[cssName(s.firstWord)]:
 	case s.inFontFace:
 		s.refs.add(url, Font)
 	default:

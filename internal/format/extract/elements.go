@@ -71,7 +71,7 @@ func (m *markup) commonAttributes() {
 	}
 }
 
-// sourceKind allows for the many pages that write src for srcset in a picture.
+// sourceKind allows for the many pages that write src for srcset in a picture element.
 func sourceKind(t *tag) Kind {
 	if hasPrefixFold(t.get("type"), "image/") {
 		return Image
@@ -79,14 +79,14 @@ func sourceKind(t *tag) Kind {
 	return Media
 }
 
-// base heeds the first base element with an href, even if that is no valid URL.
+// base uses the first base element with an href, even if that is no valid URL.
 func (m *markup) base() {
 	href, ok := m.tag.lookup("href")
 	if !ok || m.hasBase || m.text.hiddenBy == "template" {
 		return
 	}
 	m.hasBase = true
-	if !m.refs.affords(href) {
+	if !m.refs.chargeURL(href) {
 		return
 	}
 	if base, err := m.refs.base.ResolveIn(href, m.refs.encoding); err == nil {
@@ -122,7 +122,7 @@ func (m *markup) script() {
 		m.refs.doc.Scripted = true
 		m.refs.add(source, Script)
 	} else {
-		// Consent managers and optimisers park scripts under a type of their own.
+		// Consent managers and optimisers disable scripts by giving them a type of their own.
 		m.refs.guess(source, Script)
 	}
 }

@@ -53,7 +53,7 @@ type Document struct {
 	Scripted    bool      // it has something that would run
 	Movies      bool      // it embeds Flash, or is itself a movie
 	Unfetchable []string  // content behind ftp:, rtmp: and the like
-	Passwords   int       // how many fields for one it has
+	Passwords   int       // the number of password fields
 	Controls    *Controls // if the Source asked for them
 	Encoding    string    // the standard's name for it, such as "shift_jis"
 	Shape       *Shape    // if the Source asked for it
@@ -67,8 +67,8 @@ type Source struct {
 	Kind        Kind   // what the referrer took it for; "" if unknown
 	Encoding    string // the referrer's, on which a style sheet or an old movie falls back
 
-	Shape    bool // tell the page's shape too
-	Controls bool // tell what its links and forms say of themselves too
+	Shape    bool // also find the page's Shape
+	Controls bool // also find its Controls
 
 	// Base is that of the Ref that led here; nil means URL.
 	Base *weburl.URL
@@ -77,7 +77,7 @@ type Source struct {
 	QueryEncoding string
 }
 
-// From reads a body, freed of any content coding. It returns an empty Document
+// From reads a body, with any content coding already removed. It returns an empty Document
 // for a format that names no URLs and, on a read error, what was found before it.
 func From(r io.Reader, src Source) (*Document, error) {
 	read := formatOf(src)

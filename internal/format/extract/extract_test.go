@@ -55,14 +55,16 @@ func spell(refs []Ref) string {
 	return strings.Join(words, " ")
 }
 
-func checkRefs(t *testing.T, contentType string, cases map[string]string) {
+func checkRefs(t *testing.T, contentType string, cases []refCase) {
 	t.Helper()
-	for body, want := range cases {
-		if got := spell(from(t, body, Source{ContentType: contentType}).Refs); got != want {
-			t.Errorf("%s\n got %s\nwant %s", body, got, want)
+	for _, c := range cases {
+		if got := spell(from(t, c.body, Source{ContentType: contentType}).Refs); got != c.want {
+			t.Errorf("%s\n got %s\nwant %s", c.body, got, c.want)
 		}
 	}
 }
+
+type refCase struct{ body, want string }
 
 func TestReadErrorKeepsWhatWasFound(t *testing.T) {
 	for contentType, body := range map[string]string{"text/html": `<img src=a><img src=ha`, "text/css": `a{b:url(a);c:url(ha`} {
@@ -74,7 +76,7 @@ func TestReadErrorKeepsWhatWasFound(t *testing.T) {
 	}
 }
 
-func TestAnySoupGivesValidDistinctRefsHoweverItArrives(t *testing.T) {
+func TestAnyMarkupGivesValidDistinctRefsHoweverItArrives(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{
 		"<img src=", "<a href=", " srcset=", " style=", " data-src=", "<base href=", "<iframe srcdoc=", "<svg>", "<style>", "</style>",
 		"<title>", "<![CDATA[", "<meta http-equiv=refresh content=0;", "url(", `\75rl(`, "@import", "image-set(", "a.png", "../", "//",

@@ -11,19 +11,20 @@ import (
 )
 
 var (
-	// What plug-ins load, beyond the pictures, media and movies that FileKind knows.
+	// What plug-ins load, beyond the images, media and movies that FileKind knows.
 	dataExtensions = setOf(".xml .txt .css .json .csv .rss .xspf .srt .dcr .dxr .cct .cst .jar .jnlp .xap .xaml .dae")
-	// A program on the server may answer with data or with a page.
+	// A program on the server may respond with data or with a page.
 	programExtensions = setOf(".php .php3 .asp .aspx .ashx .jsp .cfm .cgi")
 	pageExtensions    = setOf(".htm .html .shtml .pdf .doc .ppt .xls .zip")
 
-	// holdsFile matches the names of variables and attributes whose values are to be loaded.
-	holdsFile = regexp.MustCompile(`(?i)src|source|file|path|xml|config|playlist|feed|image|img|thumb|photo|movie|video|sound|mp3`)
+	// fileVariable matches the names of variables and attributes whose values are to be loaded.
+	fileVariable = regexp.MustCompile(`(?i)src|source|file|path|xml|config|playlist|feed|image|img|thumb|photo|movie|video|sound|mp3`)
 	// A class or a variable, an address with no scheme, or the end of a name that is put together at run time.
-	notFileName = regexp.MustCompile(`(?i)^([-_.][^/]*|(this|flash|fl|mx|com|org|net|haxe)\.[^/]*\.[^/]*|(this|flash)\.(xml|txt)|www\..*|.*\.(com|net|org|edu|gov)\.au)$`)
+	notFileName = regexp.MustCompile(`(?i)^([-_.][^/]*|(this|flash|fl|mx|com|org|net|haxe)\.[^/]*\.[^/]*|` +
+		`(this|flash)\.(xml|txt)|www\..*|.*\.(com|net|org|edu|gov)\.au)$`)
 )
 
-// fileNamedBy judges a value that may be anything. It returns what to fetch and as what, or no kind.
+// fileNamedBy decides whether an arbitrary value names a file. It returns what to fetch and as what, or no kind.
 func fileNamedBy(name, value string) (string, Kind) {
 	const longest = 2048
 	if len(value) > longest {
@@ -42,7 +43,7 @@ func fileNamedBy(name, value string) (string, Kind) {
 		return "", ""
 	}
 	firstWord, _, spaced := strings.Cut(value, " ")
-	if spaced && (!hasFileExtension(ext) || !strings.Contains(firstWord, "/") && !holdsFile.MatchString(name)) ||
+	if spaced && (!hasFileExtension(ext) || !strings.Contains(firstWord, "/") && !fileVariable.MatchString(name)) ||
 		notURL.MatchString(strings.ReplaceAll(value, " ", "")) {
 		return "", ""
 	}
@@ -53,7 +54,7 @@ func fileNamedBy(name, value string) (string, Kind) {
 		}
 		value = file
 	}
-	if isLoadable(ext) || programExtensions[ext] || !pageExtensions[ext] && !strings.HasSuffix(value, "/") && holdsFile.MatchString(name) {
+	if isLoadable(ext) || programExtensions[ext] || !pageExtensions[ext] && !strings.HasSuffix(value, "/") && fileVariable.MatchString(name) {
 		return value, Plugin
 	}
 	return value, Link
@@ -80,7 +81,7 @@ func isRelativeName(file, ext string) bool {
 	return len(path.Base(file)) > len(ext) && !strings.ContainsAny(file, ":;*=@$") && !notFileName.MatchString(file)
 }
 
-// listItems splits "a.jpg|b.jpg". Commas occur in URLs too, so they part only whole file names.
+// listItems splits "a.jpg|b.jpg". Commas occur in URLs too, so they separate only whole file names.
 func listItems(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '|' || r == '\n' || r == '\r' }) {
@@ -98,10 +99,11 @@ func listItems(text string) iter.Seq[string] {
 }
 
 // Namespaces, and the addresses that authoring tools leave in every movie.
-var boilerplate = regexp.MustCompile(`(?i)^https?://(([\w-]+\.)*(adobe\.com|macromedia\.com|w3\.org|purl\.org|xmlsoap\.org|xspf\.org|example\.com)|` +
+var boilerplate = regexp.MustCompile(`(?i)^https?://(` +
+	`([\w-]+\.)*(adobe\.com|macromedia\.com|w3\.org|purl\.org|xmlsoap\.org|xspf\.org|example\.com)|` +
 	`schemas\.[\w.-]+|search\.yahoo\.com/mrss|www\.itunes\.com/dtds|localhost)([:/?#]|$)`)
 
-// isBoilerplate spares the site that is being archived, even if it is one of those.
+// isBoilerplate is false for files of the site that is being archived, even if it is one of those.
 func isBoilerplate(value string, base *weburl.URL) bool {
 	if !boilerplate.MatchString(value) {
 		return false

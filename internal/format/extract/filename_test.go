@@ -15,9 +15,11 @@ func TestOnlyWhatLooksLikeAFileIsGuessed(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", value, got, want)
 		}
 	}
-	for value := range strings.SplitSeq(`.png|scenes/scene|scenes/.png|_thumb.jpg|flash.display.Loader|flash.xml|mx.rpc.xml|_root.menu.txt|*.jpg|`+
+	for value := range strings.SplitSeq(`.png|scenes/scene|scenes/.png|_thumb.jpg|flash.display.Loader|flash.xml|mx.rpc.xml|`+
+		`_root.menu.txt|*.jpg|`+
 		`Could not load a.xml|me@site.com.au|www.site.com.au|text/xml|1.5|C:\a.swf|get.php?id=|http://|http://www.|http://other.test/?q=|`+
-		`http://adobe.com/AS3/2006/builtin|http://www.w3.org/2001/XMLSchema|http://www.macromedia.com/go/getflashplayer|a{0}.jpg|file:///a.swf`, "|") {
+		`http://adobe.com/AS3/2006/builtin|http://www.w3.org/2001/XMLSchema|http://www.macromedia.com/go/getflashplayer|`+
+		`a{0}.jpg|file:///a.swf`, "|") {
 		if doc := fromPlugin(t, `<a b="`+value+`"/>`); doc.Refs != nil {
 			t.Errorf("%s: got %s", value, spell(doc.Refs))
 		}

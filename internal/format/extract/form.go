@@ -112,7 +112,8 @@ func chosenOption(list *html.Node) (value string) {
 	for node := range list.Descendants() {
 		if node.Type == html.ElementNode && node.Data == "option" && (first || hasAttribute(node, "selected")) {
 			given, ok := lookupAttribute(node, "value")
-			if value, first = given, false; !ok {
+			value, first = given, false
+			if !ok {
 				value = strings.TrimSpace(textIn(node))
 			}
 		}
@@ -140,7 +141,8 @@ func submission(form *html.Node, fields [][2]string, page *weburl.URL, refs reso
 	for _, field := range fields {
 		pairs = append(pairs, escape(field[0])+"="+escape(field[1]))
 	}
-	if s.URL = page; attributeOf(form, "action") != "" {
+	s.URL = page
+	if attributeOf(form, "action") != "" {
 		if s.URL, err = refs.base.Resolve(attributeOf(form, "action")); err != nil {
 			return s, fmt.Errorf("the form's action is no web address: %w", err)
 		}

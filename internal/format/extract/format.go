@@ -16,7 +16,7 @@ type format func(in *input, src Source, found *collector)
 // formatOf returns nil if neither a browser nor a plug-in would take URLs from the body.
 func formatOf(src Source) format {
 	if mayBePluginFile(src) {
-		return sniffed(browserFormatOf(src))
+		return byContent(browserFormatOf(src))
 	}
 	return browserFormatOf(src)
 }
@@ -51,7 +51,7 @@ func browserFormatOf(src Source) format {
 	case "application/manifest+json":
 		return readManifest
 	case "":
-		return sniffed(readIfHTML)
+		return byContent(readIfHTML)
 	default:
 		return nil
 	}

@@ -18,20 +18,20 @@ var metaConventions = map[string]Kind{
 
 // Lazy loaders each have names of their own, made of these words.
 var (
-	pictureWords = setOf("bg background image img poster thumb thumbnail")
-	sourceWords  = setOf("src original orig lazy lazyload lazysrc echo large full hires retina zoom")
-	srcsetWords  = setOf("srcset bgset")
+	imageWords  = setOf("bg background image img poster thumb thumbnail")
+	sourceWords = setOf("src original orig lazy lazyload lazysrc echo large full hires retina zoom")
+	srcsetWords = setOf("srcset bgset")
 )
 
 // lazyAttribute takes the URL that a script would move from a data attribute into a real one.
 func (m *markup) lazyAttribute(a xmlscan.Attr) {
-	isPicture, isSource, isSrcset := false, false, false
+	isImage, isSource, isSrcset := false, false, false
 	for word := range strings.FieldsFuncSeq(a.Name, func(r rune) bool { return r == '-' || r == '_' }) {
-		isPicture = isPicture || pictureWords[word]
+		isImage = isImage || imageWords[word]
 		isSource = isSource || sourceWords[word]
 		isSrcset = isSrcset || srcsetWords[word]
 	}
-	if !isPicture && !isSource && !isSrcset {
+	if !isImage && !isSource && !isSrcset {
 		return
 	}
 	value := strings.Trim(string(a.Value), asciiSpace)
@@ -45,14 +45,14 @@ func (m *markup) lazyAttribute(a xmlscan.Attr) {
 		value = cssURL(value)
 	}
 	// Names such as data-image-permalink and data-original-url also hold pages,
-	// so without a telling extension only a name that ends in the word counts.
+	// so without a known extension only a name that ends in the word counts.
 	lastWord := a.Name[strings.LastIndexAny(a.Name, "-_")+1:]
 	elementKind, loads := lazyElements[m.tag.name]
 	fileKind := fileKinds[extensionOf(value)]
 	switch {
 	case fileKind == Image || fileKind == Media:
 		m.refs.guess(value, fileKind)
-	case pictureWords[lastWord]:
+	case imageWords[lastWord]:
 		m.refs.guess(value, Image)
 	case sourceWords[lastWord] && loads:
 		m.refs.guess(value, elementKind)
@@ -63,9 +63,9 @@ var lazyElements = map[string]Kind{
 	"img": Image, "iframe": Frame, "script": Script, "video": Media, "audio": Media, "source": Media, "track": Track,
 }
 
-// guess adds value if it plainly is a URL. Site owners resent the 404s of wrong guesses.
+// guess adds value if it clearly is a URL. Wrong guesses fill a site's logs with 404s.
 func (r resolver) guess(value string, kind Kind) {
-	if value = strings.Trim(value, asciiSpace); isPlainlyURL(value) {
+	if value = strings.Trim(value, asciiSpace); isClearlyURL(value) {
 		r.addRef(value, Ref{Kind: kind, Guess: true})
 	}
 }
@@ -76,7 +76,7 @@ var (
 	notURL = regexp.MustCompile(`[\s<>{}"|\\]|\[\[|%7[Bb]|%[sd]([^0-9a-fA-F]|$)|__[A-Z]+__|,(https?:)?//`)
 )
 
-func isPlainlyURL(value string) bool {
+func isClearlyURL(value string) bool {
 	if len(value) > maxURLBytes {
 		return false
 	}

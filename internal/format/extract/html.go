@@ -90,7 +90,7 @@ func (m *markup) startTag(selfClosing bool) {
 	}
 	m.element()
 	m.commonAttributes()
-	m.noteControl()
+	m.readControl()
 	if shape := m.refs.doc.Shape; shape != nil && m.svgDepth == 0 {
 		shape.startTag(&m.tag, m.refs)
 	}
@@ -135,7 +135,7 @@ func (m *markup) characters() {
 		}
 	default:
 		text := m.tokens.Text()
-		m.noteAnchorText(text)
+		m.addAnchorText(text)
 		m.text.write(text)
 	}
 }

@@ -3,12 +3,12 @@ package extract
 import "testing"
 
 func TestLinkElements(t *testing.T) {
-	checkRefs(t, "text/html", map[string]string{
-		`<link rel="Alternate StyleSheet" href=a><link rel="shortcut icon" href=b><link rel=manifest href=c>`:   "style:a icon:b manifest:c",
-		`<link rel=preload as=font href=a><link rel=modulepreload href=b><link rel=preload href=no>`:            "font:a script:b",
-		`<link rel=preload as=image imagesrcset="a 1x, b 2x"><link rel=apple-touch-icon href=c>`:                "image:a image:b icon:c",
-		`<link rel=next href=a><link rel=canonical href=b><link rel=alternate href=c>`:                          "link:a link:b link:c",
-		`<link rel=dns-prefetch href=//no.test><link rel=preconnect href=//no.test><link rel=pingback href=no>`: "",
+	checkRefs(t, "text/html", []refCase{
+		{`<link rel="Alternate StyleSheet" href=a><link rel="shortcut icon" href=b><link rel=manifest href=c>`, "style:a icon:b manifest:c"},
+		{`<link rel=preload as=font href=a><link rel=modulepreload href=b><link rel=preload href=no>`, "font:a script:b"},
+		{`<link rel=preload as=image imagesrcset="a 1x, b 2x"><link rel=apple-touch-icon href=c>`, "image:a image:b icon:c"},
+		{`<link rel=next href=a><link rel=canonical href=b><link rel=alternate href=c>`, "link:a link:b link:c"},
+		{`<link rel=dns-prefetch href=//no.test><link rel=preconnect href=//no.test><link rel=pingback href=no>`, ""},
 	})
 }
 

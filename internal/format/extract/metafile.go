@@ -12,7 +12,7 @@ type metafile struct {
 
 func newMetafile(p player) *metafile {
 	m := &metafile{player: p, entries: p.resolver}
-	m.entries.base = p.beside
+	m.entries.base = p.fallbackBase
 	return m
 }
 
@@ -25,7 +25,7 @@ func (m *metafile) add(entry string) {
 }
 
 func (m *metafile) setBase(value string) {
-	if value == "" || !m.entries.affords(value) {
+	if value == "" || !m.entries.chargeURL(value) {
 		return
 	}
 	if base, err := m.entries.base.Resolve(value); err == nil {

@@ -14,14 +14,14 @@ import (
 // A player resolves references as a plug-in did: against its base, whichever file names them.
 type player struct {
 	resolver
-	beside   *weburl.URL // what a guess may be relative to instead
-	movie    *weburl.URL // nil if not known
-	codePage encoding.Encoding
+	fallbackBase *weburl.URL // what a guess may be relative to instead
+	movie        *weburl.URL // nil if not known
+	codePage     encoding.Encoding
 }
 
 func newPlayer(refs resolver, src Source) player {
 	refs.base = cmp.Or(src.Base, src.URL)
-	return player{resolver: refs, beside: src.URL, codePage: codePageOf(src.Encoding)}
+	return player{resolver: refs, fallbackBase: src.URL, codePage: codePageOf(src.Encoding)}
 }
 
 // load adds what the plug-in is sure to ask for.
@@ -87,24 +87,25 @@ func (p player) richText(text string, guess bool) {
 }
 
 func (p player) guessFile(name, value string) {
-	if !p.affordsLook() {
+	if !p.chargeValue() {
 		return
 	}
 	value, kind := fileNamedBy(name, value)
 	if kind == "" || isBoilerplate(value, p.base) {
 		return
 	}
-	if p.guesses++; p.guesses > maxPluginGuesses {
+	p.guesses++
+	if p.guesses > maxPluginGuesses {
 		p.doc.Cut = true
 		return
 	}
-	ref, first, second := Ref{Kind: kind, Guess: true}, p.resolver, p.beside
+	ref, first, second := Ref{Kind: kind, Guess: true}, p.resolver, p.fallbackBase
 	if kind == Plugin {
 		ref.Base = p.base
 		if p.movie != nil && videoExtensions[extensionOf(value)] {
 			first.base, second = p.movie, p.base
 		}
-		ref.Fallback = first.otherReading(value, second)
+		ref.Fallback = first.resolveAlternative(value, second)
 	}
 	first.addRef(value, ref)
 }
@@ -112,10 +113,11 @@ func (p player) guessFile(name, value string) {
 // Video is the one thing that Flash looked for beside the movie.
 var videoExtensions = setOf(".flv .f4v .mp4 .m4v")
 
-// otherReading resolves value against another base, and returns nil if that changes nothing.
-func (r resolver) otherReading(value string, base *weburl.URL) *weburl.URL {
+// resolveAlternative resolves value against another base, and returns nil if that changes nothing.
+func (r resolver) resolveAlternative(value string, base *weburl.URL) *weburl.URL {
 	other := r
-	if other.base = base; base == nil || !other.affords(value) {
+	other.base = base
+	if base == nil || !other.chargeURL(value) {
 		return nil
 	}
 	first, err := r.base.ResolveIn(value, r.encoding)
@@ -126,9 +128,9 @@ func (r resolver) otherReading(value string, base *weburl.URL) *weburl.URL {
 	return second
 }
 
-// affordsLook charges for judging a value, which takes several regular expressions.
-func (c *collector) affordsLook() bool {
-	c.looks++
-	c.doc.Cut = c.doc.Cut || c.looks > maxPluginValues
-	return c.looks <= maxPluginValues
+// chargeValue counts one value, and reports whether it is within the limit. Each takes several regular expressions.
+func (c *collector) chargeValue() bool {
+	c.values++
+	c.doc.Cut = c.doc.Cut || c.values > maxPluginValues
+	return c.values <= maxPluginValues
 }

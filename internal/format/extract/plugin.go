@@ -20,7 +20,7 @@ type setting struct {
 
 func embeddingOf(t *tag) *embedding {
 	e := &embedding{element: t.name}
-	if plain, isRuffles := strings.CutPrefix(t.name, "ruffle-"); isRuffles {
+	if plain, isRuffle := strings.CutPrefix(t.name, "ruffle-"); isRuffle {
 		e.element, e.settings = plain, []setting{{name: "type", value: flashType}}
 	}
 	for _, a := range t.attributes {
@@ -137,7 +137,7 @@ func (e *embedding) needsPlugin(value string) bool {
 
 // locate resolves value, or returns nil.
 func (r resolver) locate(value string) *weburl.URL {
-	if !r.affords(value) {
+	if !r.chargeURL(value) {
 		return nil
 	}
 	u, _ := r.base.ResolveIn(value, r.encoding)
@@ -158,7 +158,7 @@ func (r resolver) playerOf(e *embedding, content *weburl.URL) player {
 		r.base = content // Flash takes the dot for the movie's directory, not the page's
 	}
 	r.base = r.directory(base)
-	return player{resolver: r, beside: content, movie: content, codePage: r.encoding}
+	return player{resolver: r, fallbackBase: content, movie: content, codePage: r.encoding}
 }
 
 // addContent adds the file that a plug-in starts with, whose query counts as flashvars.

@@ -11,7 +11,7 @@ const maxHooks = 500
 
 // A Shape is what decides how a page's scripts behave, as far as its markup shows. Pages of one template share it.
 type Shape struct {
-	Scripts uint64          // stands for the set of its scripts, without the data in them
+	Scripts uint64          // a hash of the set of its scripts, without the data in them
 	Hooks   map[string]bool // what scripts look for: data attributes, controls, and empty places to fill
 
 	seen  map[uint64]bool
@@ -35,7 +35,8 @@ func (s *Shape) startTag(t *tag, refs resolver) {
 	case t.name == "iframe" || t.name == "frame":
 		host, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(source, "https:"), "//"), "/")
 		s.hook(t.name + " " + host)
-	case hookElements[t.name] || strings.Contains(t.name, "-") || t.has("role") || t.name == "a" && strings.HasPrefix(t.get("href"), "#") && t.has("class"):
+	case hookElements[t.name] || strings.Contains(t.name, "-") || t.has("role"),
+		t.name == "a" && strings.HasPrefix(t.get("href"), "#") && t.has("class"):
 		s.hook(nameOf(t))
 	case t.name != "a" && t.name != "script" && (t.has("id") || t.has("class")):
 		s.empty = nameOf(t)
@@ -57,7 +58,7 @@ func (s *Shape) text(text []byte) {
 	}
 }
 
-// inlineScript goes by the set of a script's words outside its strings, so that the data in it does not count.
+// inlineScript hashes the set of a script's words outside its strings, so that the data in it does not count.
 func (s *Shape) inlineScript(source []byte) {
 	var sum uint64
 	words, start, quote := map[string]bool{}, -1, byte(0)

@@ -44,9 +44,9 @@ func mayBePluginFile(src Source) bool {
 	}
 }
 
-// sniffed goes by content, since the servers of the era sent these files as any type.
-// What is none of them is left to the browser's format, which may be nil.
-func sniffed(browsers format) format {
+// byContent picks a format from the first bytes, since old servers sent these files as any type.
+// Any other content is left to the browser's format, which may be nil.
+func byContent(fallback format) format {
 	return func(in *input, src Source, found *collector) {
 		const enough = 4 << 10
 		start, _ := in.Peek(enough) // fails only by being short
@@ -54,8 +54,8 @@ func sniffed(browsers format) format {
 			readMovie(in, src, found)
 		} else if read := textFormatOf(asciiOf(start), src); read != nil {
 			read(decodeForPlayer(in, src, found))
-		} else if browsers != nil {
-			browsers(in, src, found)
+		} else if fallback != nil {
+			fallback(in, src, found)
 		}
 	}
 }
@@ -135,16 +135,16 @@ func decodeForPlayer(in *input, src Source, found *collector) (io.Reader, player
 	if src.Encoding != "" {
 		found.doc.Encoding = src.Encoding // the old movies that this file names still need the page's
 	}
-	return wholeText{text, in}, newPlayer(refs, src)
+	return truncationReader{text, in}, newPlayer(refs, src)
 }
 
-// wholeText tells a format whether its text was cut short, by ending it with io.ErrUnexpectedEOF.
-type wholeText struct {
+// truncationReader tells a format whether its text was cut short, by ending it with io.ErrUnexpectedEOF.
+type truncationReader struct {
 	text io.Reader
 	in   *input
 }
 
-func (w wholeText) Read(p []byte) (int, error) {
+func (w truncationReader) Read(p []byte) (int, error) {
 	n, err := w.text.Read(p)
 	if err == io.EOF && w.in.endedEarly() {
 		err = io.ErrUnexpectedEOF

@@ -38,12 +38,14 @@ var pluginFiles = []struct{ name, body, want string }{
 	{"m/a.asx", `<ASX VERSION="3.0"><TITLE>A & B</TITLE><Entry><Ref href = "a.wmv"><ref href=b.wmv/><MoreInfo href=c></Entry>
 		<BASE HREF="/d/v/"><ENTRYREF HREF="d.asx?a&b"/>`, "plugin:m/a.wmv plugin:m/b.wmv link:m/c plugin:v/d.asx?a&b"},
 	{"a.wmv", "[Reference]\r\nRef1=http://site.test/d/b.asf\r\n", "plugin:b.asf"},
-	{"m/a.smi", `<smil><head><meta name="base" content="v/"/></head><a href="p"><video src="a.rm"/></a><textstream src="b.rt"/>`, "link:m/v/p plugin:m/v/a.rm plugin:m/v/b.rt"},
+	{"m/a.smi", `<smil><head><meta name="base" content="v/"/></head><a href="p"><video src="a.rm"/></a><textstream src="b.rt"/>`,
+		"link:m/v/p plugin:m/v/a.rm plugin:m/v/b.rt"},
 	{"m/a.ram", "# live\r\nhttp://site.test/d/a.rm\r\nb.rm\r\n--stop--\r\nno.rm", "plugin:a.rm plugin:m/b.rm"},
 	{"a.rm", "http://site.test/d/b.rm\n", "plugin:b.rm"},
 	{"m/list", "#EXTM3U\n#EXTINF:1,A/B\nmy song.mp3\nC:\\no.mp3\n", "plugin:m/my%20song.mp3"},
 	{"a.pls", "[playlist]\nNumberOfEntries=1\nFile1=a.mp3\nTitle1=no.mp3", "plugin:a.mp3"},
-	{"a.qtl", `<?xml version="1.0"?><?quicktime type="application/x-quicktime-media-link"?><embed src="a.mov" href="b"/>`, "plugin:a.mov link:b"},
+	{"a.qtl", `<?xml version="1.0"?><?quicktime type="application/x-quicktime-media-link"?><embed src="a.mov" href="b"/>`,
+		"plugin:a.mov link:b"},
 	{"a.m3u", "#EXTM3U\n#EXT-X-TARGETDURATION:1\nno.ts\n", ""},
 	{"a.ram", "File not found.", ""},
 	{"a.xml", `<!DOCTYPE HTML PUBLIC "x"><img src="no.gif">`, ""},
@@ -114,7 +116,9 @@ func TestVideoIsNotReadThrough(t *testing.T) {
 }
 
 func TestCutFileGivesNoHalfURL(t *testing.T) {
-	for _, body := range []string{"#EXTM3U\na.mp3\nhttp://site.test/ha", "x=a.mp3&y=http://site.test/ha", "<l><f>a.mp3</f><f>http://site.test/ha"} {
+	for _, body := range []string{
+		"#EXTM3U\na.mp3\nhttp://site.test/ha", "x=a.mp3&y=http://site.test/ha", "<l><f>a.mp3</f><f>http://site.test/ha",
+	} {
 		broken := io.MultiReader(strings.NewReader(body), iotest.ErrReader(io.ErrUnexpectedEOF))
 		doc, err := From(broken, Source{URL: testURL, Kind: Plugin})
 		if err == nil || len(doc.Refs) != 1 {

@@ -5,7 +5,7 @@ import (
 	"regexp"
 )
 
-// readSVG uses the HTML tokenizer, which puts up with the entities and sloppy
+// readSVG uses the HTML tokenizer, which tolerates the entities and sloppy
 // XML that drawing programs write.
 func readSVG(in *input, src Source, found *collector) {
 	text, refs := decode(in, xmlEncoding(in.preview(), src.ContentType, ""), src, found)

@@ -6,9 +6,9 @@ import (
 )
 
 var (
-	unseenElements = setOf("script style title template noscript noframes noembed iframe datalist video audio")
-	unseenInSVG    = setOf("desc metadata")
-	blockElements  = setOf(`address article aside blockquote br caption dd details dialog div dl dt fieldset figcaption figure
+	invisibleElements = setOf("script style title template noscript noframes noembed iframe datalist video audio")
+	invisibleInSVG    = setOf("desc metadata")
+	blockElements     = setOf(`address article aside blockquote br caption dd details dialog div dl dt fieldset figcaption figure
 		footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section summary table tr ul`)
 	spacedElements = setOf("td th button label img input select textarea text")
 	// These need no end tag, so without a tree there is no telling where one ends.
@@ -19,7 +19,7 @@ var (
 // A visibleText gathers what a reader sees: one line for each block, spaces collapsed.
 type visibleText struct {
 	out []byte
-	gap byte // the space or line break owed before the next word
+	gap byte // the space or line break to write before the next word
 	cut bool
 
 	hiddenBy    string // the outermost open element that hides its content
@@ -42,7 +42,7 @@ func hidesContent(t *tag, inSVG bool) bool {
 	if t.name == "template" && t.has("shadowrootmode") {
 		return false
 	}
-	return unseenElements[t.name] || inSVG && unseenInSVG[t.name] || t.has("hidden") && !openEndedElements[t.name]
+	return invisibleElements[t.name] || inSVG && invisibleInSVG[t.name] || t.has("hidden") && !openEndedElements[t.name]
 }
 
 func (v *visibleText) close(name string) {
@@ -50,7 +50,8 @@ func (v *visibleText) close(name string) {
 	case "":
 		v.separate(name)
 	case name:
-		if v.hiddenDepth--; v.hiddenDepth == 0 {
+		v.hiddenDepth--
+		if v.hiddenDepth == 0 {
 			v.hiddenBy = ""
 		}
 	}

@@ -21,7 +21,7 @@ func readXML(text io.Reader, p player) {
 
 // eachElement calls element for each start tag and characters, unless it is nil, for each text.
 func (c *collector) eachElement(r io.Reader, element func(*tag), characters func(element, text string)) {
-	if !c.affordsLook() {
+	if !c.chargeValue() {
 		return
 	}
 	s := xmlscan.NewScanner(r, 0)

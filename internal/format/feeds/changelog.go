@@ -22,11 +22,14 @@ var (
 	loggedURL  = regexp.MustCompile(`(?i)(?:^|[\s,;|"])((?:https?://|/)[^\s"]*)`)
 	loggedTime = regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?( ?(Z|UTC|[+-]\d\d:?\d\d))?|\b\d{10}(\d{3}|\d{4}|\.\d+)?\b`)
 	// A time with no zone is taken for UTC.
-	loggedLayouts = []string{"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", "20060102150405"}
+	loggedLayouts = []string{
+		"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05",
+		"2006-01-02T15:04Z07:00", "2006-01-02T15:04", "20060102150405",
+	}
 )
 
 // ReadChangeLog reads a publisher's list of changes: on each line a time and a URL, with anything between them.
-// It passes over other lines.
+// It skips other lines.
 func ReadChangeLog(r io.Reader, base *weburl.URL, each func(Entry)) error {
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	read, unread := 0, 0
@@ -65,7 +68,11 @@ func parseLoggedTime(text string) time.Time {
 		}
 		return time.UnixMilli(int64(number))
 	}
-	text = strings.NewReplacer(" ", "", "UTC", "Z").Replace(strings.Replace(text, " ", "T", 1-strings.Count(text, "T")+strings.Count(text, "UTC")))
+	text = strings.ReplaceAll(text, "UTC", "Z")
+	if !strings.Contains(text, "T") {
+		text = strings.Replace(text, " ", "T", 1)
+	}
+	text = strings.ReplaceAll(text, " ", "")
 	for _, layout := range loggedLayouts {
 		if at, err := time.Parse(layout, text); err == nil {
 			return at

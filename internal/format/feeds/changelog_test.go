@@ -17,7 +17,8 @@ func TestChangeLogsAsPublishersWriteThem(t *testing.T) {
 	} {
 		var got []Entry
 		err := ReadChangeLog(strings.NewReader(text), base, func(e Entry) { got = append(got, e) })
-		if err != nil || len(got) != 1 || got[0].URL.String() != "https://a.test/p?1,2" || !got[0].Modified.Equal(time.Date(2026, 12, 25, 10, 0, 0, 0, time.UTC)) {
+		want := time.Date(2026, 12, 25, 10, 0, 0, 0, time.UTC)
+		if err != nil || len(got) != 1 || got[0].URL.String() != "https://a.test/p?1,2" || !got[0].Modified.Equal(want) {
 			t.Errorf("%q: %v, %v", text, got, err)
 		}
 	}

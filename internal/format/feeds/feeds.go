@@ -18,7 +18,7 @@ import (
 const (
 	sniffSize = 1 << 10
 	maxSize   = 100 << 20
-	maxToken  = 16 << 20 // a feed may hold a whole article, with its pictures inline
+	maxToken  = 16 << 20 // a feed may hold a whole article, with its images inline
 	maxValue  = 64 << 10
 	maxDepth  = 100
 )
@@ -27,10 +27,10 @@ const (
 var ErrNoFeed = errors.New("it is neither a sitemap nor a feed")
 
 var (
-	errCut     = errors.New("it breaks off before its end")
-	errTooBig  = fmt.Errorf("it is larger than %d MiB", maxSize>>20)
-	errTooLong = fmt.Errorf("a single line or value in it is larger than %d MiB", maxToken>>20)
-	errTooDeep = fmt.Errorf("its elements are nested more than %d deep", maxDepth)
+	errTruncated = errors.New("it breaks off before its end")
+	errTooBig    = fmt.Errorf("it is larger than %d MiB", maxSize>>20)
+	errTooLong   = fmt.Errorf("a single line or value in it is larger than %d MiB", maxToken>>20)
+	errTooDeep   = fmt.Errorf("its elements are nested more than %d deep", maxDepth)
 )
 
 // An Entry is one address in a sitemap or a feed.

@@ -64,15 +64,16 @@ var examples = []struct {
 		<item><title>1 < 2` + "\x0b" + `<br></title><link>/a</link><guid>http://h/a</guid><enclosure url="/e"/>
 		<pubDate>Thu, 2 Jan 2020 23:00:00 EST</pubDate></item><item><guid>http://h/g</guid></item><item><guid>7</guid></item>
 		<item><guid isPermaLink="false">http://h/no</guid></item></channel></rss>`, true, "/2+ /a@3 /e@3 /g", nil},
-	{"RSS 1.0", `<rdf:RDF xmlns="http://purl.org/rss/1.0/"><channel/><item rdf:about="/a"><dc:date>2020-01-04</dc:date></item></rdf:RDF>`, true, "/a@4", nil},
+	{"RSS 1.0", `<rdf:RDF xmlns="http://purl.org/rss/1.0/"><channel/><item rdf:about="/a"><dc:date>2020-01-04</dc:date></item></rdf:RDF>`,
+		true, "/a@4", nil},
 	{"Atom", `<feed xml:base="/x/"><title/><link rel="self" href="/f"/><entry xml:base="y/"><link href="a"/><link rel="edit" href="no"/>
 		<updated>2020-01-05T10:00:00Z</updated><published>2020-01-01T10:00:00Z</published>
 		<source><link href="no"/></source></entry></feed>`, true, "/x/y/a@5", nil},
 	{"text", "\ufeffhttp://h/a\r\n\r\n/no\rhttp://h/b", false, "/a /b", nil},
 	{"gzip twice", packed(packed(urlset("/a"))), false, "/a", nil},
 	{"no pages", "<urlset/>", true, "", nil},
-	{"cut", "<urlset><url><loc>/a</loc></url><url><loc>/b", true, "/a", errCut},
-	{"cut gzip", packed("http://h/a\nhttp://h/b")[:len(packed("http://h/a\nhttp://h/b"))-8], false, "/a", errCut},
+	{"cut", "<urlset><url><loc>/a</loc></url><url><loc>/b", true, "/a", errTruncated},
+	{"cut gzip", packed("http://h/a\nhttp://h/b")[:len(packed("http://h/a\nhttp://h/b"))-8], false, "/a", errTruncated},
 	{"deep", "<feed>" + strings.Repeat("<a>", maxDepth), true, "", errTooDeep},
 	{"soft 404", "<!DOCTYPE html><html>\nhttp://h/a\n<feed>", false, "", ErrNoFeed},
 	{"other RDF", "<rdf:RDF><a/></rdf:RDF>", false, "", ErrNoFeed},
@@ -117,7 +118,8 @@ func TestACutSitemapGivesAPrefixAndAnError(t *testing.T) {
 			forms := []string{html.EscapeString(target), "<![CDATA[" + target + "]]>"}
 			text += "<url><loc>" + rapid.SampledFrom(forms).Draw(t, "form") + "</loc></url>"
 		}
-		if text += "</urlset>"; rapid.Bool().Draw(t, "gzip") {
+		text += "</urlset>"
+		if rapid.Bool().Draw(t, "gzip") {
 			text = packed(text)
 		}
 		if got, err := read(text); err != nil || !slices.Equal(got, want) {

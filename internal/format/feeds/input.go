@@ -55,12 +55,12 @@ func (b *bounded) Read(p []byte) (n int, err error) {
 	return n, b.err
 }
 
-// explain puts a decoder's error in a curator's words.
+// explain describes a decoder's error in plain words.
 func explain(err error) error {
 	var corrupt flate.CorruptInputError
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return errCut
+		return errTruncated
 	case errors.Is(err, xmlscan.ErrTokenTooLong), errors.Is(err, bufio.ErrTooLong):
 		return errTooLong
 	case errors.Is(err, gzip.ErrHeader), errors.Is(err, gzip.ErrChecksum), errors.As(err, &corrupt):

@@ -8,8 +8,8 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// maxHeld bounds the addresses that wait for their item's date.
-const maxHeld = 256
+// maxPending bounds the addresses that wait for their item's date.
+const maxPending = 256
 
 // An item holds its addresses until it ends, since the date may come last.
 type item struct {
@@ -18,8 +18,8 @@ type item struct {
 	updated, published time.Time
 }
 
-// take reads the field e of the member parent.
-func (it *item) take(e, parent element, text string) {
+// readField reads the field e of the member parent.
+func (it *item) readField(e, parent element, text string) {
 	own := e.prefix == parent.prefix // and not an extension's, such as image:loc
 	switch e.name {
 	case "loc":
@@ -63,13 +63,13 @@ func (it *item) add(u *weburl.URL, index bool) {
 	if u == nil || slices.ContainsFunc(it.entries, func(e Entry) bool { return *e.URL == *u }) {
 		return
 	}
-	if len(it.entries) == maxHeld {
-		it.give()
+	if len(it.entries) == maxPending {
+		it.emit()
 	}
 	it.entries = append(it.entries, Entry{URL: u, Index: index})
 }
 
-func (it *item) give() {
+func (it *item) emit() {
 	for _, e := range it.entries {
 		if e.Modified = it.updated; e.Modified.IsZero() {
 			e.Modified = it.published
@@ -80,7 +80,7 @@ func (it *item) give() {
 }
 
 func (it *item) flush() {
-	it.give()
+	it.emit()
 	it.updated, it.published = time.Time{}, time.Time{}
 }
 

@@ -75,7 +75,7 @@ func readXML(r io.Reader, base *weburl.URL, each func(Entry)) error {
 	case !seen:
 		return ErrNoFeed
 	}
-	return errCut
+	return errTruncated
 }
 
 func (w *walker) start(t tag) {
@@ -136,7 +136,7 @@ func (w *walker) pop() {
 	w.open = w.open[:last]
 	switch {
 	case e.role == field && len(w.text) <= maxValue:
-		w.item.take(e, parent, strings.TrimSpace(string(w.text)))
+		w.item.readField(e, parent, strings.TrimSpace(string(w.text)))
 	case e.role == member:
 		if len(w.item.entries) == 0 {
 			w.item.add(resolve(e.base, e.attr["rdf:about"]), false)

@@ -1,4 +1,4 @@
-// Package robots reads robots.txt files as RFC 9309 lays down, with the
+// Package robots reads robots.txt files as RFC 9309 specifies, with the
 // Crawl-delay and Sitemap records that sites add to them.
 package robots
 
@@ -32,14 +32,14 @@ type group struct {
 	rules []rule
 }
 
-// Catch-all sites answer /robots.txt with a page, which may quote rules.
+// Catch-all sites respond to /robots.txt with a page, which may quote rules.
 var htmlPage = regexp.MustCompile(`(?is)^\s*(<\?.*?>\s*|<!--.*?-->\s*)*<(!doctype|html|head|body)\b`)
 
 // Parse reads the first 512 KiB of r for the crawler whose product token is
-// agent. It passes over lines that it does not understand.
+// agent. It skips lines that it does not understand.
 func Parse(r io.Reader, agent string) *File {
 	f := new(File)
-	text := wholeLines(r)
+	text := completeLines(r)
 	if htmlPage.MatchString(text[:min(len(text), 1024)]) {
 		return f
 	}
@@ -62,8 +62,8 @@ func Parse(r io.Reader, agent string) *File {
 			ours.add(key, value)
 			anyone.add(key, value)
 		case "crawl-delay":
-			ours.pace(value)
-			anyone.pace(value)
+			ours.setDelay(value)
+			anyone.setDelay(value)
 		case "sitemap":
 			if value != "" {
 				f.Sitemaps = append(f.Sitemaps, strings.Clone(value))
@@ -85,16 +85,16 @@ func (g *group) add(key, pattern string) {
 	}
 }
 
-// pace keeps the first delay: a later one in the same run is for later agents.
-func (g *group) pace(value string) {
+// setDelay keeps the first delay: a later one in the same run is for later agents.
+func (g *group) setDelay(value string) {
 	seconds, err := strconv.ParseFloat(value, 64)
 	if g.open && g.delay == 0 && err == nil && seconds > 0 {
 		g.delay = time.Duration(min(seconds, maxDelay.Seconds()) * float64(time.Second))
 	}
 }
 
-// wholeLines drops a line that was cut short, since half a rule is a wider one.
-func wholeLines(r io.Reader) string {
+// completeLines drops a line that was cut short, since half a rule is a wider one.
+func completeLines(r io.Reader) string {
 	data, err := io.ReadAll(io.LimitReader(r, maxSize+1))
 	text := string(data)
 	if err != nil || len(text) > maxSize {

@@ -8,15 +8,15 @@ import (
 	"golang.org/x/net/publicsuffix"
 )
 
-type urlLikeness int
+type urlConfidence int
 
 const (
-	notURL    urlLikeness = iota
-	maybeURL              // such as "j.smith" or "wiki.internal"
-	surelyURL             // it has a scheme or a real top-level domain
+	notURL    urlConfidence = iota
+	maybeURL                // such as "j.smith" or "wiki.internal"
+	surelyURL               // it has a scheme or a real top-level domain
 )
 
-func likeness(cell string) urlLikeness {
+func confidenceOf(cell string) urlConfidence {
 	seed, err := parse(cell)
 	if err != nil {
 		return notURL
@@ -34,7 +34,7 @@ var cellEnd = regexp.MustCompile(`(?i)[,;]$|[,;]https?://|/[,;]|\.(html?|php|asp
 // couldBeOneURL reports whether a whole line reads well as a single seed.
 func couldBeOneURL(text string) bool {
 	text = unwrap(cutComment(text))
-	return likeness(text) > notURL && !strings.ContainsFunc(text, unicode.IsSpace) && !cellEnd.MatchString(text)
+	return confidenceOf(text) > notURL && !strings.ContainsFunc(text, unicode.IsSpace) && !cellEnd.MatchString(text)
 }
 
 // isMeantAsURL tells a mistyped seed from a title.

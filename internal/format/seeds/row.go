@@ -77,7 +77,7 @@ func cutQuoted(s string) (cell, rest string, ok bool) {
 	return "", "", false
 }
 
-// isComment includes the fence round a list pasted from Markdown, and spares
+// isComment includes the fence round a list pasted from Markdown, but not
 // the header of a table whose first column is called "#".
 func isComment(text string) bool {
 	text = strings.TrimLeftFunc(text, isBlank)

@@ -20,7 +20,7 @@ func takeSample(l *lines, separator byte) sample {
 		at += r.lines
 		switch {
 		case r.isEmpty():
-		case slices.ContainsFunc(r.cells, func(cell string) bool { return likeness(cutComment(cell)) > notURL }):
+		case slices.ContainsFunc(r.cells, func(cell string) bool { return confidenceOf(cutComment(cell)) > notURL }):
 			s.body = append(s.body, r)
 		case s.body == nil:
 			s.head = append(s.head, r)
@@ -99,7 +99,7 @@ func headedColumns(header row) []int {
 	return alike
 }
 
-// titleEnd passes over a title and a header, but not over a first seed that is mistyped.
+// titleEnd skips a title and a header, but not over a first seed that is mistyped.
 func (s sample) titleEnd() int {
 	const maxTitleRows = 4
 	end := 0
@@ -114,12 +114,12 @@ func (s sample) titleEnd() int {
 
 // urlColumns returns the columns that are mostly URLs, of the surest sort that any is.
 func (s sample) urlColumns() []int {
-	for _, least := range []urlLikeness{surelyURL, maybeURL} {
+	for _, least := range []urlConfidence{surelyURL, maybeURL} {
 		counts := map[int]int{}
 		most := 0
 		for _, r := range s.body {
 			for column, cell := range r.cells {
-				if likeness(cell) >= least {
+				if confidenceOf(cell) >= least {
 					counts[column]++
 					most = max(most, counts[column])
 				}

@@ -79,7 +79,7 @@ func (l *listing) liveEdge(mpd *element, ends []float64) (edge, window float64) 
 	if mpd.Attr("type") != "dynamic" {
 		return edge, 0
 	}
-	if began, ok := instant(mpd.Attr("availabilityStartTime")); ok && !l.Now.IsZero() {
+	if began, ok := parseDateTime(mpd.Attr("availabilityStartTime")); ok && !l.Now.IsZero() {
 		edge = l.Now.Sub(began).Seconds()
 	}
 	reload, updated := seconds(mpd.Attr("minimumUpdatePeriod"))
@@ -116,21 +116,21 @@ func (l *listing) adaptationSet(set, parent *element, base *weburl.URL, p period
 		reps = chooseRepresentations(set)
 	}
 	for _, rep := range reps {
-		if !l.spend(representationCost) {
+		if !l.charge(representationCost) {
 			return
 		}
-		line := lineage{rep, set, parent}
+		line := inheritance{rep, set, parent}
 		// A sheet of thumbnails can be larger than the video.
 		if line.Attr("contentType") != "image" && !strings.HasPrefix(line.Attr("mimeType"), "image/") {
-			l.note(qualityOf(line))
+			l.recordQuality(qualityOf(line))
 		}
 		for _, c := range rep.All("ContentProtection") {
-			l.protect(c.Attr("schemeIdUri"))
+			l.setDRM(c.Attr("schemeIdUri"))
 		}
 		l.representation(line, l.rebase(base, rep), p)
 	}
 	for _, c := range set.All("ContentProtection") {
-		l.protect(c.Attr("schemeIdUri"))
+		l.setDRM(c.Attr("schemeIdUri"))
 	}
 }
 
@@ -140,7 +140,7 @@ func trickMode(e *element) bool {
 	})
 }
 
-func qualityOf(l lineage) quality {
+func qualityOf(l inheritance) quality {
 	return quality{area(l.Attr("width"), l.Attr("height")), bitRate(l.Attr("bandwidth"))}
 }
 
@@ -149,11 +149,11 @@ func chooseRepresentations(set *element) (chosen []*element) {
 	var best, replayed *element
 	var top, held quality
 	for _, rep := range set.All("Representation") {
-		if q := qualityOf(lineage{rep, set}); !trickMode(rep) && (best == nil || q.compare(top) > 0) {
+		if q := qualityOf(inheritance{rep, set}); !trickMode(rep) && (best == nil || q.compare(top) > 0) {
 			best, top = rep, q
 		}
 		// It sees only a representation's own size, and looks at bandwidth only where there is none.
-		if own := qualityOf(lineage{rep}); own.pixels > held.pixels || own.pixels == 0 && own.bandwidth > held.bandwidth {
+		if own := qualityOf(inheritance{rep}); own.pixels > held.pixels || own.pixels == 0 && own.bandwidth > held.bandwidth {
 			replayed, held = rep, own
 		}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // representation lists the files of line[0], by the nearest kind of addressing.
-func (l *listing) representation(line lineage, base *weburl.URL, p period) {
+func (l *listing) representation(line inheritance, base *weburl.URL, p period) {
 	for _, e := range line {
 		if e.All("SegmentTemplate") != nil {
 			l.template(line, base, p)
@@ -30,21 +30,21 @@ func (l *listing) representation(line lineage, base *weburl.URL, p period) {
 }
 
 // single lists the file that BaseURL names, if it names one.
-func (l *listing) single(line lineage, base *weburl.URL) {
-	if l.spend(len(base.Host)+len(base.Target)) && line.All("BaseURL") != nil &&
+func (l *listing) single(line inheritance, base *weburl.URL) {
+	if l.charge(len(base.Host)+len(base.Target)) && line.All("BaseURL") != nil &&
 		(!strings.HasSuffix(base.Path(), "/") || base.Query() != "") {
 		l.add(&l.manifest.Files, base)
 	}
 }
 
 // headers lists what comes before the first media segment.
-func (l *listing) headers(info lineage, base *weburl.URL) {
+func (l *listing) headers(info inheritance, base *weburl.URL) {
 	for _, name := range []string{"Initialization", "RepresentationIndex", "BitstreamSwitching"} {
 		l.file(base, info.child(name).Attr("sourceURL"))
 	}
 }
 
-func (l *listing) list(line lineage, base *weburl.URL, p period) {
+func (l *listing) list(line inheritance, base *weburl.URL, p period) {
 	info := line.child("SegmentList")
 	if header := info.child("Initialization"); header != nil && header.Attr("sourceURL") == "" {
 		l.single(line, base)
@@ -57,7 +57,7 @@ func (l *listing) list(line lineage, base *weburl.URL, p period) {
 		urls = urls[len(urls)-int(min(wanted, float64(len(urls)))):]
 	}
 	for _, s := range urls {
-		if !l.spend(runCost) {
+		if !l.charge(runCost) {
 			return
 		}
 		l.file(base, s.Attr("index"))
@@ -69,11 +69,11 @@ func (l *listing) list(line lineage, base *weburl.URL, p period) {
 	}
 }
 
-func (l *listing) template(line lineage, base *weburl.URL, p period) {
+func (l *listing) template(line inheritance, base *weburl.URL, p period) {
 	info := line.child("SegmentTemplate")
 	values := map[string]string{"": "$", "RepresentationID": line[0].Attr("id"), "Bandwidth": line[0].Attr("bandwidth")}
 	add := func(pattern string) {
-		if l.spend(len(pattern)) {
+		if l.charge(len(pattern)) {
 			l.file(base, fill(pattern, values))
 		}
 	}
@@ -111,11 +111,12 @@ func fill(pattern string, values map[string]string) string {
 			continue
 		}
 		if radix := map[string]int{"x": 16, "X": 16, "o": 8}[strings.TrimLeft(format, "0123456789")]; radix != 0 {
-			if value = strconv.FormatUint(whole(value), radix); strings.HasSuffix(format, "X") {
+			value = strconv.FormatUint(parseUint(value), radix)
+			if strings.HasSuffix(format, "X") {
 				value = strings.ToUpper(value)
 			}
 		}
-		width := int(min(whole(strings.TrimRight(format, "diuxXo")), 64))
+		width := int(min(parseUint(strings.TrimRight(format, "diuxXo")), 64))
 		out.WriteString(strings.Repeat("0", max(width-len(value), 0)))
 		out.WriteString(value)
 		pattern = after

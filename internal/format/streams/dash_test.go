@@ -43,21 +43,26 @@ var dashExamples = []example{
 	{"replay keeps the first of a tie", sets(set(rep("a", `width="2" height="2" bandwidth="1"`) +
 		rep("b", `width="2" height="2" bandwidth="2"`))), Options{}, "a b best=4@2"},
 	{"inheritance", `<?xml version="1.0" encoding="ISO-8859-1"?><MPD mediaPresentationDuration="PT1M0.5S"><BaseURL>m/</BaseURL>
-		<BaseURL>mirror/</BaseURL><Period><BaseURL> p/ </BaseURL><SegmentTemplate timescale="10" duration="300"/><AdaptationSet width="2" height="3">
+		<BaseURL>mirror/</BaseURL><Period><BaseURL> p/ </BaseURL><SegmentTemplate timescale="10" duration="300"/>
+		<AdaptationSet width="2" height="3">
 		<SegmentTemplate initialization="$RepresentationID$-$Bandwidth%03d$" media="$Number%02d$$$?a&b"/>
 		<Representation id="r" bandwidth="7"><SegmentTemplate startNumber="0"/></Representation></AdaptationSet></Period></MPD>`,
 		Options{}, "m/p/r-007 m/p/00$?a&b m/p/01$?a&b m/p/02$?a&b best=6@7"},
-	{"odd identifiers", mpd("", `duration="PT1S"`, `<SegmentTemplate media="$x$Number%03X$" startNumber="255" duration="1"/>`), Options{}, "$x0FF"},
+	{"odd identifiers", mpd("", `duration="PT1S"`, `<SegmentTemplate media="$x$Number%03X$" startNumber="255" duration="1"/>`),
+		Options{}, "$x0FF"},
 	{"endNumber", mpd("", "", `<SegmentTemplate media="$Number$" duration="1" startNumber="4" endNumber="5"/>`), Options{}, "4 5"},
 	{"no end", mpd("", "", numbered), Options{}, "1 cut"},
 	{"open repeats", mpd("", `duration="PT10S"`, timeline(`media="$Number$-$Time$" presentationTimeOffset="100"`,
 		`<S t="100" d="2" r="-1"/><S t="104" d="1"/><S d="3" r="-1"/>`)), Options{}, "1-100 2-102 3-104 4-105 5-108"},
 	{"exact large times", mpd("", "", timeline(`media="$Time$"`, `<S t="17000000000000001" d="2" r="1"/>`)),
 		Options{}, "17000000000000001 17000000000000003"},
-	{"periods", `<MPD mediaPresentationDuration="PT50S"><Period>` + set(numbered+rep("a/", "")) + `</Period><Period start="PT20S" duration="PT10S">` +
-		set(numbered+rep("b/", "")) + `</Period><Period>` + set(numbered+rep("c/", "")) + `</Period></MPD>`, Options{}, "a/1 a/2 b/1 c/1 c/2 uncut"},
-	{"list", mpd("", "", `<SegmentList><Initialization sourceURL="i"/><SegmentURL media="a" index="x"/><SegmentURL media="b"/></SegmentList>`), Options{}, "i x a b"},
-	{"ranges", mpd("", "", `<BaseURL>f</BaseURL><SegmentList><Initialization range="0-1"/><SegmentURL mediaRange="2-3"/></SegmentList>`), Options{}, "f"},
+	{"periods", `<MPD mediaPresentationDuration="PT50S"><Period>` + set(numbered+rep("a/", "")) +
+		`</Period><Period start="PT20S" duration="PT10S">` + set(numbered+rep("b/", "")) +
+		`</Period><Period>` + set(numbered+rep("c/", "")) + `</Period></MPD>`, Options{}, "a/1 a/2 b/1 c/1 c/2 uncut"},
+	{"list", mpd("", "", `<SegmentList><Initialization sourceURL="i"/>`+
+		`<SegmentURL media="a" index="x"/><SegmentURL media="b"/></SegmentList>`), Options{}, "i x a b"},
+	{"ranges", mpd("", "", `<BaseURL>f</BaseURL><SegmentList><Initialization range="0-1"/><SegmentURL mediaRange="2-3"/></SegmentList>`),
+		Options{}, "f"},
 	{"base", mpd("", "", `<BaseURL>f</BaseURL><SegmentBase><RepresentationIndex sourceURL="x"/></SegmentBase>`), Options{}, "x f"},
 	{"DRM", mpd("", "", `<ContentProtection schemeIdUri="urn:mpeg:dash:mp4protection:2011"/>
 		<ContentProtection schemeIdUri="urn:uuid:EDEF8BA9-79D6-4ACE-A3C8-27DCD51D21ED"/>`), Options{}, "drm=Widevine"},
@@ -68,7 +73,8 @@ var dashExamples = []example{
 	{"live, no clock", mpd(updated, "", numbered), Options{}, "live=2s"},
 	{"live, open timeline", mpd(updated, "", timeline(`media="$Time$"`, `<S d="10" r="-1"/>`)), Options{Now: now}, "3570 3580 3590 live=2s"},
 	{"live, lagging timeline", mpd(updated, "", timeline(`media="$Time$"`, `<S d="10" r="9"/>`)), Options{Now: now}, "70 80 90 live=2s"},
-	{"live list", mpd(updated, "", `<SegmentList duration="15"><SegmentURL media="a"/><SegmentURL media="b"/><SegmentURL media="c"/></SegmentList>`),
+	{"live list", mpd(updated, "", `<SegmentList duration="15">`+
+		`<SegmentURL media="a"/><SegmentURL media="b"/><SegmentURL media="c"/></SegmentList>`),
 		Options{Now: now}, "b c live=2s"},
 	{"broadcast over", mpd(dynamic+`mediaPresentationDuration="PT40S"`, "", numbered), Options{Now: now}, "1 2 3 4"},
 }

@@ -28,10 +28,10 @@ func parseMPD(text []byte) (root *element, complete bool, err error) {
 	return root, true, nil
 }
 
-// A lineage is an element followed by those that it inherits from.
-type lineage []*element
+// An inheritance is an element followed by those that it inherits from.
+type inheritance []*element
 
-func (l lineage) Attr(name string) string {
+func (l inheritance) Attr(name string) string {
 	for _, e := range l {
 		if value := e.Attr(name); value != "" {
 			return value
@@ -40,8 +40,8 @@ func (l lineage) Attr(name string) string {
 	return ""
 }
 
-// All returns the so-named children of the nearest element that has any.
-func (l lineage) All(name string) []*element {
+// All returns the children of that name, from the nearest element that has any.
+func (l inheritance) All(name string) []*element {
 	for _, e := range l {
 		if found := e.All(name); found != nil {
 			return found
@@ -50,8 +50,8 @@ func (l lineage) All(name string) []*element {
 	return nil
 }
 
-// child returns the lineage of the so-named child.
-func (l lineage) child(name string) (children lineage) {
+// child returns the inheritance of the child of that name.
+func (l inheritance) child(name string) (children inheritance) {
 	for _, e := range l {
 		if found := e.All(name); found != nil {
 			children = append(children, found[0])
@@ -80,8 +80,8 @@ func seconds(s string) (total float64, ok bool) {
 	return total, true
 }
 
-// instant reads an xs:dateTime. One with no zone is in UTC.
-func instant(s string) (time.Time, bool) {
+// parseDateTime reads an xs:dateTime. One with no zone is in UTC.
+func parseDateTime(s string) (time.Time, bool) {
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05"} {
 		if t, err := time.Parse(layout, s); err == nil {
 			return t, true

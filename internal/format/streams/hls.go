@@ -65,7 +65,7 @@ func (p *playlist) tag(name, value string) {
 	case "PLAYLIST-TYPE":
 		p.ended = p.ended || strings.TrimSpace(value) == "VOD"
 	case "TARGETDURATION":
-		p.target = whole(value)
+		p.target = parseUint(value)
 	case "GAP":
 		p.gap = true
 	case "DEFINE":
@@ -110,9 +110,9 @@ func (p *playlist) key(a map[string]string) {
 	switch format, uri := p.expand(a["KEYFORMAT"]), p.expand(a["URI"]); {
 	case a["METHOD"] == "NONE":
 	case format != "" && !strings.EqualFold(format, "identity"):
-		p.protect(format)
+		p.setDRM(format)
 	case strings.HasPrefix(strings.ToLower(uri), "skd:"):
-		p.protect("com.apple.streamingkeydelivery")
+		p.setDRM("com.apple.streamingkeydelivery")
 	default:
 		p.file(p.base, uri)
 	}
@@ -129,7 +129,7 @@ func (p *playlist) choose() {
 		replayed := slices.MaxFunc(p.variants, func(a, b variant) int {
 			return cmp.Or(cmp.Compare(min(a.bandwidth, 1), min(b.bandwidth, 1)), cmp.Compare(a.pixels, b.pixels))
 		})
-		p.note(best.quality)
+		p.recordQuality(best.quality)
 		for _, v := range []variant{replayed, best} {
 			p.add(&m.Playlists, v.url)
 			wanted[v.audio], wanted[v.subtitles] = true, true
@@ -154,7 +154,7 @@ func (p *playlist) choose() {
 
 func (p *playlist) define(a map[string]string) {
 	name, value, ok := a["NAME"], a["VALUE"], true
-	if !p.spend(resolveCost + len(p.base.Target)) {
+	if !p.charge(resolveCost + len(p.base.Target)) {
 		return
 	}
 	if imported := a["IMPORT"]; imported != "" {
@@ -184,7 +184,7 @@ func (p *playlist) expand(s string) string {
 			return out.String() + s
 		}
 		value, ok := p.manifest.Variables[name]
-		if !ok || !p.spend(len(value)) || out.Len() > maxRef {
+		if !ok || !p.charge(len(value)) || out.Len() > maxRef {
 			return ""
 		}
 		out.WriteString(before)

@@ -19,7 +19,7 @@ const (
 	resolveCost = 256
 )
 
-// A listing is a Manifest in the making.
+// A listing is a Manifest that is being built.
 type listing struct {
 	Options
 	manifest Manifest
@@ -28,8 +28,8 @@ type listing struct {
 	endless  bool // some segments could not be counted
 }
 
-// spend reports whether n more work may be done.
-func (l *listing) spend(n int) bool {
+// charge counts n more work, and reports whether that is within the limit.
+func (l *listing) charge(n int) bool {
 	if l.work += n; l.work > maxWork {
 		l.manifest.Cut = true
 	}
@@ -38,7 +38,7 @@ func (l *listing) spend(n int) bool {
 
 // resolve returns nil for what cannot be fetched, such as data: and skd: URIs.
 func (l *listing) resolve(base *weburl.URL, ref string) *weburl.URL {
-	if ref == "" || !l.spend(resolveCost+len(base.Host)+len(base.Target)+len(ref)) || len(ref) > maxRef {
+	if ref == "" || !l.charge(resolveCost+len(base.Host)+len(base.Target)+len(ref)) || len(ref) > maxRef {
 		return nil
 	}
 	u, err := base.Resolve(ref)
@@ -80,15 +80,15 @@ func (q quality) compare(r quality) int {
 	return cmp.Or(cmp.Compare(q.pixels, r.pixels), cmp.Compare(q.bandwidth, r.bandwidth))
 }
 
-// note records q if it is the best so far.
-func (l *listing) note(q quality) {
+// recordQuality records q if it is the best so far.
+func (l *listing) recordQuality(q quality) {
 	if m := &l.manifest; q.compare(quality{m.Pixels, m.Bandwidth}) > 0 {
 		m.Pixels, m.Bandwidth = q.pixels, q.bandwidth
 	}
 }
 
-// whole reads a number's whole part; nonsense is 0.
-func whole(s string) uint64 {
+// parseUint reads a number's integer part. Invalid text gives 0.
+func parseUint(s string) uint64 {
 	s, _, _ = strings.Cut(strings.TrimSpace(s), ".")
 	n, err := strconv.ParseUint(s, 10, 64)
 	if err != nil {
@@ -97,9 +97,11 @@ func whole(s string) uint64 {
 	return n
 }
 
-func bitRate(s string) int { return int(min(whole(s), 1<<31-1)) }
+func bitRate(s string) int { return int(min(parseUint(s), 1<<31-1)) }
 
-func area(width, height string) int { return int(min(whole(width), 1<<15) * min(whole(height), 1<<15)) }
+func area(width, height string) int {
+	return int(min(parseUint(width), 1<<15) * min(parseUint(height), 1<<15))
+}
 
 // drmSystems names the systems by HLS key format and DASH scheme.
 var drmSystems = map[string]string{
@@ -112,15 +114,15 @@ var drmSystems = map[string]string{
 	"com.apple.streamingkeydelivery":                "FairPlay",
 	"urn:uuid:e2719d58-a985-b3c9-781a-b030af78d30e": "ClearKey",
 	"org.w3.clearkey":                               "ClearKey",
-	"urn:mpeg:dash:mp4protection:2011":              someDRM,
+	"urn:mpeg:dash:mp4protection:2011":              unknownDRM,
 }
 
-// someDRM says how media is encrypted, but not who holds the key.
-const someDRM = "Common Encryption"
+// unknownDRM says how media is encrypted, but not who holds the key.
+const unknownDRM = "Common Encryption"
 
-// protect records the first DRM system to be named.
-func (l *listing) protect(scheme string) {
-	if m := &l.manifest; m.DRM == "" || m.DRM == someDRM {
-		m.DRM = cmp.Or(drmSystems[strings.ToLower(scheme)], scheme, someDRM)
+// setDRM records the first DRM system to be named.
+func (l *listing) setDRM(scheme string) {
+	if m := &l.manifest; m.DRM == "" || m.DRM == unknownDRM {
+		m.DRM = cmp.Or(drmSystems[strings.ToLower(scheme)], scheme, unknownDRM)
 	}
 }

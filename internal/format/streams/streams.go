@@ -21,7 +21,7 @@ const MaxManifest = 32 << 20
 // ErrNoManifest reports a body that is neither HLS nor DASH, such as a plain .m3u list of songs.
 var ErrNoManifest = errors.New("not an HLS or DASH manifest")
 
-// Options steer Read.
+// Options control Read.
 type Options struct {
 	All       bool              // every rendition, not just the best
 	Now       time.Time         // places the live edge of a dynamic MPD
@@ -46,7 +46,7 @@ type Manifest struct {
 	Uncut bool // an MPD in which ReplayWeb.page leaves every rendition, so a player may ask for any
 }
 
-// Suspect reports whether a response's name or media type makes its body worth a look.
+// Suspect reports whether a response's name or media type makes its body worth checking.
 func Suspect(u *weburl.URL, mediaType string) bool {
 	mediaType, _, _ = strings.Cut(strings.ToLower(mediaType), ";")
 	mediaType = strings.TrimSpace(mediaType)
@@ -56,7 +56,7 @@ func Suspect(u *weburl.URL, mediaType string) bool {
 }
 
 // Is reports whether a body's first bytes, of which 512 suffice, begin a playlist or an MPD.
-// XML whose opening comment outlasts them passes too: Read has the last word.
+// XML whose opening comment is longer passes too, and Read then decides.
 func Is(start []byte) bool {
 	text := xmlscan.Trim(start)
 	if isHLS(text) {

@@ -45,7 +45,7 @@ func (s *script) step(op int, c *cursor) {
 		for n := c.u16(); n > 0 && c.more(); n-- {
 			text := c.text()
 			s.pool = append(s.pool, text)
-			s.note(text, Mention)
+			s.addString(text, Mention)
 		}
 	case opPush:
 		for c.more() {
@@ -63,14 +63,14 @@ func (s *script) step(op int, c *cursor) {
 		s.push(left)
 	case opGetURL:
 		url, target := c.text(), c.text()
-		s.note(url, useOf(target, 0))
+		s.addString(url, useOf(target, 0))
 	case opGetURL2:
 		target, url := s.pop(), s.pop()
-		s.note(url, useOf(target, c.u8()))
+		s.addString(url, useOf(target, c.u8()))
 	case opCallMethod:
 		method, _, _, first := s.pop(), s.pop(), s.pop(), s.pop() // between them, the object and the count of arguments
 		if use, ok := methodUses[string(method[:min(len(method), 32)])]; ok {
-			s.note(first, use)
+			s.addString(first, use)
 		}
 		s.stack = s.stack[:0]
 	default:
@@ -104,7 +104,7 @@ func (s *script) value(c *cursor) []byte {
 	switch kind := c.u8(); kind {
 	case text:
 		value := c.text()
-		s.note(value, Mention)
+		s.addString(value, Mention)
 		return value
 	case constant8, constant16:
 		if i := c.integer(1 + kind - constant8); i < len(s.pool) {

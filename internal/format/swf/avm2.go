@@ -28,7 +28,7 @@ func (m *movie) abc(c *cursor) {
 	each(func(index int) {
 		length := c.varint()
 		if text := c.take(length); len(text) == length && !isNamespace[index] {
-			m.note(text, Mention)
+			m.addString(text, Mention)
 		}
 	})
 }

@@ -51,7 +51,8 @@ func (c *cursor) varint() int {
 // text returns nothing of a string that has no end: half a URL would be a wrong one.
 func (c *cursor) text() []byte {
 	text, rest, ended := bytes.Cut(c.rest, []byte{0})
-	if c.rest = rest; !ended {
+	c.rest = rest
+	if !ended {
 		return nil
 	}
 	return text
@@ -61,7 +62,8 @@ func (c *cursor) bits(n int) int {
 	value := 0
 	for ; n > 0 && c.more(); n-- {
 		value = value<<1 | int(c.rest[0]>>(7-c.bit)&1)
-		if c.bit++; c.bit == 8 {
+		c.bit++
+		if c.bit == 8 {
 			c.align()
 		}
 	}
@@ -96,7 +98,7 @@ func (c *cursor) skipColorTransform() {
 	c.align()
 }
 
-// skipIf passes over an optional field.
+// skipIf skips an optional field.
 func (c *cursor) skipIf(flag, size int) {
 	if flag != 0 {
 		c.take(size)

@@ -1,6 +1,6 @@
 package swf
 
-// button reads the first kind of button, whose one script follows its looks.
+// button reads the first kind of button, whose one script follows its shapes.
 func (m *movie) button(c *cursor) {
 	c.take(2)
 	for c.u8() != 0 {
@@ -112,5 +112,5 @@ func (m *movie) editText(c *cursor) {
 	c.skipIf(flags&hasMaxLength, 2)
 	c.skipIf(moreFlags&hasLayout, 9)
 	c.text() // the variable
-	m.note(c.text(), HTML)
+	m.addString(c.text(), HTML)
 }

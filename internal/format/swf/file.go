@@ -29,8 +29,8 @@ func (s *scan) movie(r io.Reader, depth int) {
 		s.fail(ErrDamaged)
 		return
 	}
-	// The length in the header is often wrong, so it is not heeded.
-	m := &movie{scan: s, version: header[3], body: bufio.NewReader(metered{body, s})}
+	// The length in the header is often wrong, so it is ignored.
+	m := &movie{scan: s, version: header[3], body: bufio.NewReader(limitedBody{body, s})}
 	first, err := m.body.Peek(1)
 	if err != nil {
 		s.fail(ErrDamaged)
@@ -46,7 +46,7 @@ func (s *scan) movie(r io.Reader, depth int) {
 func (s *scan) uncompress(method byte, r io.Reader) (io.Reader, error) {
 	switch method {
 	case 'C':
-		// Like the player, this heeds neither zlib's header nor its checksum.
+		// Like the player, this checks neither zlib's header nor its checksum.
 		_, err := io.CopyN(io.Discard, r, 2)
 		return flate.NewReader(r), err
 	case 'Z':
@@ -71,17 +71,17 @@ func (s *scan) unLZMA(r io.Reader) (io.Reader, error) {
 	const unknownLength = 1<<64 - 1
 	header := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32([]byte{own[4]}, dictionary), unknownLength)
 	decoder, err := lzma.NewReader(bufio.NewReader(io.MultiReader(bytes.NewReader(header), r)))
-	return &draining{r: decoder}, err
+	return &drainingReader{r: decoder}, err
 }
 
-// draining reads on past an LZMA decoder's first error, which it reports
+// drainingReader reads on past an LZMA decoder's first error, which it reports
 // while it still holds all that it decoded before.
-type draining struct {
+type drainingReader struct {
 	r      io.Reader
 	failed bool
 }
 
-func (d *draining) Read(p []byte) (int, error) {
+func (d *drainingReader) Read(p []byte) (int, error) {
 	n, err := d.r.Read(p)
 	if err != nil && !d.failed {
 		d.failed, err = true, nil
@@ -89,13 +89,13 @@ func (d *draining) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// metered ends a body when the scan's bytes are spent.
-type metered struct {
+// limitedBody ends a body when the scan's bytes are spent.
+type limitedBody struct {
 	r    io.Reader
 	scan *scan
 }
 
-func (m metered) Read(p []byte) (int, error) {
+func (m limitedBody) Read(p []byte) (int, error) {
 	if m.scan.bytesLeft <= 0 || m.scan.workLeft < 0 {
 		m.scan.fail(ErrTooLarge)
 		return 0, ErrTooLarge

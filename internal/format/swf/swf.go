@@ -15,7 +15,7 @@ type Use int
 // The uses of a string.
 const (
 	Mention Use = iota // nothing certain
-	Load               // it is the URL of a movie, a picture, a sound or variables
+	Load               // it is the URL of a movie, an image, a sound or variables
 	Open               // it is the URL of a page
 	Send               // it is the URL to which a form goes
 	HTML               // a text field shows it
@@ -87,16 +87,16 @@ func (s *scan) fail(err error) {
 	}
 }
 
-func (s *scan) affords(work int) bool {
+func (s *scan) charge(work int) bool {
 	if s.workLeft -= work; s.workLeft < 0 {
 		s.fail(ErrTooLarge)
 	}
 	return s.workLeft >= 0
 }
 
-func (m *movie) note(text []byte, use Use) {
-	telling := use != Mention || bytes.ContainsAny(text, "./")
-	if len(text) == 0 || !telling || !m.affords(len(text)) || m.uses[string(text)]&(1<<use) != 0 {
+func (m *movie) addString(text []byte, use Use) {
+	isRelevant := use != Mention || bytes.ContainsAny(text, "./")
+	if len(text) == 0 || !isRelevant || !m.charge(len(text)) || m.uses[string(text)]&(1<<use) != 0 {
 		return
 	}
 	if len(m.found) == maxStrings {

@@ -43,7 +43,7 @@ func parserOf(code int) func(*movie, *cursor) {
 	case tagDefineEditText:
 		return (*movie).editText
 	case tagImportAssets, tagImportAssets2:
-		return func(m *movie, c *cursor) { m.note(c.text(), Load) }
+		return func(m *movie, c *cursor) { m.addString(c.text(), Load) }
 	case tagDoABC1:
 		return (*movie).abc
 	case tagDoABC:
@@ -72,7 +72,7 @@ func (m *movie) tags(end int64, depth int) bool {
 			m.binaryData(next, depth)
 		default:
 			if parse := parserOf(code); parse != nil {
-				parse(m, m.hold(next))
+				parse(m, m.readTag(next))
 			}
 		}
 		if !m.skipTo(next) {
@@ -84,7 +84,7 @@ func (m *movie) tags(end int64, depth int) bool {
 
 func (m *movie) tagHeader() (code int, length int64, ok bool) {
 	const long = 0x3f
-	header, _ := m.body.Peek(6) // its length tells
+	header, _ := m.body.Peek(6) // a short result is checked below
 	if len(header) < 2 {
 		return 0, 0, false
 	}
@@ -97,11 +97,11 @@ func (m *movie) tagHeader() (code int, length int64, ok bool) {
 	}
 	// Tags by the million cost time even when they are empty.
 	const overhead = 8
-	return int(word >> 6), length, m.affords(overhead) && m.skipTo(m.offset+size)
+	return int(word >> 6), length, m.charge(overhead) && m.skipTo(m.offset+size)
 }
 
-// hold reads as much of a tag as there is. Memory grows with what arrives, not with what is claimed.
-func (m *movie) hold(end int64) *cursor {
+// readTag reads as much of a tag as there is. Memory grows with what arrives, not with what is claimed.
+func (m *movie) readTag(end int64) *cursor {
 	length := max(end-m.offset, 0)
 	var data []byte
 	if length <= int64(m.body.Size()) {
@@ -109,7 +109,7 @@ func (m *movie) hold(end int64) *cursor {
 	} else if data, _ = io.ReadAll(io.LimitReader(m, min(length, maxTagBytes))); len(data) == maxTagBytes {
 		m.fail(ErrTooLarge)
 	}
-	m.affords(len(data))
+	m.charge(len(data))
 	return &cursor{rest: data}
 }
 
@@ -129,7 +129,8 @@ func (m *movie) binaryData(end int64, depth int) {
 	if start, _ := m.body.Peek(4); !HasSignature(start) || !m.mayEnter(depth) {
 		return
 	}
-	if m.innerMovies++; m.innerMovies > maxInnerMovies {
+	m.innerMovies++
+	if m.innerMovies > maxInnerMovies {
 		m.fail(ErrTooLarge)
 		return
 	}

@@ -70,7 +70,7 @@ func parseDeepZoom(text []byte) (d deepZoom, err error) {
 func readDeepZoom(text []byte, base *weburl.URL) [][]level {
 	d, err := parseDeepZoom(text)
 	width, height, tile := int64(d.Size.Width), int64(d.Size.Height), int64(d.TileSize)
-	if err != nil || !sane(width, height, tile) || d.Format == "" {
+	if err != nil || !valid(width, height, tile) || d.Format == "" {
 		return nil
 	}
 	folder, query := d.URL, ""

@@ -7,7 +7,7 @@ import (
 	"github.com/copal-archive/copal/internal/format/xmlscan"
 )
 
-// A number is a whole number, which descriptors also write in quotes or with a fraction. Nonsense is 0.
+// A number is a whole number, which descriptors also write in quotes or with a fraction. Invalid text gives 0.
 type number int64
 
 func parseNumber(text string) number {

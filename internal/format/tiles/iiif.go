@@ -40,11 +40,11 @@ type info struct {
 
 func readIIIF(text []byte, base *weburl.URL) [][]level {
 	var in info
-	var odd *json.UnmarshalTypeError // one odd field does not spoil the others
-	if err := json.Unmarshal(text, &in); err != nil && !errors.As(err, &odd) || !in.sane() {
+	var typeErr *json.UnmarshalTypeError // a field of the wrong type does not affect the others
+	if err := json.Unmarshal(text, &in); err != nil && !errors.As(err, &typeErr) || !in.valid() {
 		return nil
 	}
-	in.Sizes = slices.DeleteFunc(in.Sizes, func(s size) bool { return !s.sane() })
+	in.Sizes = slices.DeleteFunc(in.Sizes, func(s size) bool { return !s.valid() })
 	slices.SortStableFunc(in.Sizes, func(a, b size) int { return cmp.Compare(a.Width, b.Width) })
 	in.ID = cmp.Or(in.OldID, in.ID)
 	if in.Context == nil || in.ID == "" {
@@ -60,7 +60,7 @@ func readIIIF(text []byte, base *weburl.URL) [][]level {
 	return spellings
 }
 
-func (s size) sane() bool { return sane(int64(s.Width), int64(s.Height)) }
+func (s size) valid() bool { return valid(int64(s.Width), int64(s.Height)) }
 
 // identify works out the API's version and what the server can do.
 func (in *info) identify() {

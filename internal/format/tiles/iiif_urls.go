@@ -10,14 +10,14 @@ import (
 // levels lays the image out as the given major version of OpenSeadragon does.
 func (in *info) levels(viewer int) (levels []level) {
 	tile, special, factors := in.tiling()
-	if !tile.sane() && special == nil {
+	if !tile.valid() && special == nil {
 		whole := *in    // no tiles, only whole images
 		if viewer < 6 { // these forget version 1's word for it
 			whole.file = strings.Replace(in.file, "native", "default", 1)
 		}
 		for _, s := range in.Sizes {
 			levels = append(levels, level{1, 1, func(_, _ int64) string {
-				return whole.url("full", spell(s, in.version == 3))
+				return whole.url("full", formatSize(s, in.version == 3))
 			}})
 		}
 		return levels
@@ -36,7 +36,7 @@ func (in *info) levels(viewer int) (levels []level) {
 		if s, ok := special[g.factor]; ok {
 			g.tile = s
 		}
-		if !g.tile.sane() {
+		if !g.tile.valid() {
 			continue
 		}
 		g.scaled = in.over(size{g.factor, g.factor})
@@ -111,10 +111,10 @@ func (g grid) sizeParameter(s size, withHeight bool) string {
 	case unscaled:
 		return "full"
 	}
-	return spell(s, withHeight || g.version == 3)
+	return formatSize(s, withHeight || g.version == 3)
 }
 
-func spell(s size, withHeight bool) string {
+func formatSize(s size, withHeight bool) string {
 	if withHeight {
 		return fmt.Sprintf("%d,%d", s.Width, s.Height)
 	}

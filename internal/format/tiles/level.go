@@ -45,8 +45,8 @@ func list(levels []level, base *weburl.URL, limit int) (*Pyramid, error) {
 	return p, nil
 }
 
-// sane reports whether each number can be a length in pixels.
-func sane(lengths ...int64) bool {
+// valid reports whether each number can be a length in pixels.
+func valid(lengths ...int64) bool {
 	for _, n := range lengths {
 		if n < 1 || n > maxSide {
 			return false

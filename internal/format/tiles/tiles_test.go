@@ -52,15 +52,19 @@ var examples = []struct {
 }{
 	{"Deep Zoom", "a.dzi?k=1", "\ufeff" + dzi(513, 300, 256, ""), 17, "a_files/0/0_0.png?k=1", "a_files/10/2_1.png?k=1"},
 	{"no extension", "d/a", dzi(2, 1, 256, ""), 2, "d/a_files/0/0_0.png", "d/a_files/1/0_0.png"},
-	{"sparse", "a.xml", dzi(4, 4, 1, `<DisplayRects><DisplayRect MinLevel="1" MaxLevel="2"><Rect X="2" Y="0" Width="2" Height="1"/></DisplayRect></DisplayRects>`),
+	{"sparse", "a.xml", dzi(4, 4, 1, `<DisplayRects><DisplayRect MinLevel="1" MaxLevel="2">`+
+		`<Rect X="2" Y="0" Width="2" Height="1"/></DisplayRect></DisplayRects>`),
 		4, "a_files/0/0_0.png", "a_files/2/3_0.png"},
-	{"JSON", "a.json", `{"Image":{"Url":"/t/","Format":"jpg","TileSize":"1","Size":{"Width":"2","Height":1}}}`, 3, "t/0/0_0.jpg", "t/1/1_0.jpg"},
+	{"JSON", "a.json", `{"Image":{"Url":"/t/","Format":"jpg","TileSize":"1","Size":{"Width":"2","Height":1}}}`,
+		3, "t/0/0_0.jpg", "t/1/1_0.jpg"},
 	{"JSONP", "a.js", `a({Image: {Format: 'jpg', TileSize: 1, Size: {Width: 2, Height: 1}}});`, 3, "a_files/0/0_0.jpg", "a_files/1/1_0.jpg"},
 	{"Zoomify", "z/ImageProperties.xml", `<IMAGE_PROPERTIES WIDTH="4097" HEIGHT="4000" TILESIZE="256"/>`,
 		357, "z/TileGroup0/0-0-0.jpg", "z/TileGroup1/4-16-15.jpg"},
-	{"IIIF 1.1", "", iiif(1, 301, 201, `"tile_width":256,"scale_factors":[1,2]`), 3, "i/full/151,/0/native.jpg", "i/256,0,45,201/45,201/0/native.jpg"},
+	{"IIIF 1.1", "", iiif(1, 301, 201, `"tile_width":256,"scale_factors":[1,2]`),
+		3, "i/full/151,/0/native.jpg", "i/256,0,45,201/45,201/0/native.jpg"},
 	{"IIIF 2", "", iiif(2, 301, 201, tiled), 3, "i/full/151,/0/default.jpg", "i/256,0,45,201/45,201/0/default.jpg"},
-	{"IIIF 2, level 0", "", iiif(2, 301, 201, tiled+`,"profile":["http://iiif.io/api/image/2/level0.json"],"sizes":[{"width":150,"height":100}]`),
+	{"IIIF 2, level 0", "", iiif(2, 301, 201, tiled+`,"profile":["http://iiif.io/api/image/2/level0.json"],`+
+		`"sizes":[{"width":150,"height":100}]`),
 		3, "i/full/150,/0/default.jpg", "i/256,0,45,201/45,/0/default.jpg"},
 	{"IIIF 3", "", iiif(3, 201, 101, tiled+`,"preferredFormats":["tif","png"]`), 2, "i/full/101,51/0/default.png", "i/full/max/0/default.png"},
 	{"only sizes", "", iiif(3, 90, 60, `"profile":"level0","sizes":[{"width":90,"height":60},{"width":9,"height":6}]`),

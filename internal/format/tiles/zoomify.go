@@ -14,7 +14,7 @@ func readZoomify(text []byte, _ *weburl.URL) [][]level {
 	root, err := parseXML(text)
 	width, height := int64(numberAttr(root, "WIDTH")), int64(numberAttr(root, "HEIGHT"))
 	tile := int64(cmp.Or(numberAttr(root, "TILESIZE"), 256))
-	if err != nil || !sane(width, height, tile) {
+	if err != nil || !valid(width, height, tile) {
 		return nil
 	}
 	var levels []level

@@ -42,7 +42,7 @@ func Read(path string) (Node, error) {
 	return Parse(path, text)
 }
 
-// Parse is Read for a text that is at hand.
+// Parse is Read for a text in memory.
 func Parse(path string, text []byte) (Node, error) {
 	if len(text) > maxBytes {
 		return Node{}, fmt.Errorf("%s is over the limit of %d MiB", path, maxBytes>>20)
