@@ -15,12 +15,12 @@ import (
 	"github.com/copal-archive/copal/browser"
 )
 
-// unwatched is the traffic of a proxy that says nothing.
-type unwatched struct{}
+// noTraffic is a traffic source that reports no requests.
+type noTraffic struct{}
 
-func (unwatched) Traffic() (time.Time, int, <-chan struct{}) { return time.Time{}, 0, nil }
+func (noTraffic) Traffic() (time.Time, int, <-chan struct{}) { return time.Time{}, 0, nil }
 
-// loadBare is the floor: Copal's pool loads each page in a fresh context, straight from its site, and keeps nothing.
+// loadBare is the baseline: Copal's pool loads each page in a fresh context, straight from its site, and keeps nothing.
 func loadBare(urls []string) error {
 	tabs := min(2*runtime.GOMAXPROCS(0), 16) // as Copal has by default
 	group, ctx := errgroup.WithContext(context.Background())
@@ -33,9 +33,9 @@ func loadBare(urls []string) error {
 	for _, url := range urls {
 		group.Go(func() error {
 			tab, err := pool.Open(ctx, browser.TabOptions{
-				Proxy: strings.Split(url, "/")[2], Traffic: unwatched{}, // the site answers as a proxy would
+				Proxy: strings.Split(url, "/")[2], Traffic: noTraffic{}, // the site answers as a proxy would
 				Device:  browser.Device{Width: 1280, Height: 720, PixelRatio: 1, UserAgent: "Bare"},
-				Scripts: []string{awaitPictureJS},
+				Scripts: []string{awaitImageJS},
 			})
 			if err != nil {
 				return err
@@ -46,7 +46,7 @@ func loadBare(urls []string) error {
 			}
 			for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); <-time.After(time.Millisecond) {
 				if frames := tab.Frames(); len(frames) > 0 && strings.HasPrefix(url, frames[0].Origin()+"/") {
-					return frames[0].Call(ctx, nil, "awaitPicture")
+					return frames[0].Call(ctx, nil, "awaitImage")
 				}
 			}
 			return fmt.Errorf("%s did not load", url)
@@ -56,4 +56,4 @@ func loadBare(urls []string) error {
 }
 
 //go:embed bare.js
-var awaitPictureJS string
+var awaitImageJS string

@@ -1,11 +1,14 @@
-/** Resolves once the page and its article's picture have loaded. */
-function awaitPicture() {
+/** Resolves once the page and its article's image have loaded. */
+function awaitImage() {
   return new Promise((resolve) => {
-    const look = () => document.readyState === "complete" && /** @type {HTMLImageElement?} */ (document.querySelector("main img"))?.naturalWidth && resolve(true);
-    document.addEventListener("load", look, true);
-    addEventListener("load", look);
-    look();
+    const check = () => {
+      const image = /** @type {HTMLImageElement?} */ (document.querySelector("main img"));
+      if (document.readyState === "complete" && image?.naturalWidth) resolve(true);
+    };
+    document.addEventListener("load", check, true);
+    addEventListener("load", check);
+    check();
   });
 }
 
-expose({ awaitPicture });
+expose({ awaitImage });

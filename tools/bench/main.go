@@ -44,7 +44,8 @@ func fail(err error) {
 }
 
 func main() {
-	if flag.Parse(); *bare {
+	flag.Parse()
+	if *bare {
 		must(0, loadBare(flag.Args()))
 		return
 	}
@@ -54,7 +55,7 @@ func main() {
 		return
 	}
 	fmt.Print("| Work | Measured | Ratio | Target | |\n|---|---|---|---|---|\n")
-	for i, run := range []func(){classicAndWget, browserAndBare, autoAndBrowser, coldStart, wholeCourse, tenTimes} {
+	for i, run := range []func(){classicAndWget, browserAndBare, autoAndBrowser, coldStart, wholeCourse, tenTimesThePages} {
 		if *only == "" || strings.Contains(*only, fmt.Sprint(i+1)) {
 			run()
 		}
@@ -77,7 +78,7 @@ func crawlArgs(s *site, mode string) []string {
 }
 
 func crawl(s *site, mode string) func() cost {
-	return func() cost { return measure(holds("out", s.wanted(0, s.pages)), copal, crawlArgs(s, mode)...) }
+	return func() cost { return measure(contains("out", s.wanted(0, s.pages)), copal, crawlArgs(s, mode)...) }
 }
 
 func (s *site) rate(c cost) float64 { return float64(s.pages) / c.wall }
@@ -87,8 +88,9 @@ func wall(c cost) float64 { return c.wall }
 func classicAndWget() {
 	s := site{pages: 3000}.start()
 	defer s.Close()
-	ours, theirs, ratio := inTurn(*rounds, crawl(s, "classic"), func() cost {
-		return measure(holds("site.warc.gz", s.wanted(0, s.pages)), "wget", "--no-proxy", "-q", "-r", "-l", "inf", "-p", "--delete-after", "--warc-file=site", s.page(0))
+	ours, theirs, ratio := alternate(*rounds, crawl(s, "classic"), func() cost {
+		return measure(contains("site.warc.gz", s.wanted(0, s.pages)),
+			"wget", "--no-proxy", "-q", "-r", "-l", "inf", "-p", "--delete-after", "--warc-file=site", s.page(0))
 	}).of(s.rate)
 	row("`crawl --mode classic`, 3,000 static pages", fmt.Sprintf("%.0f pages/s; wget %.0f", ours, theirs), ratio, "at least", 2)
 }
@@ -100,18 +102,20 @@ func browserAndBare() {
 	for n := range s.pages {
 		args = append(args, s.page(n))
 	}
-	runs := inTurn(*rounds, crawl(s, "browser"), func() cost { return measure(func(string) error { return nil }, must(os.Executable()), args...) })
+	noCheck := func(string) error { return nil }
+	runs := alternate(*rounds, crawl(s, "browser"), func() cost { return measure(noCheck, must(os.Executable()), args...) })
 	ours, theirs, ratio := runs.of(func(c cost) float64 { return 1000 * c.cpu / float64(s.pages) })
 	busy, _, _ := runs.of(func(c cost) float64 { return c.cpu / c.wall })
 	rate, _, _ := runs.of(s.rate)
 	row("`crawl --mode browser`, 200 mixed pages",
-		fmt.Sprintf("%.0f CPU-ms a page (%.1f pages/s, %.1f of %d cores); bare Chrome %.0f", ours, rate, busy, runtime.NumCPU(), theirs), ratio, "at most", 1.5)
+		fmt.Sprintf("%.0f CPU-ms a page (%.1f pages/s, %.1f of %d cores); bare Chrome %.0f", ours, rate, busy, runtime.NumCPU(), theirs),
+		ratio, "at most", 1.5)
 }
 
 func autoAndBrowser() {
 	s := site{pages: 1000, mixed: true, latency: latency}.start()
 	defer s.Close()
-	auto, all, ratio := inTurn((*rounds+1)/2, crawl(s, "auto"), crawl(s, "browser")).of(s.rate)
+	auto, all, ratio := alternate((*rounds+1)/2, crawl(s, "auto"), crawl(s, "browser")).of(s.rate)
 	row("`crawl`, 1,000 mixed pages", fmt.Sprintf("%.1f pages/s; `--mode browser` %.1f", auto, all), ratio, "at least", 3.5)
 }
 
@@ -119,13 +123,15 @@ func coldStart() {
 	const shell = 4
 	s := site{pages: 10, mixed: true}.start()
 	defer s.Close()
-	ours, theirs, ratio := inTurn(3**rounds, func() cost {
-		return measure(holds("out/out.wacz", s.wanted(shell, shell+1)), copal, "capture", "-o", "out", s.page(shell))
+	ours, theirs, ratio := alternate(3**rounds, func() cost {
+		return measure(contains("out/out.wacz", s.wanted(shell, shell+1)), copal, "capture", "-o", "out", s.page(shell))
 	}, func() cost {
-		pictured := func(dir string) error { _, err := os.Stat(dir + "/screenshot.png"); return err }
-		return measure(pictured, must(browser.Find("chromium-headless-shell")), "--no-sandbox", "--no-proxy-server", "--screenshot", s.page(shell))
+		hasScreenshot := func(dir string) error { _, err := os.Stat(dir + "/screenshot.png"); return err }
+		chrome := must(browser.Find("chromium-headless-shell"))
+		return measure(hasScreenshot, chrome, "--no-sandbox", "--no-proxy-server", "--screenshot", s.page(shell))
 	}).of(wall)
-	row("`capture` of one page, cold, with its WACZ", fmt.Sprintf("%.2f s; `chromium-headless-shell --screenshot` %.2f", ours, theirs), ratio, "at most", 2.5)
+	row("`capture` of one page, cold, with its WACZ",
+		fmt.Sprintf("%.2f s; `chromium-headless-shell --screenshot` %.2f", ours, theirs), ratio, "at most", 2.5)
 }
 
 // wholeCourse needs the obstacle course, which is a program of its own.
@@ -141,11 +147,11 @@ func wholeCourse() {
 	fmt.Printf("| The whole course in one `capture` | %s | | | |\n", verdict)
 }
 
-func tenTimes() {
+func tenTimesThePages() {
 	large, small := site{pages: 30_000}.start(), site{pages: 3000}.start()
 	defer large.Close()
 	defer small.Close()
-	runs := inTurn((*rounds+1)/2, crawl(large, "classic"), crawl(small, "classic"))
+	runs := alternate((*rounds+1)/2, crawl(large, "classic"), crawl(small, "classic"))
 	long, short, ratio := runs.of(wall)
 	row("30,000 static pages and 3,000: time", fmt.Sprintf("%.1f s; %.1f", long, short), ratio, "at most", 11)
 	more, less, ratio := runs.of(func(c cost) float64 { return c.memory })

@@ -52,11 +52,11 @@ func measure(check func(dir string) error, program string, args ...string) cost 
 	return cost{wall.Seconds(), spent.Seconds(), memory}
 }
 
-// peakMemory watches a process to its end. The figure that wait gives would include this one's, from before the exec.
+// peakMemory watches a process to its end. The metric that wait gives would include this one's, from before the exec.
 func peakMemory(id int) (megabytes float64) {
 	for ; ; <-time.After(20 * time.Millisecond) {
 		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", id))
-		kibibytes := figure(string(status), "VmHWM:")
+		kibibytes := metric(string(status), "VmHWM:")
 		if kibibytes == 0 {
 			return megabytes
 		}
@@ -70,8 +70,8 @@ func childrenCPU() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// holds returns a check that the archives at a path have a whole answer from each URL.
-func holds(path string, urls []string) func(string) error {
+// contains returns a check that the archives at a path have a complete response from each URL.
+func contains(path string, urls []string) func(string) error {
 	return func(dir string) error {
 		stored, err := archive.ReadAll(context.Background(), []string{dir + "/" + path}, archive.ReadOptions{})
 		if err != nil {
@@ -91,7 +91,7 @@ func holds(path string, urls []string) func(string) error {
 // pairs are runs of two programs in turn.
 type pairs [][2]cost
 
-func inTurn(times int, first, second func() cost) (p pairs) {
+func alternate(times int, first, second func() cost) (p pairs) {
 	for range times {
 		p = append(p, [2]cost{first(), second()})
 	}
@@ -107,8 +107,8 @@ func (p pairs) median(of func(first, second cost) float64) float64 {
 	return (values[len(values)/2] + values[(len(values)-1)/2]) / 2
 }
 
-// of returns the median of a figure for each program, and of the first's over the second's.
-func (p pairs) of(figure func(cost) float64) (first, second, ratio float64) {
-	return p.median(func(a, _ cost) float64 { return figure(a) }), p.median(func(_, b cost) float64 { return figure(b) }),
-		p.median(func(a, b cost) float64 { return figure(a) / figure(b) })
+// of returns the median of a metric for each program, and of the first's over the second's.
+func (p pairs) of(metric func(cost) float64) (first, second, ratio float64) {
+	return p.median(func(a, _ cost) float64 { return metric(a) }), p.median(func(_, b cost) float64 { return metric(b) }),
+		p.median(func(a, b cost) float64 { return metric(a) / metric(b) })
 }

@@ -15,7 +15,8 @@ import (
 	"github.com/copal-archive/copal/internal/fixture"
 )
 
-// A site is a tree of articles like the obstacle course's: 320 words each, with a picture of its own. All share a style sheet, a script and two pictures.
+// A site is a tree of articles of 320 words, each with an image of its own.
+// All share a style sheet, a script and two images.
 // If it is mixed, every fifth is a shell that a script fills, and the only way to its children.
 type site struct {
 	pages   int
@@ -34,7 +35,7 @@ var shared = map[string][2]string{
 		.then(({ markup }) => { document.querySelector("main").innerHTML = markup })`},
 }
 
-// start makes every answer beforehand, so that the server takes little from the programs that are timed.
+// start makes every response beforehand, so that the server takes little from the programs that are timed.
 func (s site) start() *site {
 	files := maps.Clone(shared)
 	picture := func(path string) { files[path] = [2]string{"image/png", string(fixture.PNG(path))} }
@@ -45,10 +46,12 @@ func (s site) start() *site {
 		content := "<main>" + s.article(n) + "</main>"
 		if s.isShell(n) {
 			data, _ := json.Marshal(map[string]string{"markup": s.article(n)})
-			content, files[fmt.Sprint("/data/page/", n)] = "<main></main><script src=/app.js></script>", [2]string{"application/json", string(data)}
+			content = "<main></main><script src=/app.js></script>"
+			files[fmt.Sprint("/data/page/", n)] = [2]string{"application/json", string(data)}
 		}
 		files[fmt.Sprint("/page/", n)] = [2]string{"text/html; charset=utf-8", fmt.Sprintf(`<!doctype html><title>Article %d</title>
-			<link rel=stylesheet href=/site.css><script src=/site.js></script><header><a href=/page/0><img src=/logo.png alt=Home></a></header>%s`, n, content)}
+			<link rel=stylesheet href=/site.css><script src=/site.js></script>`+
+			`<header><a href=/page/0><img src=/logo.png alt=Home></a></header>%s`, n, content)}
 	}
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		<-time.After(s.latency)
@@ -82,7 +85,8 @@ func (s *site) page(n int) string { return fmt.Sprintf("%s/page/%d", s.URL, n) }
 func (s *site) wanted(from, to int) []string {
 	urls := []string{s.URL + "/site.css", s.URL + "/site.js", s.URL + "/logo.png", s.URL + "/paper.png"}
 	for n := from; n < to; n++ {
-		if urls = append(urls, s.page(n), fmt.Sprintf("%s/pictures/%d.png", s.URL, n)); s.isShell(n) {
+		urls = append(urls, s.page(n), fmt.Sprintf("%s/pictures/%d.png", s.URL, n))
+		if s.isShell(n) {
 			urls = append(urls, fmt.Sprintf("%s/data/page/%d", s.URL, n))
 		}
 	}

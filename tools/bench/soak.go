@@ -17,7 +17,8 @@ import (
 // soak prints, for each fifth of two long crawls, the median of what Copal and its Chromes hold.
 func soak() {
 	const parts = 5
-	fmt.Print("| Crawl | Pages done | Memory, MB | Descriptors | Goroutines | Chrome's memory, MB | Chrome's descriptors | Chrome's processes |\n|---|---|---|---|---|---|---|---|\n")
+	fmt.Print("| Crawl | Pages done | Memory, MB | Descriptors | Goroutines |")
+	fmt.Print(" Chrome's memory, MB | Chrome's descriptors | Chrome's processes |\n|---|---|---|---|---|---|---|---|\n")
 	for _, mode := range []string{"classic", "browser"} {
 		s := site{pages: map[string]int{"classic": 100_000, "browser": 3000}[mode], mixed: mode == "browser"}.start()
 		samples, stop, stopped := make([][][]float64, parts), make(chan struct{}), make(chan struct{})
@@ -29,12 +30,12 @@ func soak() {
 					return
 				case <-time.After(time.Second):
 				}
-				if done, figures := sample(); done > 0 && done < s.pages {
-					samples[done*parts/s.pages] = append(samples[done*parts/s.pages], figures)
+				if done, values := sample(); done > 0 && done < s.pages {
+					samples[done*parts/s.pages] = append(samples[done*parts/s.pages], values)
 				}
 			}
 		}()
-		measure(holds("out", s.wanted(0, s.pages)), copal, append(crawlArgs(s, mode), "--metrics", "127.0.0.1:0")...)
+		measure(contains("out", s.wanted(0, s.pages)), copal, append(crawlArgs(s, mode), "--metrics", "127.0.0.1:0")...)
 		close(stop)
 		<-stopped
 		s.Close()
@@ -50,7 +51,7 @@ func soak() {
 }
 
 // sample returns no pages done unless a crawl is running.
-func sample() (done int, figures []float64) {
+func sample() (done int, values []float64) {
 	var metrics string
 	var memory, descriptors, processes float64
 	for _, p := range fixture.Descendants(os.Getpid()) {
@@ -61,16 +62,19 @@ func sample() (done int, figures []float64) {
 		} else if strings.Contains(p.Name, "chrom") {
 			usage, _ := os.ReadFile(dir + "/smaps_rollup")
 			open, _ := os.ReadDir(dir + "/fd")
-			memory, descriptors, processes = memory+figure(string(usage), "Pss:")*1024/1e6, descriptors+float64(len(open)), processes+1
+			memory += metric(string(usage), "Pss:") * 1024 / 1e6
+			descriptors += float64(len(open))
+			processes++
 		}
 	}
-	return int(figure(metrics, "copal_pages_done")), []float64{
-		figure(metrics, "process_resident_memory_bytes") / 1e6, figure(metrics, "process_open_fds"), figure(metrics, "go_goroutines"), memory, descriptors, processes,
+	return int(metric(metrics, "copal_pages_done")), []float64{
+		metric(metrics, "process_resident_memory_bytes") / 1e6, metric(metrics, "process_open_fds"), metric(metrics, "go_goroutines"),
+		memory, descriptors, processes,
 	}
 }
 
-// figure returns the number that follows a name at the start of a line.
-func figure(text, name string) (value float64) {
+// metric returns the number that follows a name at the start of a line.
+func metric(text, name string) (value float64) {
 	if found := regexp.MustCompile(`(?m)^` + name + `\s+(\S+)`).FindStringSubmatch(text); found != nil {
 		value, _ = strconv.ParseFloat(found[1], 64)
 	}

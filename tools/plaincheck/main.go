@@ -20,8 +20,8 @@ func main() { singlechecker.Main(analyzer) }
 func run(pass *analysis.Pass) (any, error) {
 	for _, file := range pass.Files {
 		for node := range ast.Preorder(file) {
-			if complaint := check(pass.TypesInfo, node); complaint != "" {
-				pass.Reportf(node.Pos(), "%s", complaint)
+			if message := check(pass.TypesInfo, node); message != "" {
+				pass.Reportf(node.Pos(), "%s", message)
 			}
 		}
 	}

@@ -16,9 +16,9 @@ func (j *Jar) Replace(all []*http.Cookie) {
 		wanted[keyOf(&normal)] = true
 		j.put(normal, now)
 	}
-	for k := range j.held {
+	for k := range j.entries {
 		if !wanted[k] {
-			delete(j.held, k)
+			delete(j.entries, k)
 		}
 	}
 	j.trim(now)
@@ -26,8 +26,8 @@ func (j *Jar) Replace(all []*http.Cookie) {
 
 // Changes returns the cookies that differ from those given to New and, with a negative MaxAge, those that are gone.
 func (j *Jar) Changes() []*http.Cookie {
-	before := make(map[key]*http.Cookie, len(j.carried))
-	for _, c := range j.carried {
+	before := make(map[key]*http.Cookie, len(j.initial))
+	for _, c := range j.initial {
 		before[keyOf(c)] = c
 	}
 	var changes []*http.Cookie
@@ -38,8 +38,8 @@ func (j *Jar) Changes() []*http.Cookie {
 		delete(before, keyOf(c))
 	}
 	now := time.Now()
-	for _, c := range j.carried {
-		// One that merely ran out is no removal: another page may have renewed it meanwhile.
+	for _, c := range j.initial {
+		// One that only expired is not a removal: another page may have renewed it meanwhile.
 		if before[keyOf(c)] != nil && !expired(c, now) {
 			changes = append(changes, &http.Cookie{Name: c.Name, Domain: c.Domain, Path: c.Path, MaxAge: -1})
 		}

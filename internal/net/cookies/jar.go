@@ -26,8 +26,8 @@ const (
 // A Jar holds one visitor's cookies. It is safe for concurrent use.
 type Jar struct {
 	mu      sync.Mutex
-	held    map[key]*entry
-	carried []*http.Cookie // what Changes compares with
+	entries map[key]*entry
+	initial []*http.Cookie // what Changes compares with
 	tick    int
 }
 
@@ -41,11 +41,11 @@ type entry struct {
 	created, used int // in ticks of the jar
 }
 
-// New returns a jar that holds copies of the carried cookies.
-func New(carried []*http.Cookie) *Jar {
-	j := &Jar{held: map[key]*entry{}}
-	j.Apply(carried)
-	j.carried = j.All()
+// New returns a jar that holds copies of the initial cookies.
+func New(initial []*http.Cookie) *Jar {
+	j := &Jar{entries: map[key]*entry{}}
+	j.Apply(initial)
+	j.initial = j.All()
 	return j
 }
 
@@ -59,7 +59,7 @@ func (j *Jar) Store(u *weburl.URL, setCookie []string) {
 	now := time.Now()
 	for _, line := range setCookie {
 		c, ok := parse(line)
-		if ok && bind(c, u) && (trustworthy(u) || !j.shadowsSecure(c, now)) {
+		if ok && setScope(c, u) && (isSecureOrigin(u) || !j.shadowsSecure(c, now)) {
 			j.put(*c, now)
 		}
 	}
@@ -70,9 +70,9 @@ func (j *Jar) Store(u *weburl.URL, setCookie []string) {
 func (j *Jar) Header(u *weburl.URL) string {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	now, secure, path := time.Now(), trustworthy(u), u.Path()
+	now, secure, path := time.Now(), isSecureOrigin(u), u.Path()
 	var sent []*entry
-	for _, e := range j.held {
+	for _, e := range j.entries {
 		if coversHost(e.Domain, u.Host) && coversPath(e.Path, path) && (secure || !e.Secure) && !expired(&e.Cookie, now) {
 			sent = append(sent, e)
 		}
@@ -81,7 +81,8 @@ func (j *Jar) Header(u *weburl.URL) string {
 	pairs := make([]string, len(sent))
 	for i, e := range sent {
 		e.used = j.nextTick()
-		if pairs[i] = e.Value; e.Name != "" {
+		pairs[i] = e.Value
+		if e.Name != "" {
 			pairs[i] = e.Name + "=" + e.Value
 		}
 	}
@@ -94,7 +95,7 @@ func (j *Jar) All() []*http.Cookie {
 	defer j.mu.Unlock()
 	now := time.Now()
 	var all []*http.Cookie
-	for _, e := range slices.SortedFunc(maps.Values(j.held), func(a, b *entry) int { return a.created - b.created }) {
+	for _, e := range slices.SortedFunc(maps.Values(j.entries), func(a, b *entry) int { return a.created - b.created }) {
 		if c := e.Cookie; !expired(&c, now) {
 			all = append(all, &c)
 		}
@@ -106,14 +107,14 @@ func (j *Jar) All() []*http.Cookie {
 func (j *Jar) put(c http.Cookie, now time.Time) {
 	c = normalize(c, now)
 	k := keyOf(&c)
-	switch e := j.held[k]; {
+	switch e := j.entries[k]; {
 	case expired(&c, now):
-		delete(j.held, k)
+		delete(j.entries, k)
 	case e != nil:
 		e.Cookie, e.used = c, j.nextTick()
 	default:
 		tick := j.nextTick()
-		j.held[k] = &entry{Cookie: c, site: siteOf(c.Domain), created: tick, used: tick}
+		j.entries[k] = &entry{Cookie: c, site: siteOf(c.Domain), created: tick, used: tick}
 	}
 }
 
@@ -124,13 +125,13 @@ func (j *Jar) nextTick() int {
 
 // trim drops the least recently used cookies that are over the limits.
 func (j *Jar) trim(now time.Time) {
-	if len(j.held) <= maxPerSite {
+	if len(j.entries) <= maxPerSite {
 		return
 	}
 	kept, bySite := 0, map[string]int{}
-	for _, e := range slices.SortedFunc(maps.Values(j.held), func(a, b *entry) int { return b.used - a.used }) {
+	for _, e := range slices.SortedFunc(maps.Values(j.entries), func(a, b *entry) int { return b.used - a.used }) {
 		if expired(&e.Cookie, now) || kept == maxInJar || bySite[e.site] == maxPerSite {
-			delete(j.held, keyOf(&e.Cookie))
+			delete(j.entries, keyOf(&e.Cookie))
 			continue
 		}
 		kept++
@@ -141,7 +142,7 @@ func (j *Jar) trim(now time.Time) {
 // shadowsSecure reports whether c would replace or hide a Secure cookie, which a plain http response may not do.
 func (j *Jar) shadowsSecure(c *http.Cookie, now time.Time) bool {
 	theirs := strings.TrimPrefix(c.Domain, ".")
-	for _, e := range j.held {
+	for _, e := range j.entries {
 		if !e.Secure || e.Name != c.Name || expired(&e.Cookie, now) || !coversPath(e.Path, c.Path) {
 			continue
 		}

@@ -103,7 +103,7 @@ func TestLimitsUnderConcurrentUse(t *testing.T) {
 	}
 }
 
-func TestChangesAfterATripThroughABrowser(t *testing.T) {
+func TestChangesAfterARoundTripThroughABrowser(t *testing.T) {
 	u, shared := at(t, "https://example.com/"), New(nil)
 	shared.Store(u, []string{"same=1; Max-Age=600", "changed=1", "gone=1"})
 	page := New(shared.All())

@@ -10,8 +10,8 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// bind settles the domain and path of a cookie that came from u, and reports whether u may set it.
-func bind(c *http.Cookie, u *weburl.URL) bool {
+// setScope sets the domain and path of a cookie that came from u, and reports whether u may set it.
+func setScope(c *http.Cookie, u *weburl.URL) bool {
 	switch domain := strings.TrimPrefix(c.Domain, "."); {
 	case domain == "", domain == u.Host && !registrable(domain):
 		c.Domain = u.Host
@@ -20,7 +20,7 @@ func bind(c *http.Cookie, u *weburl.URL) bool {
 	default:
 		return false
 	}
-	if !keepsPrefixPromise(c) {
+	if !meetsPrefixRules(c) {
 		return false
 	}
 	if !strings.HasPrefix(c.Path, "/") {
@@ -28,13 +28,13 @@ func bind(c *http.Cookie, u *weburl.URL) bool {
 		c.Path = path[:max(1, strings.LastIndexByte(path, '/'))]
 	}
 	if c.Secure {
-		return trustworthy(u)
+		return isSecureOrigin(u)
 	}
 	return c.SameSite != http.SameSiteNoneMode && !c.Partitioned
 }
 
-// keepsPrefixPromise checks what the name prefixes __Secure- and __Host- vouch for.
-func keepsPrefixPromise(c *http.Cookie) bool {
+// meetsPrefixRules checks what the name prefixes __Secure- and __Host- require.
+func meetsPrefixRules(c *http.Cookie) bool {
 	switch name := strings.ToLower(c.Name); {
 	case name == "": // its value would read as a name in a Cookie header
 		value := strings.ToLower(c.Value)
@@ -59,8 +59,8 @@ func coversPath(cookiePath, path string) bool {
 	return ok && (rest == "" || rest[0] == '/' || strings.HasSuffix(cookiePath, "/"))
 }
 
-// trustworthy reports whether u gets Secure cookies. Chrome extends that to loopback.
-func trustworthy(u *weburl.URL) bool {
+// isSecureOrigin reports whether u gets Secure cookies. Chrome extends that to loopback.
+func isSecureOrigin(u *weburl.URL) bool {
 	return u.Scheme == "https" || u.Scheme == "wss" || coversHost(".localhost", u.Host) || address(u.Host).IsLoopback()
 }
 

@@ -66,7 +66,8 @@ func setAttribute(c *http.Cookie, name, value string) {
 		if err != nil && !errors.Is(err, strconv.ErrRange) {
 			return
 		}
-		if c.MaxAge = int(seconds); seconds <= 0 {
+		c.MaxAge = int(seconds)
+		if seconds <= 0 {
 			c.MaxAge = -1
 		}
 	}

@@ -20,10 +20,10 @@ const (
 	Chunked    Framing = -2
 )
 
-// ErrBadChunk means that a chunked body's framing makes no sense.
+// ErrBadChunk means that a chunked body's framing is invalid.
 var ErrBadChunk = errors.New("malformed chunk")
 
-// Framing returns how the body of r, the answer to a request with this method, ends.
+// Framing returns how the body of r, the response to a request with this method, ends.
 func (r *Response) Framing(method string) Framing {
 	if method == http.MethodHead || r.Status < http.StatusOK ||
 		r.Status == http.StatusNoContent || r.Status == http.StatusNotModified {
@@ -135,7 +135,8 @@ func (c *chunkReader) nextChunk() error {
 	if err != nil {
 		return fmt.Errorf("%w size %.20q", ErrBadChunk, line)
 	}
-	if c.data.left = int64(size); size > 0 {
+	c.data.left = int64(size)
+	if size > 0 {
 		return nil
 	}
 	for trailer := 0; trailer <= maxHead; trailer += len(line) {

@@ -20,7 +20,7 @@ const (
 	maxCodings = 4
 )
 
-// ErrBomb means that a body expands beyond all reason.
+// ErrBomb means that a body expands far more than real content does.
 var ErrBomb = errors.New("decompression bomb: the body expands over 200-fold, past 64 MiB")
 
 var decoders = map[string]func(*bufio.Reader) (io.Reader, error){
@@ -29,7 +29,7 @@ var decoders = map[string]func(*bufio.Reader) (io.Reader, error){
 	"deflate": inflate,
 	"br":      func(r *bufio.Reader) (io.Reader, error) { return brotli.NewReader(r), nil },
 	"zstd": func(r *bufio.Reader) (io.Reader, error) {
-		// One at a time needs no goroutine, and so no Close. The window is RFC 9659's.
+		// A concurrency of 1 needs no goroutine, and so no Close. The window is RFC 9659's.
 		return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(8<<20))
 	},
 }
@@ -80,19 +80,19 @@ func (d *decoder) open() (r io.Reader, err error) {
 		if r, err = decoders[coding](buffered); err != nil {
 			return nil, fmt.Errorf("content coding %s: %w", coding, err)
 		}
-		r = &fuse{plain: countingReader{r: r}, coded: &d.coded}
+		r = &expansionLimiter{plain: countingReader{r: r}, coded: &d.coded}
 	}
 	return r, nil
 }
 
-// A fuse stops one layer of a bomb. Each layer needs its own, since
+// An expansionLimiter limits the expansion of one coding. Each layer needs its own, since
 // gigabytes of an inner coding may decode to nothing.
-type fuse struct {
+type expansionLimiter struct {
 	plain countingReader
 	coded *countingReader
 }
 
-func (f *fuse) Read(p []byte) (int, error) {
+func (f *expansionLimiter) Read(p []byte) (int, error) {
 	if f.plain.n > bombSize && f.plain.n > f.coded.n*bombFactor {
 		return 0, ErrBomb
 	}

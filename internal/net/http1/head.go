@@ -95,7 +95,7 @@ func ReadRequest(r *bufio.Reader) (*Request, error) {
 	return &Request{Raw: raw, Method: method, Target: rest, Header: header}, nil
 }
 
-// readHead appends a head to raw and parses it. Lines that are no field are passed over.
+// readHead appends a head to raw and parses it. Lines that are not fields are skipped.
 func readHead(r *bufio.Reader, raw []byte) (_ []byte, startLine string, h Header, err error) {
 	var folded strings.Builder // the last value, so that each fold does not copy it
 	for first := true; ; first = false {
@@ -141,7 +141,7 @@ func appendLine(buf []byte, r *bufio.Reader) ([]byte, error) {
 	}
 }
 
-// Interim reports whether the real answer is still to come.
+// Interim reports whether the final response is still to come.
 func (r *Response) Interim() bool {
 	return r.Status < http.StatusOK && r.Status != http.StatusSwitchingProtocols
 }

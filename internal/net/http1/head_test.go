@@ -19,7 +19,8 @@ func TestReadResponse(t *testing.T) {
 		header     Header
 		keepsAlive bool
 	}{
-		{"order and case", "HTTP/1.1 404 Not Here\r\nb: 1\r\nA:2 \r\nb: 3\r\n\r\n", 404, "Not Here", Header{{"b", "1"}, {"A", "2"}, {"b", "3"}}, true},
+		{"order and case", "HTTP/1.1 404 Not Here\r\nb: 1\r\nA:2 \r\nb: 3\r\n\r\n",
+			404, "Not Here", Header{{"b", "1"}, {"A", "2"}, {"b", "3"}}, true},
 		{"lower case", "http/1.1 201 Made\n\n", 201, "Made", nil, true},
 		{"no status", "HTTP/1.0\r\n\r\n", 200, "", nil, false},
 		{"no space before the reason", "HTTP/1.1  404Gone\r\n\r\n", 404, "Gone", nil, true},

@@ -1,6 +1,6 @@
 // Package http1 reads and writes HTTP/1 messages as a browser does: it keeps
-// the order and spelling of fields, and puts up with what old servers send.
-// It serves both the wire and the archive, whose records hold such messages.
+// the order and spelling of fields, and tolerates what old servers send.
+// It serves both the network and the archive, whose records hold such messages.
 package http1
 
 import (

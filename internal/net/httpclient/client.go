@@ -1,5 +1,5 @@
 // Package httpclient is the only code that dials the web. It sends requests as Chrome
-// would, guards the addresses they go to, and hands back answers as they came.
+// would, guards the addresses they go to, and hands back responses as they came.
 package httpclient
 
 import (
@@ -25,7 +25,7 @@ type Config struct {
 	Proxy        *url.URL       // http, https or socks5
 	Roots        *x509.CertPool // nil for the system's
 
-	// Resolve and Dial stand in for the system's, if set.
+	// Resolve and Dial replace the system's, if set.
 	Resolve func(ctx context.Context, host string) ([]netip.Addr, error)
 	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
 }
@@ -49,7 +49,7 @@ func New(cfg Config) *Client {
 // Close closes the pooled connections, which cuts any HTTP/2 exchange still under way.
 func (c *Client) Close() { c.pool.close() }
 
-// A Request is what to ask a server.
+// A Request is an HTTP request to send.
 type Request struct {
 	Method string
 	URL    *weburl.URL
@@ -58,7 +58,7 @@ type Request struct {
 	Secret bool              // it is not to be sent to a server whose certificate is broken
 
 	// ConnectionSlots, if set, is a semaphore that bounds the HTTP/1 connections which
-	// one visitor has to this server. HTTP/2 needs no more than one.
+	// one browser context has to this server. HTTP/2 needs no more than one.
 	ConnectionSlots chan struct{}
 }
 
@@ -73,10 +73,10 @@ func (r *Request) BodyReader() io.Reader {
 	return io.NewSectionReader(r.Body, 0, r.Body.Size())
 }
 
-// Repeatable reports whether the request only reads, so that sending it twice does no harm.
+// Repeatable reports whether the request only reads, so that sending it twice has no side effect.
 func (r *Request) Repeatable() bool { return r.Method == http.MethodGet || r.Method == http.MethodHead }
 
-// A Response is an answer whose body is still to be read. The caller must call
+// A Response is a response whose body is still to be read. The caller must call
 // either CopyBody or, after a 101, Socket.Close.
 type Response struct {
 	*http1.Response
@@ -88,7 +88,7 @@ type Response struct {
 	Socket   io.ReadWriteCloser
 }
 
-// A Peer describes the connection that an answer came over.
+// A Peer describes the connection that a response came over.
 type Peer struct {
 	IP          string
 	Protocols   []string // as WARC-Protocol names them
@@ -100,14 +100,14 @@ type Peer struct {
 // ErrUntrusted means that a Secret request was not sent.
 var ErrUntrusted = errors.New("credentials are not sent to a server whose certificate is broken (--insecure-credentials permits it)")
 
-func (p Peer) mayHear(r *Request) error {
+func (p Peer) checkCredentials(r *Request) error {
 	if r.Secret && p.CertError != nil {
 		return fmt.Errorf("%w: %v", ErrUntrusted, p.CertError)
 	}
 	return nil
 }
 
-// Fetch sends r and reads the head of the answer. Only dialling has a timeout
+// Fetch sends r and reads the head of the response. Only dialling has a timeout
 // of its own: the rest, the body included, lasts as long as ctx.
 func (c *Client) Fetch(ctx context.Context, r *Request) (*Response, error) {
 	if r.URL.Scheme == "http" || r.Upgrades() {
@@ -122,7 +122,7 @@ func (c *Client) Fetch(ctx context.Context, r *Request) (*Response, error) {
 		if conn == nil {
 			break
 		}
-		if err := conn.peer.mayHear(r); err != nil {
+		if err := conn.peer.checkCredentials(r); err != nil {
 			return nil, err
 		}
 		resp, err := conn.fetch(ctx, r)
@@ -130,7 +130,7 @@ func (c *Client) Fetch(ctx context.Context, r *Request) (*Response, error) {
 			return resp, err
 		}
 	}
-	// Either the server has no HTTP/2, or its answers there are ones that only HTTP/1 can carry.
+	// Either the server has no HTTP/2, or its responses there are ones that only HTTP/1 can carry.
 	return c.fetchHTTP1(ctx, r)
 }
 
@@ -148,20 +148,21 @@ func (c *Client) probe(ctx context.Context, u *weburl.URL) (*http1Conn, *http2Co
 }
 
 func (c *Client) fetchHTTP1(ctx context.Context, r *Request) (*Response, error) {
-	leaveLane, err := enterLane(ctx, r.ConnectionSlots)
+	releaseSlot, err := acquireSlot(ctx, r.ConnectionSlots)
 	if err != nil {
 		return nil, err
 	}
 	resp, err := c.exchangeHTTP1(ctx, r)
 	if err != nil || resp.Socket != nil {
-		leaveLane()
+		releaseSlot()
 		return resp, err
 	}
-	const laneLease = 5 * time.Second // a long body must not starve the page
-	lease, copyBody := time.AfterFunc(laneLease, leaveLane), resp.CopyBody
+	const maxSlotTime = 5 * time.Second // a long body must not block the page's other requests
+	timer := time.AfterFunc(maxSlotTime, releaseSlot)
+	copyBody := resp.CopyBody
 	resp.CopyBody = func(w io.Writer) error {
-		defer leaveLane()
-		defer lease.Stop()
+		defer releaseSlot()
+		defer timer.Stop()
 		return copyBody(w)
 	}
 	return resp, nil
@@ -185,13 +186,13 @@ func (c *Client) exchangeHTTP1(ctx context.Context, r *Request) (*Response, erro
 	return newHTTP1Conn(conn, peer).fetch(ctx, r, d.relay(r.URL), keep)
 }
 
-func enterLane(ctx context.Context, lanes chan struct{}) (leave func(), err error) {
-	if lanes == nil {
+func acquireSlot(ctx context.Context, slots chan struct{}) (release func(), err error) {
+	if slots == nil {
 		return func() {}, nil
 	}
 	select {
-	case lanes <- struct{}{}:
-		return sync.OnceFunc(func() { <-lanes }), nil
+	case slots <- struct{}{}:
+		return sync.OnceFunc(func() { <-slots }), nil
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}

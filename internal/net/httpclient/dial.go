@@ -41,7 +41,7 @@ func (d dialer) open(ctx context.Context, u *weburl.URL) (conn net.Conn, ip stri
 	return d.race(ctx, addresses)
 }
 
-// race dials the addresses in turn, without waiting long for any, and keeps the first to answer.
+// race dials the addresses in turn, without waiting long for any, and keeps the first to connect.
 func (d dialer) race(ctx context.Context, addresses []netip.AddrPort) (net.Conn, string, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -62,7 +62,9 @@ func (d dialer) race(ctx context.Context, addresses []netip.AddrPort) (net.Conn,
 				conn, err := d.dial(ctx, "tcp", address.String())
 				attempts <- attempt{conn, address.Addr().String(), err}
 			}(addresses[0])
-			addresses, running, stagger = addresses[1:], running+1, time.After(dialStagger)
+			addresses = addresses[1:]
+			running++
+			stagger = time.After(dialStagger)
 		}
 		select {
 		case <-stagger:

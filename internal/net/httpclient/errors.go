@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// causeOf prefers the reason why ctx ended to the error that its ending provoked.
+// causeOf prefers the reason why ctx ended to the error that followed from it.
 func causeOf(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -30,7 +30,7 @@ func isErrno(err error, errno syscall.Errno) bool {
 	return errors.Is(err, errno) || errors.Is(err, winsock[errno])
 }
 
-// IsHostDown reports whether err shows that the server is not there for anyone.
+// IsHostDown reports whether err shows that the server is down, and not just refusing this request.
 func IsHostDown(err error) bool {
 	dns, ok := errors.AsType[*net.DNSError](err)
 	return ok && dns.IsNotFound || isErrno(err, syscall.ECONNREFUSED)
@@ -41,7 +41,7 @@ func IsWrongScheme(err error) bool {
 	return isErrno(err, syscall.ECONNREFUSED) || errors.Is(err, errHandshake)
 }
 
-// Explain words an error of Fetch or CopyBody for a curator.
+// Explain describes an error of Fetch or CopyBody in plain words.
 func Explain(err error) string {
 	if dns, ok := errors.AsType[*net.DNSError](err); ok {
 		if dns.IsNotFound {
@@ -57,7 +57,7 @@ func Explain(err error) string {
 	case isErrno(err, syscall.EHOSTUNREACH), isErrno(err, syscall.ENETUNREACH):
 		return "the server cannot be reached"
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return "the server closed the connection before the end of its answer"
+		return "the server closed the connection before the end of its response"
 	}
 	return err.Error()
 }

@@ -55,11 +55,11 @@ func (g *Guard) Exempt(ctx context.Context, u *weburl.URL) {
 	}
 }
 
-// BlockOwnListener refuses a listener of Copal's own, whatever else is allowed, until lift is called.
+// BlockOwnListener refuses a listener of Copal's own, whatever else is allowed, until unblock is called.
 // One that listens on all interfaces is refused at every loopback address.
-func (g *Guard) BlockOwnListener(listener netip.AddrPort) (lift func()) {
-	listener = netip.AddrPortFrom(plain(listener.Addr()), listener.Port())
-	token := new(byte) // the port may be shielded anew before this one is lifted
+func (g *Guard) BlockOwnListener(listener netip.AddrPort) (unblock func()) {
+	listener = netip.AddrPortFrom(canonicalAddr(listener.Addr()), listener.Port())
+	token := new(byte) // the port may be blocked again before this one is unblocked
 	g.own.Store(listener, token)
 	return func() { g.own.CompareAndDelete(listener, token) }
 }

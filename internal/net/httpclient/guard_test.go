@@ -42,7 +42,11 @@ func (n *fakeNetwork) want(t *testing.T, url, want string) {
 	_, err := n.Fetch(t.Context(), get(url))
 	got := strings.Join(n.dialled, " ")
 	if refused, ok := errors.AsType[*RefusedError](err); ok {
-		got += map[bool]string{false: "private", true: "own"}[refused.Own]
+		reason := "private"
+		if refused.Own {
+			reason = "own"
+		}
+		got += reason
 	}
 	if got != want {
 		t.Errorf("%s: got %q (%v), want %q", url, got, err, want)
@@ -59,14 +63,14 @@ func TestPrivateAddressesAreRefused(t *testing.T) {
 		n.names[host], allowing.names[host] = addr, addr
 		n.want(t, "http://"+host, "private")
 		n.want(t, "https://"+host, "private")
-		allowing.want(t, "http://"+host, netip.AddrPortFrom(plain(netip.MustParseAddr(addr)), 80).String())
+		allowing.want(t, "http://"+host, netip.AddrPortFrom(canonicalAddr(netip.MustParseAddr(addr)), 80).String())
 	}
 	for _, literal := range []string{"127.0.0.1", "2130706433", "0x7f.1", "[::1]", "[::ffff:7f00:1]"} {
 		n.want(t, "http://"+literal, "private")
 	}
 }
 
-func TestOnlyPublicAnswersAreDialled(t *testing.T) {
+func TestOnlyPublicAddressesAreDialled(t *testing.T) {
 	for answer, want := range map[string]string{
 		"172.32.0.1":              "172.32.0.1:80",
 		"::ffff:203.0.113.7":      "203.0.113.7:80",
@@ -88,7 +92,7 @@ func TestRebindingGainsNothing(t *testing.T) {
 		n.Exempt(t.Context(), get("http://site.test").URL)
 		n.names["site.test"] = "127.0.0.1"
 		n.want(t, "http://site.test", publicIP+":80")
-		time.Sleep(2 * answerLifetime)
+		time.Sleep(2 * cacheLifetime)
 		n.want(t, "http://site.test", "private")
 	})
 }
@@ -102,7 +106,7 @@ func TestExemptCoversOneAddressAndPort(t *testing.T) {
 	n.want(t, "http://10.0.0.2:81", "private")
 }
 
-func TestShieldBeatsEveryPermission(t *testing.T) {
+func TestOwnListenerIsRefusedWhateverIsAllowed(t *testing.T) {
 	for listener, hosts := range map[string]string{
 		"127.0.0.1:81":          "127.0.0.1 0.0.0.0 [::] [::ffff:127.0.0.1]",
 		"[::ffff:127.0.0.1]:81": "127.0.0.1",
@@ -111,17 +115,17 @@ func TestShieldBeatsEveryPermission(t *testing.T) {
 	} {
 		n := newFakeNetwork(t, Config{AllowPrivate: true})
 		n.Exempt(t.Context(), get("http://127.0.0.1:81").URL)
-		lift := n.BlockOwnListener(netip.MustParseAddrPort(listener))
+		unblock := n.BlockOwnListener(netip.MustParseAddrPort(listener))
 		for host := range strings.FieldsSeq(hosts) {
 			n.want(t, "http://"+host+":81", "own")
 		}
 		n.want(t, "http://127.0.0.1:82", "127.0.0.1:82")
-		lift()
+		unblock()
 		n.want(t, "http://127.0.0.1:81", "127.0.0.1:81")
 	}
 }
 
-func TestLateLiftSparesANewerShield(t *testing.T) {
+func TestLateUnblockLeavesANewerBlock(t *testing.T) {
 	n, listener := newFakeNetwork(t, Config{AllowPrivate: true}), netip.MustParseAddrPort("127.0.0.1:81")
 	liftOld := n.BlockOwnListener(listener)
 	defer n.BlockOwnListener(listener)()

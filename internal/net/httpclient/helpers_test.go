@@ -26,9 +26,9 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const (
-	publicIP = "203.0.113.7" // passes the guard, and is never really dialled
-	okReply  = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
-	patience = 20 * time.Second
+	publicIP    = "203.0.113.7" // passes the guard, and is never really dialled
+	okReply     = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
+	testTimeout = 20 * time.Second
 )
 
 func must[T any](value T, err error) T {
@@ -78,7 +78,7 @@ func post(url, body string) *Request {
 }
 
 func fetch(t *testing.T, c *Client, r *Request) (*Response, string, error) {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), testTimeout)
 	defer cancel()
 	resp, err := c.Fetch(ctx, r)
 	if err != nil {

@@ -18,8 +18,8 @@ import (
 )
 
 var (
-	errStale    = errors.New("the server had closed the idle connection")
-	errNoAnswer = errors.New("the server closed the connection without answering")
+	errStale      = errors.New("the server had closed the idle connection")
+	errNoResponse = errors.New("the server closed the connection without a response")
 )
 
 type http1Conn struct {
@@ -37,23 +37,23 @@ func (c *http1Conn) Read(p []byte) (int, error) { return c.in.Read(p) }
 
 // fetch makes one exchange, after which the connection is either closed or given to keep.
 func (c *http1Conn) fetch(ctx context.Context, r *Request, relay *url.URL, keep func(*http1Conn)) (*Response, error) {
-	if err := c.peer.mayHear(r); err != nil {
+	if err := c.peer.checkCredentials(r); err != nil {
 		keep(c)
 		return nil, err
 	}
 	stop := context.AfterFunc(ctx, func() { _ = c.Close() })
 	header := http1Header(r)
 	sent := http1.Format(r.Method+" "+r.URL.Target+" HTTP/1.1", header)
-	head := sent
+	requestHead := sent
 	if relay != nil {
-		head = http1.Format(r.Method+" "+r.URL.String()+" HTTP/1.1", withProxyLogin(header, relay))
+		requestHead = http1.Format(r.Method+" "+r.URL.String()+" HTTP/1.1", withProxyLogin(header, relay))
 	}
-	answer, err := c.ask(head, r.BodyReader())
-	if err == nil && relay != nil && answer.Status == http.StatusProxyAuthRequired {
+	head, err := c.roundTrip(requestHead, r.BodyReader())
+	if err == nil && relay != nil && head.Status == http.StatusProxyAuthRequired {
 		err = fmt.Errorf("upstream proxy %s wants a user name and password: put them in its URL", relay.Host)
 	}
-	if err == nil && r.URL.Scheme == "https" && isCut(answer.Raw) {
-		err = io.ErrUnexpectedEOF // Chrome forgives this only without TLS
+	if err == nil && r.URL.Scheme == "https" && isTruncated(head.Raw) {
+		err = io.ErrUnexpectedEOF // Chrome accepts this only without TLS
 	}
 	if err != nil {
 		stop()
@@ -61,15 +61,15 @@ func (c *http1Conn) fetch(ctx context.Context, r *Request, relay *url.URL, keep 
 		return nil, causeOf(ctx, err)
 	}
 
-	resp := &Response{Response: answer, Sent: sent, Peer: c.peer}
-	if answer.Status == http.StatusSwitchingProtocols && r.Upgrades() {
+	resp := &Response{Response: head, Sent: sent, Peer: c.peer}
+	if head.Status == http.StatusSwitchingProtocols && r.Upgrades() {
 		resp.Socket = c
 		return resp, nil
 	}
 	resp.CopyBody = func(w io.Writer) error {
-		framing := answer.Framing(r.Method)
+		framing := head.Framing(r.Method)
 		err := framing.CopyRaw(w, c.in)
-		reusable := framing != http1.UntilClose && answer.KeepsAlive() && answer.Status != http.StatusSwitchingProtocols
+		reusable := framing != http1.UntilClose && head.KeepsAlive() && head.Status != http.StatusSwitchingProtocols
 		if stop() && err == nil && reusable && c.in.Buffered() == 0 {
 			c.reused = true
 			keep(c)
@@ -81,11 +81,11 @@ func (c *http1Conn) fetch(ctx context.Context, r *Request, relay *url.URL, keep 
 	return resp, nil
 }
 
-// ask sends a request and reads the head of its final answer.
-func (c *http1Conn) ask(head []byte, body io.Reader) (*http1.Response, error) {
-	_, writeErr := c.Write(head)
+// roundTrip sends a request and reads the head of its final response.
+func (c *http1Conn) roundTrip(requestHead []byte, body io.Reader) (*http1.Response, error) {
+	_, writeErr := c.Write(requestHead)
 	if writeErr == nil {
-		_, writeErr = io.Copy(c.Conn, body) // a server may answer, and hang up, before it has read all
+		_, writeErr = io.Copy(c.Conn, body) // a server may answer, and disconnect, before it has read all
 	}
 	if _, err := c.in.Peek(1); err != nil {
 		switch {
@@ -94,27 +94,27 @@ func (c *http1Conn) ask(head []byte, body io.Reader) (*http1.Response, error) {
 		case writeErr != nil:
 			return nil, writeErr
 		case err == io.EOF:
-			return nil, errNoAnswer
+			return nil, errNoResponse
 		}
 		return nil, err
 	}
 	for {
-		answer, err := http1.ReadResponse(c.in)
+		head, err := http1.ReadResponse(c.in)
 		switch {
 		case err == io.EOF:
-			return nil, errNoAnswer
+			return nil, errNoResponse
 		case err != nil:
 			return nil, err
-		case c.reused && (answer.Status == http.StatusRequestTimeout || len(answer.Raw) == 0):
-			return nil, errStale // a farewell, or the excess of the last body
-		case !answer.Interim():
-			return answer, nil
+		case c.reused && (head.Status == http.StatusRequestTimeout || len(head.Raw) == 0):
+			return nil, errStale // a timeout notice, or bytes left over from the last body
+		case !head.Interim():
+			return head, nil
 		}
 	}
 }
 
-// isCut reports whether a head lacks its blank line.
-func isCut(head []byte) bool {
+// isTruncated reports whether a head lacks its blank line.
+func isTruncated(head []byte) bool {
 	return len(head) > 0 && bytes.Count(head[len(bytes.TrimRight(head, "\r\n")):], []byte("\n")) < 2
 }
 

@@ -50,7 +50,9 @@ func TestRequestIsSpeltAsChromes(t *testing.T) {
 	seen := make(chan string, 1)
 	r := newRig(t, serve(t, func(p peer) { seen <- p.answer("HTTP/1.1 100 Continue\r\n\r\n" + okReply) }), Config{})
 	request := post("http://example.com:81/100%.png?a|b", "body")
-	request.Header = http1.Header{{Name: "sec-ch-ua", Value: "1"}, {Name: "user-agent", Value: "2"}, {Name: "DNT", Value: "3"}, {Name: "priority", Value: "i"}}
+	request.Header = http1.Header{
+		{Name: "sec-ch-ua", Value: "1"}, {Name: "user-agent", Value: "2"}, {Name: "DNT", Value: "3"}, {Name: "priority", Value: "i"},
+	}
 	resp := wantBody(t, r.Client, request, "ok")
 	const want = "POST /100%.png?a|b HTTP/1.1\r\nHost: example.com:81\r\nConnection: keep-alive\r\nContent-Length: 4\r\n" +
 		"sec-ch-ua: 1\r\nUser-Agent: 2\r\nDNT: 3\r\n\r\n"
@@ -94,10 +96,10 @@ func TestConnectionReuse(t *testing.T) {
 	}
 }
 
-func TestBrokenAnswersAreExplained(t *testing.T) {
+func TestBrokenResponsesAreExplained(t *testing.T) {
 	for sent, want := range map[string]string{
-		"":                                 "without answering",
-		"HTTP/1.1 103 Early Hints\r\n\r\n": "without answering",
+		"":                                 "without a response",
+		"HTTP/1.1 103 Early Hints\r\n\r\n": "without a response",
 		strings.TrimSuffix(okReply, "k"):   "before the end",
 		"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n": "malformed chunk",
 	} {
@@ -108,7 +110,7 @@ func TestBrokenAnswersAreExplained(t *testing.T) {
 	}
 }
 
-func TestCancelEndsABodyAndFreesItsLane(t *testing.T) {
+func TestCancelEndsABodyAndFreesItsSlot(t *testing.T) {
 	r := newRig(t, serve(t, func(p peer) { p.answer("HTTP/1.1 200 OK\r\n\r\n"); p.answer("") }), Config{})
 	request, enough := get("http://example.com/"), errors.New("enough")
 	request.ConnectionSlots = make(chan struct{}, 1)
@@ -116,10 +118,10 @@ func TestCancelEndsABodyAndFreesItsLane(t *testing.T) {
 	resp := must(r.Fetch(ctx, request))
 	go cancel(enough)
 	if _, err := r.Fetch(ctx, request); !errors.Is(err, enough) {
-		t.Errorf("waiting for the lane: got %v", err)
+		t.Errorf("waiting for a connection slot: got %v", err)
 	}
 	if err := resp.CopyBody(io.Discard); !errors.Is(err, enough) || len(request.ConnectionSlots) != 0 {
-		t.Errorf("got %v, with %d lanes taken", err, len(request.ConnectionSlots))
+		t.Errorf("got %v, with %d slots taken", err, len(request.ConnectionSlots))
 	}
 	r.wantDials(t, 1)
 }
@@ -131,7 +133,7 @@ func echoSocket(p peer) {
 
 func wantEchoSocket(t *testing.T, c *Client) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), testTimeout)
 	defer cancel()
 	resp, err := c.Fetch(ctx, get("http://example.com/", upgrade))
 	if err != nil || resp.Socket == nil {

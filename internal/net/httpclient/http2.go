@@ -67,17 +67,18 @@ func (c *http2Conn) fetch(ctx context.Context, r *Request) (*Response, error) {
 			header = append(header, http1.Field{Name: strings.ToLower(name), Value: value})
 		}
 	}
-	answer, sent := http1.NewResponse(resp.StatusCode, header.Without("Transfer-Encoding")), http1Header(r).Without("Connection")
+	head := http1.NewResponse(resp.StatusCode, header.Without("Transfer-Encoding"))
+	sent := http1Header(r).Without("Connection")
 	if priority := r.Header.Get("Priority"); priority != "" {
 		sent = sent.With("Priority", priority)
 	}
 	return &Response{
-		Response: answer,
+		Response: head,
 		Sent:     http1.Format(r.Method+" "+r.URL.Target+" HTTP/1.1", sent),
 		Peer:     c.peer,
 		CopyBody: func(w io.Writer) error {
 			defer resp.Body.Close()
-			if answer.Framing(r.Method) == 0 {
+			if head.Framing(r.Method) == 0 {
 				return nil // net/http would miss the body of a 304 that has a Content-Length
 			}
 			_, err := io.Copy(w, resp.Body)

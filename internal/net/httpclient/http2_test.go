@@ -83,7 +83,7 @@ func TestOnlyAGetFallsBackToHTTP1(t *testing.T) {
 	}
 }
 
-func TestHTTP2CancelSparesTheConnection(t *testing.T) {
+func TestHTTP2CancelKeepsTheConnection(t *testing.T) {
 	r := tlsRig(t, serveTLS(t, func(w http.ResponseWriter, r *http.Request) {
 		sayOK(w, r)
 		if r.URL.Path == "/endless" {

@@ -23,16 +23,16 @@ type pool struct {
 }
 
 type server struct {
-	idle      []*http1Conn
-	http2     []*http2Conn
-	http1Only bool
-	probing   *probing // the dial in progress
-	expiry    *time.Timer
+	idle        []*http1Conn
+	http2       []*http2Conn
+	http1Only   bool
+	pendingDial *pendingDial // the dial in progress
+	expiry      *time.Timer
 }
 
-type probing struct {
+type pendingDial struct {
 	done chan struct{}
-	err  error // for those who waited: each would take as long again to fail
+	err  error // shared with the waiting requests, which would each take as long to fail
 }
 
 type prober func(context.Context, *weburl.URL) (*http1Conn, *http2Conn, error)
@@ -47,18 +47,18 @@ func (p *pool) multiplexed(ctx context.Context, u *weburl.URL, probe prober) (*h
 			p.mu.Unlock()
 			return conn, nil
 		}
-		underWay := s.probing
-		if underWay == nil {
-			s.probing = &probing{done: make(chan struct{})}
+		pending := s.pendingDial
+		if pending == nil {
+			s.pendingDial = &pendingDial{done: make(chan struct{})}
 		}
 		p.mu.Unlock()
-		if underWay == nil {
+		if pending == nil {
 			return p.probe(ctx, s, u, probe)
 		}
 		select {
-		case <-underWay.done:
-			if underWay.err != nil {
-				return nil, underWay.err
+		case <-pending.done:
+			if pending.err != nil {
+				return nil, pending.err
 			}
 		case <-ctx.Done():
 		}
@@ -78,11 +78,11 @@ func (p *pool) probe(ctx context.Context, s *server, u *weburl.URL, probe prober
 		_ = multiplexed.Close()
 		multiplexed, err = nil, net.ErrClosed
 	}
-	if ctx.Err() == nil { // one request's giving up says nothing of the server
-		s.probing.err = err
+	if ctx.Err() == nil { // a cancelled request says nothing about the server
+		s.pendingDial.err = err
 	}
-	close(s.probing.done)
-	s.probing, s.http1Only = nil, plain != nil
+	close(s.pendingDial.done)
+	s.pendingDial, s.http1Only = nil, plain != nil
 	if multiplexed != nil {
 		s.http2 = append(s.http2, multiplexed)
 	}
@@ -142,7 +142,7 @@ func (p *pool) server(u *weburl.URL) *server {
 func (p *pool) expire(origin string) {
 	p.mu.Lock()
 	s := p.servers[origin]
-	if s != nil && (s.probing != nil || slices.ContainsFunc(s.http2, func(c *http2Conn) bool { return c.InFlight() > 0 })) {
+	if s != nil && (s.pendingDial != nil || slices.ContainsFunc(s.http2, func(c *http2Conn) bool { return c.InFlight() > 0 })) {
 		s.expiry.Reset(idleTimeout)
 		s = nil
 	} else {

@@ -8,14 +8,14 @@ import (
 	"time"
 )
 
-const answerLifetime = time.Minute
+const cacheLifetime = time.Minute
 
-// A resolver remembers answers for a while, since Go's own asks again for every connection.
+// A resolver caches addresses, since Go's own asks again for every connection.
 type resolver struct {
 	resolve func(ctx context.Context, host string) ([]netip.Addr, error)
 
 	mu      sync.Mutex
-	answers map[string][]netip.Addr
+	cache   map[string][]netip.Addr
 	expires time.Time
 }
 
@@ -31,13 +31,13 @@ func newResolver(resolve func(context.Context, string) ([]netip.Addr, error)) *r
 // lookup returns at least one address, none of them IPv4 in IPv6 form or with a zone.
 func (r *resolver) lookup(ctx context.Context, host string) ([]netip.Addr, error) {
 	if addr, err := netip.ParseAddr(host); err == nil {
-		return []netip.Addr{plain(addr)}, nil
+		return []netip.Addr{canonicalAddr(addr)}, nil
 	}
 	r.mu.Lock()
 	if now := time.Now(); now.After(r.expires) {
-		r.answers, r.expires = map[string][]netip.Addr{}, now.Add(answerLifetime)
+		r.cache, r.expires = map[string][]netip.Addr{}, now.Add(cacheLifetime)
 	}
-	addrs := r.answers[host]
+	addrs := r.cache[host]
 	r.mu.Unlock()
 	if addrs != nil {
 		return addrs, nil
@@ -51,12 +51,12 @@ func (r *resolver) lookup(ctx context.Context, host string) ([]netip.Addr, error
 		return nil, &net.DNSError{Name: host, Err: "no addresses", IsNotFound: true}
 	}
 	for _, addr := range found {
-		addrs = append(addrs, plain(addr))
+		addrs = append(addrs, canonicalAddr(addr))
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.answers[host] = addrs
+	r.cache[host] = addrs
 	return addrs, nil
 }
 
-func plain(addr netip.Addr) netip.Addr { return addr.Unmap().WithZone("") }
+func canonicalAddr(addr netip.Addr) netip.Addr { return addr.Unmap().WithZone("") }

@@ -29,22 +29,22 @@ func (d dialer) connect(ctx context.Context, u *weburl.URL, protocols ...string)
 	defer cancel()
 	defer func() { err = causeOf(ctx, err) }()
 
-	for attempt, shake := range []handshake{chromeHandshake, oldHandshake} {
+	for attempt, secure := range []handshake{chromeHandshake, legacyHandshake} {
 		conn, ip, dialErr := d.open(ctx, u)
 		if dialErr != nil || u.Scheme == "http" {
 			return conn, Peer{IP: ip, Protocols: []string{"http/1.1"}}, dialErr
 		}
-		secured, state, shakeErr := shake(ctx, conn, u.Host, protocols)
-		if shakeErr == nil {
+		secured, state, handshakeErr := secure(ctx, conn, u.Host, protocols)
+		if handshakeErr == nil {
 			return secured, d.describe(state, u.Host, Peer{IP: ip, OldTLS: attempt > 0}), nil
 		}
 		_ = conn.Close()
-		err = fmt.Errorf("%w: %w", errHandshake, shakeErr)
+		err = fmt.Errorf("%w: %w", errHandshake, handshakeErr)
 	}
 	return nil, Peer{}, err
 }
 
-// chromeHandshake says hello as Chrome does: many sites turn away a browser
+// chromeHandshake sends Chrome's ClientHello: many sites refuse a browser
 // whose handshake is not a browser's.
 func chromeHandshake(ctx context.Context, conn net.Conn, host string, protocols []string) (net.Conn, tls.ConnectionState, error) {
 	spec, err := utls.UTLSIdToSpec(utls.HelloChrome_Auto)
@@ -70,8 +70,8 @@ func chromeHandshake(ctx context.Context, conn net.Conn, host string, protocols 
 	}, err
 }
 
-// oldHandshake offers all that Go still knows, in a hello short enough for servers that choke on Chrome's.
-func oldHandshake(ctx context.Context, conn net.Conn, host string, _ []string) (net.Conn, tls.ConnectionState, error) {
+// legacyHandshake offers every cipher suite that Go has, in a ClientHello short enough for servers that fail on Chrome's.
+func legacyHandshake(ctx context.Context, conn net.Conn, host string, _ []string) (net.Conn, tls.ConnectionState, error) {
 	config := &tls.Config{
 		ServerName:         host,
 		InsecureSkipVerify: true, // describe verifies
@@ -88,7 +88,7 @@ func oldHandshake(ctx context.Context, conn net.Conn, host string, _ []string) (
 }
 
 // describe completes peer with what the handshake showed. A bad certificate is
-// only noted: the page may be gone tomorrow.
+// recorded, not refused: the page may be offline tomorrow.
 func (d dialer) describe(state tls.ConnectionState, host string, peer Peer) Peer {
 	version := strings.ToLower(strings.Replace(tls.VersionName(state.Version), " ", "/", 1))
 	peer.Protocols = []string{"http/1.1", version}

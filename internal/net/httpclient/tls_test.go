@@ -99,7 +99,7 @@ func TestPlainServerIsTheWrongScheme(t *testing.T) {
 	}
 }
 
-func TestHowATLSAnswerEnds(t *testing.T) {
+func TestHowATLSResponseEnds(t *testing.T) {
 	const whole = "HTTP/1.0 200 OK\r\n\r\nok"
 	for name, c := range map[string]struct {
 		secured, bare string

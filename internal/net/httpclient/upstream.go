@@ -31,7 +31,7 @@ func ParseProxy(s string) (*url.URL, error) {
 
 func (d dialer) socks() bool { return d.proxy.Scheme == "socks5" || d.proxy.Scheme == "socks5h" }
 
-// relay returns the proxy that takes requests for u whole, or nil if they go to the server itself or by tunnel.
+// relay returns the proxy that is sent requests for u as plain HTTP, or nil if they go to the server itself or by tunnel.
 func (d dialer) relay(u *weburl.URL) *url.URL {
 	if d.proxy == nil || d.socks() || d.alwaysTunnel || u.Scheme != "http" {
 		return nil
@@ -42,7 +42,7 @@ func (d dialer) relay(u *weburl.URL) *url.URL {
 func (d dialer) throughProxy(ctx context.Context, u *weburl.URL) (net.Conn, error) {
 	conn, err := d.dialProxy(ctx, u)
 	if err != nil {
-		// Not wrapped: a proxy that is down must not pass for a site that is gone.
+		// Not wrapped: a proxy that is down must not be reported as a site that is down.
 		return nil, fmt.Errorf("upstream proxy %s: %s", d.proxy.Host, err.Error())
 	}
 	return conn, nil

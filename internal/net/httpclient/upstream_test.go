@@ -72,14 +72,14 @@ func TestHTTPProxyTunnelsWebSockets(t *testing.T) {
 func TestSOCKS5(t *testing.T) {
 	origin := serveTLS(t, sayOK)
 	r := proxied(t, "socks5", func(p peer) {
-		for _, step := range []struct{ hear, say string }{
+		for _, step := range []struct{ expect, say string }{
 			{"\x05\x02\x00\x02", "\x05\x02"},
 			{"\x01\x02me\x06secret", "\x01\x00"},
 			{"\x05\x01\x00\x03\x0bexample.com\x01\xbb", "\x05\x00\x00\x01\x00\x00\x00\x00\x00\x00"},
 		} {
-			heard := make([]byte, len(step.hear))
-			if _, err := io.ReadFull(p.in, heard); string(heard) != step.hear {
-				t.Errorf("the proxy got %q, %v; want %q", heard, err, step.hear)
+			got := make([]byte, len(step.expect))
+			if _, err := io.ReadFull(p.in, got); err != nil || string(got) != step.expect {
+				t.Errorf("the proxy got %q, %v; want %q", got, err, step.expect)
 				return
 			}
 			fmt.Fprint(p, step.say)

@@ -18,7 +18,7 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-const patience = 20 * time.Second
+const grace = 20 * time.Second
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -31,8 +31,8 @@ func await[T any](t *testing.T, what string, c <-chan T) (value T) {
 	t.Helper()
 	select {
 	case value = <-c:
-	case <-time.After(patience):
-		t.Fatalf("waited in vain for %s", what)
+	case <-time.After(grace):
+		t.Fatalf("timed out waiting for %s", what)
 	}
 	return value
 }
@@ -83,7 +83,7 @@ func (w way) client(t *testing.T, handler Handler) *http.Client {
 		HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: 40 << 10, MaxReceiveBufferPerConnection: 64 << 10},
 	}
 	t.Cleanup(transport.CloseIdleConnections)
-	return &http.Client{Transport: transport, Timeout: patience}
+	return &http.Client{Transport: transport, Timeout: grace}
 }
 
 func bodyOf(resp *http.Response, err error) (string, error) {
@@ -98,7 +98,7 @@ func bodyOf(resp *http.Response, err error) (string, error) {
 func dial(t *testing.T, l *Listener) net.Conn {
 	conn := must(net.Dial("tcp", l.Address().String()))
 	t.Cleanup(func() { _ = conn.Close() })
-	_ = conn.SetDeadline(time.Now().Add(patience))
+	_ = conn.SetDeadline(time.Now().Add(grace))
 	return conn
 }
 
@@ -107,7 +107,7 @@ func say(t *testing.T, conn net.Conn, message, want string) {
 	t.Helper()
 	must(io.WriteString(conn, message))
 	got := make([]byte, len(want))
-	if _, err := io.ReadFull(conn, got); string(got) != want {
+	if _, err := io.ReadFull(conn, got); err != nil || string(got) != want {
 		t.Fatalf("got %q, %v; want %q", got, err, want)
 	}
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// networkError is a head that Chrome refuses, and so reports as a network error. Hanging
-// up would pass for a stale connection, and Chrome would send the request, even a POST, again.
+// networkError is a head that Chrome refuses, and so reports as a network error. Closing the
+// connection would look like a stale one, and Chrome would send the request, even a POST, again.
 const networkError = "HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\nContent-Length: 1\r\n\r\n"
 
 // bufferedConn is a connection whose first bytes have been looked at.
@@ -58,13 +58,13 @@ func (l *Listener) serveHTTP1(ctx context.Context, raw net.Conn, origin string) 
 }
 
 // exchange answers one request, and reports whether conn is good for another.
-// The handler's context ends if Chrome hangs up.
+// The handler's context ends if Chrome disconnects.
 func (l *Listener) exchange(ctx context.Context, conn bufferedConn, request *httpclient.Request) bool {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var watching sync.WaitGroup
 	defer watching.Wait()    // for the next request or the end of conn
-	if !request.Upgrades() { // a conversation reads for itself
+	if !request.Upgrades() { // a WebSocket handler reads the connection itself
 		watching.Go(func() {
 			if _, err := conn.in.Peek(1); err != nil {
 				cancel()
@@ -76,7 +76,7 @@ func (l *Listener) exchange(ctx context.Context, conn bufferedConn, request *htt
 		_, _ = io.WriteString(conn, networkError)
 	case reply.Hijack != nil:
 		_, _ = conn.Write(reply.head(reply.Header.With("Connection", "Upgrade").With("Upgrade", "websocket")))
-		reply.Hijack(conn) // which meets any error of the write
+		reply.Hijack(conn) // it will see any error of the write
 	case writeReply(conn, reply, request.Method) == nil:
 		return true
 	}

@@ -42,6 +42,7 @@ func TestWebSocketInAPlainTunnel(t *testing.T) {
 		return &Reply{Status: 101, Reason: "Go", Hijack: func(chrome io.ReadWriteCloser) { _, _ = io.Copy(chrome, chrome) }}, nil
 	})
 	conn := tunnel(t, l, "site.test:81")
-	say(t, conn, "GET /chat HTTP/1.1\r\nUpgrade: WebSocket\r\n\r\nearly", "HTTP/1.1 101 Go\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\nearly")
+	say(t, conn, "GET /chat HTTP/1.1\r\nUpgrade: WebSocket\r\n\r\nearly",
+		"HTTP/1.1 101 Go\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\nearly")
 	say(t, conn, "late", "late")
 }

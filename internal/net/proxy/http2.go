@@ -45,7 +45,7 @@ type stream struct {
 	body   []byte
 	window int
 	reset  bool
-	cancel context.CancelFunc // nil until the request is whole
+	cancel context.CancelFunc // nil until the request is complete
 }
 
 func serveHTTP2(ctx context.Context, conn net.Conn, handler Handler) {
@@ -56,7 +56,8 @@ func serveHTTP2(ctx context.Context, conn net.Conn, handler Handler) {
 		handler: handler, framer: http2.NewFramer(conn, conn),
 		window: initialWindow, streamWindow: initialWindow, streams: map[uint32]*stream{},
 	}
-	c.windowGrown.L, c.encoder = &c.mu, hpack.NewEncoder(&c.encoded)
+	c.windowGrown.L = &c.mu
+	c.encoder = hpack.NewEncoder(&c.encoded)
 	c.framer.ReadMetaHeaders = hpack.NewDecoder(4096, nil)
 
 	err := c.framer.WriteSettings(http2.Setting{ID: http2.SettingMaxConcurrentStreams, Val: 256})
@@ -64,7 +65,7 @@ func serveHTTP2(ctx context.Context, conn net.Conn, handler Handler) {
 		var frame http2.Frame
 		if frame, err = c.framer.ReadFrame(); err == nil {
 			err = c.receive(ctx, frame)
-		} else if bad, ok := errors.AsType[http2.StreamError](err); ok { // it need not cost the other requests
+		} else if bad, ok := errors.AsType[http2.StreamError](err); ok { // the other streams can go on
 			err = c.write(func() error { return c.framer.WriteRSTStream(bad.StreamID, bad.Code) })
 		}
 	}
@@ -120,7 +121,8 @@ func (c *http2Conn) receive(ctx context.Context, frame http2.Frame) error {
 
 func (c *http2Conn) receiveData(ctx context.Context, s *stream, f *http2.DataFrame) error {
 	if s != nil && s.cancel == nil {
-		if s.body = append(s.body, f.Data()...); f.StreamEnded() || len(s.body) > maxRequestBody {
+		s.body = append(s.body, f.Data()...)
+		if f.StreamEnded() || len(s.body) > maxRequestBody {
 			c.dispatch(ctx, s)
 		}
 	}
@@ -139,20 +141,20 @@ func (c *http2Conn) dispatch(ctx context.Context, s *stream) {
 	ctx, cancel := context.WithCancel(ctx)
 	c.update(func() { s.cancel = cancel })
 	c.serving.Go(func() {
-		if c.answer(ctx, s) != nil {
+		if c.respond(ctx, s) != nil {
 			_ = c.write(func() error { return c.framer.WriteRSTStream(s.id, http2.ErrCodeInternal) })
 		}
 		c.update(func() { s.end(); delete(c.streams, s.id) })
 	})
 }
 
-func (c *http2Conn) answer(ctx context.Context, s *stream) error {
+func (c *http2Conn) respond(ctx context.Context, s *stream) error {
 	var header http1.Header
 	for _, f := range s.head.RegularFields() {
 		header = append(header, http1.Field{Name: f.Name, Value: f.Value})
 	}
-	if crumbs := header.Values("cookie"); len(crumbs) > 1 {
-		header = header.With("cookie", strings.Join(crumbs, "; "))
+	if cookies := header.Values("cookie"); len(cookies) > 1 {
+		header = header.With("cookie", strings.Join(cookies, "; "))
 	}
 	pseudo := s.head.PseudoValue
 	request, err := newRequest(pseudo("method"), "https://"+pseudo("authority")+pseudo("path"), header, s.body)
@@ -173,13 +175,13 @@ func (c *http2Conn) answer(ctx context.Context, s *stream) error {
 	return c.write(func() error { return c.framer.WriteData(s.id, true, nil) })
 }
 
-// controls are bytes that HTTP/1 lets through in a value, and HTTP/2 does not.
-func controls(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }
+// isControl matches the bytes that HTTP/1 allows in a value, and HTTP/2 does not.
+func isControl(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }
 
 func (c *http2Conn) writeHead(id uint32, reply *Reply) error {
 	c.encoded.Reset()
 	for _, f := range append(http1.Header{{Name: ":status", Value: strconv.Itoa(reply.Status)}}, reply.Header...) {
-		if !strings.ContainsFunc(f.Value, controls) {
+		if !strings.ContainsFunc(f.Value, isControl) {
 			_ = c.encoder.WriteField(hpack.HeaderField{Name: strings.ToLower(f.Name), Value: f.Value}) // into memory
 		}
 	}
@@ -207,7 +209,8 @@ func (c *http2Conn) update(change func()) {
 }
 
 func (s *stream) end() {
-	if s.reset = true; s.cancel != nil {
+	s.reset = true
+	if s.cancel != nil {
 		s.cancel()
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/tls"
-	"errors"
 	"io"
 	"strings"
 	"testing"
@@ -16,7 +15,7 @@ import (
 	"github.com/copal-archive/copal/internal/net/httpclient"
 )
 
-func TestHTTP2BadStreamSparesTheOthers(t *testing.T) {
+func TestHTTP2BadStreamDoesNotEndTheOthers(t *testing.T) {
 	l := listen(t, func(_ context.Context, r *httpclient.Request) (*Reply, error) {
 		reply := text(string(http1.Format(r.URL.String(), r.Header)))
 		reply.Header = http1.Header{{Name: "Odd", Value: "\x01"}} // which the framer below would refuse
@@ -36,7 +35,13 @@ func TestHTTP2BadStreamSparesTheOthers(t *testing.T) {
 		}
 		return framer.WriteHeaders(http2.HeadersFrameParam{StreamID: id, BlockFragment: block.Bytes(), EndHeaders: true, EndStream: true})
 	}
-	if err := errors.Join(framer.WriteSettings(), ask(1, "bad=\x01"), ask(3, "z=1 a=2")); err != nil {
+	if err := framer.WriteSettings(); err != nil {
+		t.Fatal(err)
+	}
+	if err := ask(1, "bad=\x01"); err != nil {
+		t.Fatal(err)
+	}
+	if err := ask(3, "z=1 a=2"); err != nil {
 		t.Fatal(err)
 	}
 	for reset := false; ; {

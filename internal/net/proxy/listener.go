@@ -21,8 +21,8 @@ import (
 
 const (
 	maxRequestBody = 64 << 20
-	// lastWords is how long a closing Listener still reads, for the beacons of a closing page.
-	lastWords    = 50 * time.Millisecond
+	// closeGrace is how long a closing Listener still reads, for the beacons of a closing page.
+	closeGrace   = 50 * time.Millisecond
 	drainTimeout = time.Second
 )
 
@@ -31,7 +31,7 @@ var errRequestTooLarge = fmt.Errorf("a request body is over %d MiB", maxRequestB
 // A Handler answers one request. An error reaches Chrome as a network error, never as a response.
 type Handler func(ctx context.Context, r *httpclient.Request) (*Reply, error)
 
-// A Reply is what Chrome is shown.
+// A Reply is the response that Chrome gets.
 type Reply struct {
 	Status int
 	Reason string
@@ -49,8 +49,8 @@ type Listener struct {
 	handler  Handler
 	cancel   context.CancelFunc
 	running  sync.WaitGroup
-	closed   atomic.Bool   // after which the port may be another's
-	patience time.Duration // lastWords, but for tests
+	closed   atomic.Bool   // after which the port may belong to another program
+	grace    time.Duration // closeGrace, except in tests
 }
 
 // Listen starts a proxy on a free loopback port.
@@ -60,7 +60,7 @@ func Listen(identity *Identity, handler Handler) (*Listener, error) {
 		return nil, fmt.Errorf("starting the recording proxy: %w", err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	l := &Listener{listener: listener, identity: identity, handler: handler, cancel: cancel, patience: lastWords}
+	l := &Listener{listener: listener, identity: identity, handler: handler, cancel: cancel, grace: closeGrace}
 	l.running.Go(func() { l.accept(ctx) })
 	return l, nil
 }
@@ -79,7 +79,7 @@ func (l *Listener) Close() {
 }
 
 // drainBacklog returns once the connections made so far are accepted: closing would drop
-// them, last beacons and all. They are accepted in order, so it joins the line itself.
+// them and their beacons. They are accepted in order, so it makes one more and waits for that.
 func (l *Listener) drainBacklog() {
 	conn, err := net.DialTimeout("tcp4", l.Address().String(), drainTimeout)
 	if err != nil {
@@ -101,7 +101,7 @@ func (l *Listener) accept(ctx context.Context) {
 		}
 		l.running.Go(func() {
 			defer conn.Close()
-			defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now().Add(l.patience)) })()
+			defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now().Add(l.grace)) })()
 			l.serveHTTP1(ctx, conn, "")
 		})
 	}

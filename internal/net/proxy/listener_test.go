@@ -138,10 +138,10 @@ func TestCloseEndsHandlersAndWaitsForThem(t *testing.T) {
 	}
 }
 
-func TestCloseHearsLastBeacons(t *testing.T) {
+func TestCloseReadsLastBeacons(t *testing.T) {
 	var heard atomic.Int32
 	l := listen(t, func(context.Context, *httpclient.Request) (*Reply, error) { heard.Add(1); return text(""), nil })
-	l.patience = patience // however slow the machine
+	l.grace = grace // however slow the machine
 	const beacons = 30
 	for range beacons {
 		conn := dial(t, l)

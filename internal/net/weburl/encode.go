@@ -15,14 +15,14 @@ func encodeQuery(ref string, enc encoding.Encoding) string {
 		end = len(ref)
 	}
 	start := strings.IndexByte(ref[:end], '?')
-	if enc == nil || start < 0 || strings.IndexFunc(ref[start:end], isWide) < 0 || !extendsASCII(enc) {
+	if enc == nil || start < 0 || strings.IndexFunc(ref[start:end], isNonASCII) < 0 || !extendsASCII(enc) {
 		return ref
 	}
 	var out strings.Builder
 	rest := ref[start:end]
 	out.WriteString(ref[:start])
 	for rest != "" {
-		ascii, wide, after := cutWideRun(rest)
+		ascii, wide, after := cutNonASCIIRun(rest)
 		out.WriteString(ascii)
 		writeEncoded(&out, wide, enc)
 		rest = after
@@ -73,8 +73,8 @@ func extendsASCII(enc encoding.Encoding) bool {
 	return err == nil && encoded == "a"
 }
 
-func cutWideRun(s string) (ascii, wide, after string) {
-	start := strings.IndexFunc(s, isWide)
+func cutNonASCIIRun(s string) (ascii, wide, after string) {
+	start := strings.IndexFunc(s, isNonASCII)
 	if start < 0 {
 		return s, "", ""
 	}
@@ -85,7 +85,7 @@ func cutWideRun(s string) (ascii, wide, after string) {
 	return s[:start], s[start:end], s[end:]
 }
 
-func isWide(r rune) bool { return r >= utf8.RuneSelf }
+func isNonASCII(r rune) bool { return r >= utf8.RuneSelf }
 
 // escapeStrayBytes keeps the bytes that are not UTF-8, as in an old server's
 // Location field. The parser would turn them all into U+FFFD.

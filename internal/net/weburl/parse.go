@@ -49,7 +49,7 @@ func resolve(base *URL, ref string) (*URL, error) {
 	if len(ref) > maxLength {
 		return nil, fmt.Errorf("the URL has %d bytes, and browsers take at most %d", len(ref), maxLength)
 	}
-	if u := resolvePlain(base, ref); u != nil {
+	if u := resolveSimple(base, ref); u != nil {
 		return u, nil
 	}
 	return resolveByStandard(base, ref)

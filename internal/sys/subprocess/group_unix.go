@@ -20,18 +20,18 @@ type group struct {
 
 func startInGroup(cmd *exec.Cmd) (*group, error) {
 	// A stopped member makes the kernel send SIGHUP to the orphaned group; the shell must survive it.
-	warden := exec.Command("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -KILL 0")
-	warden.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if _, err := warden.StdinPipe(); err != nil {
+	reaper := exec.Command("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -KILL 0")
+	reaper.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if _, err := reaper.StdinPipe(); err != nil {
 		return nil, err
 	}
-	if err := warden.Start(); err != nil {
+	if err := reaper.Start(); err != nil {
 		return nil, fmt.Errorf("starting /bin/sh: %w", err)
 	}
-	g := &group{id: warden.Process.Pid}
+	g := &group{id: reaper.Process.Pid}
 	g.end = sync.OnceFunc(func() {
-		_ = syscall.Kill(-g.id, syscall.SIGKILL) // the id is ours until the warden is reaped
-		_ = warden.Wait()
+		_ = syscall.Kill(-g.id, syscall.SIGKILL) // the id is ours until the reaper is reaped
+		_ = reaper.Wait()
 	})
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}

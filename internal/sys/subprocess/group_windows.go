@@ -27,7 +27,7 @@ func startInGroup(cmd *exec.Cmd) (*group, error) {
 		g.end()
 		return nil, err
 	}
-	if err := enrol(job, cmd.Process.Pid); err != nil {
+	if err := assignToJob(job, cmd.Process.Pid); err != nil {
 		g.end()
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
@@ -36,7 +36,7 @@ func startInGroup(cmd *exec.Cmd) (*group, error) {
 	return g, nil
 }
 
-func enrol(job windows.Handle, pid int) error {
+func assignToJob(job windows.Handle, pid int) error {
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 	_, err := windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,

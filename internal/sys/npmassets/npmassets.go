@@ -32,7 +32,7 @@ type Asset struct {
 	Integrity        string // of the tarball, as npm writes it
 }
 
-// The addons.
+// The assets that Copal uses.
 var (
 	Ruffle = Asset{"Ruffle", "@ruffle-rs/ruffle", "0.6.0",
 		"sha512-P2X1zDENBoiLt2ZjPcsUzaDxoR7fVF2e1U/bi7hbIAQEjkykxljSoG8AgbywHvlVVzL9Y5tIZMRqDwIm31jgPA=="}
@@ -67,18 +67,18 @@ func (a Asset) Fetch(ctx context.Context) error {
 	defer cancel()
 	npm := exec.CommandContext(ctx, "npm", "pack", "--ignore-scripts", "--loglevel=error", a.Spec())
 	npm.Dir, npm.WaitDelay = temp, time.Second
-	var complaint strings.Builder
-	npm.Stderr = &complaint
+	var stderr strings.Builder
+	npm.Stderr = &stderr
 	name, err := npm.Output()
 	if err != nil {
 		return fmt.Errorf("fetching %s: %w %s\nInstall npm, or run `npm pack %s` elsewhere and give the file with --tarball",
-			a.Name, err, strings.TrimSpace(complaint.String()), a.Spec())
+			a.Name, err, strings.TrimSpace(stderr.String()), a.Spec())
 	}
 	_, err = Unpack(filepath.Join(temp, filepath.Base(strings.TrimSpace(string(name)))), a)
 	return err
 }
 
-// Unpack installs the one of the addons whose hash the tarball has.
+// Unpack installs the asset whose hash the tarball has.
 func Unpack(tarball string, among ...Asset) (Asset, error) {
 	file, err := os.Open(tarball)
 	if err != nil {
@@ -115,7 +115,10 @@ func (a Asset) install(packed []byte) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(temp) }()
-	if err := errors.Join(unpackTop(packed, temp), os.Chmod(temp, 0o755)); err != nil {
+	if err := os.Chmod(temp, 0o755); err != nil {
+		return err
+	}
+	if err := unpackTop(packed, temp); err != nil {
 		return fmt.Errorf("unpacking %s: %w", a.Name, err)
 	}
 	if err = os.Rename(temp, dir); err != nil {

@@ -54,7 +54,7 @@ func survivesNextRun(t *testing.T, path string) bool {
 	return err == nil
 }
 
-func TestKilledOwnersDirectoryIsSwept(t *testing.T) {
+func TestKilledOwnersDirectoryIsRemoved(t *testing.T) {
 	isolate(t)
 	owner := exec.CommandContext(t.Context(), os.Args[0])
 	owner.Env = append(os.Environ(), ownerVariable+"=1")
@@ -76,7 +76,7 @@ func TestKilledOwnersDirectoryIsSwept(t *testing.T) {
 	}
 }
 
-func TestSweepOfDirectoriesWithNoLock(t *testing.T) {
+func TestCleanupOfDirectoriesWithNoLock(t *testing.T) {
 	root := isolate(t)
 	for _, c := range []struct {
 		name     string

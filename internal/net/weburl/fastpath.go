@@ -7,10 +7,10 @@ import (
 	"strings"
 )
 
-// resolvePlain handles the references that need no rewriting, as most do, many
+// resolveSimple handles the references that need no rewriting, as most do, many
 // times faster than the standard's state machine. It returns nil for the rest.
-func resolvePlain(base *URL, ref string) *URL {
-	if !isPlain(ref) {
+func resolveSimple(base *URL, ref string) *URL {
+	if !isSimple(ref) {
 		return nil
 	}
 	ref, fragment, _ := strings.Cut(ref, "#")
@@ -27,7 +27,7 @@ func resolvePlain(base *URL, ref string) *URL {
 		if hasPort {
 			port, _ = strconv.ParseUint(digits, 10, 16) // 0 if it is none
 		}
-		if !isPlainHost(host) || port == 0 || port == math.MaxUint16 || len(digits) > 5 {
+		if !isSimpleHost(host) || port == 0 || port == math.MaxUint16 || len(digits) > 5 {
 			return nil
 		}
 		u = URL{Scheme: scheme, Host: host, Port: int(port), Target: target}
@@ -60,12 +60,12 @@ func mayHaveScheme(ref string) bool {
 	return i >= 0 && ref[i] == ':'
 }
 
-// isPlain reports whether ref has nothing to escape and nothing like a dot segment.
-func isPlain(ref string) bool {
+// isSimple reports whether ref has nothing to escape and nothing like a dot segment.
+func isSimple(ref string) bool {
 	startsSegment := true
 	for i := range len(ref) {
 		c := ref[i]
-		if !plainBytes[c] {
+		if !simpleBytes[c] {
 			return false
 		}
 		if startsSegment && (c == '.' || strings.HasPrefix(ref[i:], "%2")) {
@@ -76,15 +76,15 @@ func isPlain(ref string) bool {
 	return true
 }
 
-var plainBytes = func() (plain [256]bool) {
+var simpleBytes = func() (plain [256]bool) {
 	for c := '!'; c <= '~'; c++ {
 		plain[c] = !strings.ContainsRune("\"'<>\\^`{|}", c)
 	}
 	return plain
 }()
 
-// isPlainHost reports whether host is a lower-case ASCII name that cannot be an IPv4 address, or is one in its usual form.
-func isPlainHost(host string) bool {
+// isSimpleHost reports whether host is a lower-case ASCII name that cannot be an IPv4 address, or is one in its usual form.
+func isSimpleHost(host string) bool {
 	for i := range len(host) {
 		if c := host[i]; !isLetter(c) && (c < '0' || c > '9') && c != '-' && c != '.' {
 			return false

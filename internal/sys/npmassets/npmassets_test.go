@@ -27,7 +27,10 @@ func TestOnlyThePinnedTarballIsUnpacked(t *testing.T) {
 		}
 	}
 	tarball := filepath.Join(home, "player.tgz")
-	if err := errors.Join(members.Close(), zipped.Close(), os.WriteFile(tarball, packed.Bytes(), 0o600)); err != nil {
+	if err := errors.Join(members.Close(), zipped.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(tarball, packed.Bytes(), 0o600); err != nil {
 		t.Fatal(err)
 	}
 

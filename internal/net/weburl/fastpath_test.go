@@ -24,12 +24,12 @@ var references = rapid.Custom(func(t *rapid.T) string {
 	return start + strings.Join(pieces, "")
 })
 
-func TestPlainPathAgreesWithTheStandard(t *testing.T) {
+func TestFastPathAgreesWithTheStandard(t *testing.T) {
 	bases := []*URL{nil, mustParse(t, "https://u:p@site.test:8/a/b?c/d#e"), mustParse(t, "http://site.test")}
 	rapid.Check(t, func(t *rapid.T) {
 		ref := references.Draw(t, "ref")
 		for _, base := range bases {
-			got := resolvePlain(base, ref)
+			got := resolveSimple(base, ref)
 			if got == nil {
 				continue
 			}

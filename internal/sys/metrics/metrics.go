@@ -22,20 +22,20 @@ type Monitor struct {
 	pages    *prometheus.CounterVec
 	seconds  *prometheus.HistogramVec
 
-	mu      sync.Mutex
-	gauges  map[string]prometheus.Gauge
-	trouble string
-	heard   time.Time
+	mu         sync.Mutex
+	gauges     map[string]prometheus.Gauge
+	problem    string
+	lastReport time.Time
 }
 
-// silence is how long a process may go without a Report before it counts as hung.
-const silence = time.Minute
+// maxReportAge is how long a process may go without a Report before it counts as hung.
+const maxReportAge = time.Minute
 
 // New returns a monitor that has the Go runtime's and the process's metrics besides Copal's.
 func New() *Monitor {
 	m := &Monitor{
-		registry: prometheus.NewRegistry(), gauges: map[string]prometheus.Gauge{}, trouble: "starting",
-		pages: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "copal_pages_total", Help: "Pages taken."}, []string{"outcome", "route"}),
+		registry: prometheus.NewRegistry(), gauges: map[string]prometheus.Gauge{}, problem: "starting",
+		pages: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "copal_pages_total", Help: "Pages captured."}, []string{"outcome", "route"}),
 		seconds: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "copal_page_seconds", Help: "The time that pages took.", Buckets: prometheus.ExponentialBuckets(0.01, 3, 10),
 		}, []string{"route"}),
@@ -44,7 +44,7 @@ func New() *Monitor {
 	return m
 }
 
-// Page counts one.
+// Page counts a captured page.
 func (m *Monitor) Page(p *archive.Page) {
 	m.pages.WithLabelValues(string(p.Outcome), p.Route).Inc()
 	m.seconds.WithLabelValues(p.Route).Observe(p.Seconds)
@@ -56,11 +56,11 @@ type Gauge struct {
 	Value      int64
 }
 
-// Report says how things stand: trouble is "" if all is well.
-func (m *Monitor) Report(trouble string, gauges ...Gauge) {
+// Report sets the process's health and gauges: problem is "" if all is well.
+func (m *Monitor) Report(problem string, gauges ...Gauge) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.trouble, m.heard = trouble, time.Now()
+	m.problem, m.lastReport = problem, time.Now()
 	for _, g := range gauges {
 		if m.gauges[g.Name] == nil {
 			m.gauges[g.Name] = prometheus.NewGauge(prometheus.GaugeOpts{Name: "copal_" + g.Name, Help: g.Help})
@@ -74,10 +74,10 @@ func (m *Monitor) health(w http.ResponseWriter, _ *http.Request) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	switch {
-	case m.trouble != "":
-		http.Error(w, m.trouble, http.StatusServiceUnavailable)
-	case time.Since(m.heard) > silence:
-		http.Error(w, "no sign of life for "+time.Since(m.heard).Round(time.Second).String(), http.StatusServiceUnavailable)
+	case m.problem != "":
+		http.Error(w, m.problem, http.StatusServiceUnavailable)
+	case time.Since(m.lastReport) > maxReportAge:
+		http.Error(w, "no status report for "+time.Since(m.lastReport).Round(time.Second).String(), http.StatusServiceUnavailable)
 	default:
 		fmt.Fprintln(w, "ok")
 	}

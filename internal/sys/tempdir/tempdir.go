@@ -1,4 +1,4 @@
-// Package tempdir makes temporary directories that the next run sweeps away if this one is killed.
+// Package tempdir makes temporary directories that the next run removes if this one is killed.
 package tempdir
 
 import (
@@ -25,11 +25,11 @@ type Dir struct {
 	lock *flock.Flock
 }
 
-// New sweeps away the directories whose owners are gone, and makes one.
+// New removes the directories whose owners are gone, and makes one.
 func New() (*Dir, error) {
-	sweep()
+	cleanup()
 	var err error
-	for range 10 { // a sweep can take a lock file between its making and its locking
+	for range 10 { // a cleanup can take a lock file between its making and its locking
 		var d *Dir
 		if d, err = create(); err == nil {
 			return d, nil
@@ -43,7 +43,7 @@ func create() (*Dir, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := claim(path, os.O_CREATE)
+	d, err := lockDir(path, os.O_CREATE)
 	if err != nil {
 		_ = os.RemoveAll(path)
 		return nil, err
@@ -54,7 +54,7 @@ func create() (*Dir, error) {
 	return d, nil
 }
 
-func claim(path string, flag int) (*Dir, error) {
+func lockDir(path string, flag int) (*Dir, error) {
 	lock := flock.New(filepath.Join(path, lockName), flock.SetFlag(os.O_RDWR|flag))
 	if locked, err := lock.TryLock(); err != nil {
 		return nil, err
@@ -64,24 +64,24 @@ func claim(path string, flag int) (*Dir, error) {
 	return &Dir{Path: path, lock: lock}, nil
 }
 
-// sweep never makes a lock file: it could then take a directory from an owner who is just making it.
-// What it cannot remove, the next sweep tries again.
-func sweep() {
+// cleanup never makes a lock file: it could then take a directory from an owner who is just making it.
+// What it cannot remove, the next cleanup tries again.
+func cleanup() {
 	entries, _ := os.ReadDir(os.TempDir())
 	for _, entry := range entries {
 		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), prefix) {
 			continue
 		}
 		path := filepath.Join(os.TempDir(), entry.Name())
-		if d, err := claim(path, 0); err == nil {
+		if d, err := lockDir(path, 0); err == nil {
 			_ = d.Remove()
-		} else if errors.Is(err, os.ErrNotExist) && pastGrace(entry) {
+		} else if errors.Is(err, os.ErrNotExist) && isPastGrace(entry) {
 			_ = os.RemoveAll(path)
 		}
 	}
 }
 
-func pastGrace(entry os.DirEntry) bool {
+func isPastGrace(entry os.DirEntry) bool {
 	info, err := entry.Info()
 	return err == nil && time.Since(info.ModTime()) > grace
 }

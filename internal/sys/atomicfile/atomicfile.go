@@ -1,4 +1,4 @@
-// Package atomicfile writes files that a kill or a power cut leaves whole, or as they were.
+// Package atomicfile writes files that a kill or a power cut leaves either complete or unchanged.
 package atomicfile
 
 import (
@@ -11,15 +11,18 @@ import (
 	"runtime"
 )
 
-// Write makes a file that appears at path once it is whole.
+// Write makes a file that appears at path once it is complete.
 func Write(path string, write func(io.Writer) error) error {
 	return Replace(path, func(file *os.File) error {
 		out := bufio.NewWriterSize(file, 64<<10)
-		return errors.Join(write(out), out.Flush())
+		if err := write(out); err != nil {
+			return err
+		}
+		return out.Flush()
 	})
 }
 
-// WriteBytes is Write for content that is at hand.
+// WriteBytes is Write for content in memory.
 func WriteBytes(path string, content []byte, mode os.FileMode) error {
 	return replace(path, mode, func(file *os.File) error {
 		_, err := file.Write(content)
@@ -48,7 +51,7 @@ func replace(path string, mode os.FileMode, fill func(*os.File) error) error {
 	return err
 }
 
-// Rename makes the new name last.
+// Rename renames a file, and syncs the directory so that the new name survives a power cut.
 func Rename(from, to string) error {
 	if err := os.Rename(from, to); err != nil {
 		return err
@@ -56,7 +59,7 @@ func Rename(from, to string) error {
 	return SyncDir(filepath.Dir(to))
 }
 
-// SyncDir makes the names in a directory last.
+// SyncDir writes a directory's entries to disk.
 func SyncDir(path string) error {
 	if runtime.GOOS == "windows" { // which cannot, and need not
 		return nil

@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 		if err != nil {
 			panic(err)
 		}
-		runtime.GC() // no finalizer may close the warden's pipe
+		runtime.GC() // no finalizer may close the reaper's pipe
 		<-p.Exited()
 	case "deserter":
 		if _, err := syscall.Setsid(); err != nil {
@@ -64,7 +64,10 @@ func watch(t *testing.T, cmd *exec.Cmd, start func() error) (wantAllDead func())
 	}
 	t.Cleanup(func() { _ = r.Close() })
 	cmd.ExtraFiles = []*os.File{w}
-	if err := errors.Join(start(), w.Close(), r.SetReadDeadline(time.Now().Add(20*time.Second))); err != nil {
+	if err := errors.Join(start(), w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if err := r.SetReadDeadline(time.Now().Add(20 * time.Second)); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := bufio.NewReader(r).ReadString('\n'); err != nil {
