@@ -60,6 +60,9 @@ func (r *Builder) Write(w io.Writer) error {
 	return c.out.Flush()
 }
 
+// marshal writes r with gowarc's marshaler. gowarc's record builder gives the same bytes, but is not used for two reasons:
+// it allocates 16 KiB and hashes the block again for each record (see BenchmarkMarshalPage), and each
+// new builder calls uuid.EnableRandPool, which is a data race with any goroutine that makes a UUID.
 func marshal(w io.Writer, r *Builder) error {
 	_, _, err := gowarc.NewMarshaler().Marshal(w, gowarcRecord{source: r}, 0)
 	return err

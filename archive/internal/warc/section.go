@@ -17,7 +17,7 @@ func fromStart(s *io.SectionReader) *io.SectionReader { return io.NewSectionRead
 func Concat(head []byte, body *io.SectionReader) *io.SectionReader {
 	size := int64(len(head))
 	return io.NewSectionReader(ReaderAtFunc(func(p []byte, offset int64) (int, error) {
-		n, _ := bytes.NewReader(head).ReadAt(p, offset) // its end is not the end
+		n, _ := bytes.NewReader(head).ReadAt(p, offset) // the body follows, so its EOF does not count
 		if n == len(p) {
 			return n, nil
 		}
