@@ -10,7 +10,11 @@ import (
 	"github.com/copal-archive/copal/behaviors"
 	"github.com/copal-archive/copal/browser"
 	"github.com/copal-archive/copal/capture/internal/automode"
+	"github.com/copal-archive/copal/capture/internal/facts"
+	"github.com/copal-archive/copal/capture/internal/login"
 	"github.com/copal-archive/copal/capture/internal/profile"
+	"github.com/copal-archive/copal/capture/internal/resources"
+	"github.com/copal-archive/copal/capture/internal/robotsrules"
 	"github.com/copal-archive/copal/internal/classify/novelty"
 	"github.com/copal-archive/copal/internal/net/httpclient"
 	"github.com/copal-archive/copal/internal/net/proxy"
@@ -31,11 +35,11 @@ type Capturer struct {
 	borrowed         bool          // the pool is another Capturer's
 	profile          *profile.Profile
 	router           *automode.Router
-	robots           *robotsCache
+	robots           *robotsrules.Cache
 	novelty          novelty.Meter
-	parsed           *parseCache
-	facts            *factCache
-	sessions         sessionSigns
+	parsed           *resources.ParseCache
+	facts            *facts.Cache
+	sessions         login.SessionChecker
 	credentialHeader bool     // the operator has given one
 	trusted          sync.Map // the origins that may see the operator's credentials
 }
@@ -43,23 +47,23 @@ type Capturer struct {
 // Open opens the collection in dir for writing, making it if need be, and
 // starts Chrome unless the mode is Classic. With no dir, it can only Replay. The caller must Close the Capturer.
 func Open(ctx context.Context, dir string, options Options) (*Capturer, error) {
-	return new(Capturer).Sibling(ctx, dir, options)
+	return new(Capturer).OpenSharingBrowser(ctx, dir, options)
 }
 
-// Sibling is like Open, but shares c's Chrome, if it has one. It must be closed before c is.
-func (c *Capturer) Sibling(ctx context.Context, dir string, options Options) (*Capturer, error) {
+// OpenSharingBrowser is like Open, but shares c's Chrome, if it has one. It must be closed before c is.
+func (c *Capturer) OpenSharingBrowser(ctx context.Context, dir string, options Options) (*Capturer, error) {
 	options, err := options.withDefaults()
 	if err != nil {
 		return nil, err
 	}
-	sibling := &Capturer{
+	opened := &Capturer{
 		options: options, pool: c.pool, identity: c.identity, borrowed: c.pool != nil,
-		parsed: newParseCache(), router: automode.New(), robots: newRobotsCache(), facts: newFactCache(),
+		parsed: resources.NewParseCache(), router: automode.New(), robots: robotsrules.NewCache(), facts: facts.NewCache(),
 	}
-	if err := sibling.open(ctx, dir); err != nil {
-		return nil, errors.Join(err, sibling.Close())
+	if err := opened.open(ctx, dir); err != nil {
+		return nil, errors.Join(err, opened.Close())
 	}
-	return sibling, nil
+	return opened, nil
 }
 
 func (c *Capturer) open(ctx context.Context, dir string) (err error) {
@@ -82,11 +86,11 @@ func (c *Capturer) open(ctx context.Context, dir string) (err error) {
 	if c.device, err = o.device(chromeVersion); err != nil {
 		return err
 	}
-	visitor, err := o.visitor(c.device)
+	headers, err := o.clientHeaders(c.device)
 	if err != nil {
 		return err
 	}
-	c.credentialHeader = visitor.HasCredentials()
+	c.credentialHeader = headers.HasCredentials()
 	if dir != "" {
 		o.Archive.Info, o.Archive.Log = o.warcinfo(c.device, chromeVersion), o.Log
 		if c.collection, err = archive.Open(dir, o.Archive); err != nil {
@@ -94,10 +98,13 @@ func (c *Capturer) open(ctx context.Context, dir string) (err error) {
 		}
 	}
 	c.recorder = recorder.New(c.client, c.collection, recorder.Options{
-		ClientHeaders: visitor, Block: o.Block, ResponseTimeout: o.ResponseTimeout, MaxSize: o.MaxSize, ShareFor: shareFor,
+		ClientHeaders: headers, Block: o.Block, ResponseTimeout: o.ResponseTimeout, MaxSize: o.MaxSize, ShareFor: shareFor,
 		NoMedia: o.Media == NoMedia, MaxMedia: o.MaxMedia, LiveTime: o.LiveTime,
-		Credentials: recorder.Credentials{Covers: c.profile.Covers, Authorization: c.profile.Authorization, Unmasked: o.Unmasked, Insecure: o.InsecureCredentials},
+		Credentials: recorder.Credentials{
+			Covers: c.profile.Covers, Authorization: c.profile.Authorization, Unmasked: o.Unmasked, Insecure: o.InsecureCredentials,
+		},
 	})
+	c.sessions.Prober, c.sessions.Profile = login.Prober{Recorder: c.recorder, Timeout: o.ResponseTimeout}, c.profile
 	return nil
 }
 
@@ -110,7 +117,8 @@ func (c *Capturer) startBrowser(ctx context.Context) (chromeVersion string, err 
 			return "", err
 		}
 		o := c.options
-		if c.pool, err = browser.NewPool(ctx, browser.Options{Chrome: o.Chrome, Tabs: o.Workers, TrustedKey: c.identity.KeyHash, Visible: o.Visible}); err != nil {
+		poolOptions := browser.Options{Chrome: o.Chrome, Tabs: o.Workers, TrustedKey: c.identity.KeyHash, Visible: o.Visible}
+		if c.pool, err = browser.NewPool(ctx, poolOptions); err != nil {
 			return "", err
 		}
 	}
@@ -161,38 +169,27 @@ func (c *Capturer) hasLogin(u *weburl.URL) bool {
 	return trusted || c.profile.Covers(u)
 }
 
-func (j *job) storage() map[string]browser.Storage {
-	byOrigin := map[string]browser.Storage{}
-	if j.page.Anonymous {
-		return byOrigin
-	}
-	for origin, stored := range j.profile.Storage() {
-		byOrigin[origin] = browser.Storage(stored)
-	}
-	return byOrigin
-}
-
-// Capture takes one page. Whatever goes wrong with the page is in the Result.
-// An error means that ctx ended, that r.URL is none, or that no page can be captured.
-func (c *Capturer) Capture(ctx context.Context, r Request) (*Result, error) {
-	if c.collection == nil {
-		return nil, errors.New("a capture needs a collection to go into")
-	}
-	j, err := c.newJob(r)
+// openTab opens one whose requests go to handler, through a proxy of its own. The function that it returns closes both.
+func (c *Capturer) openTab(ctx context.Context, handler proxy.Handler, options browser.TabOptions) (*browser.Tab, func(), error) {
+	listener, err := proxy.Listen(c.identity, handler)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if err := j.run(ctx, recorder.Page{}); err != nil {
-		return nil, err
+	unblock := c.client.BlockOwnListener(listener.Address())
+	closeProxy := func() {
+		listener.Close()
+		unblock()
 	}
-	result := j.conclude()
-	if r.OnFetched != nil {
-		r.OnFetched(result)
+	options.Proxy, options.Device = listener.Address().String(), c.device
+	tab, err := c.pool.Open(ctx, options)
+	if err != nil {
+		closeProxy()
+		return nil, nil, err
 	}
-	if r.Index && !result.Broken || result.Unchanged {
-		return result, c.collection.Sync()
-	}
-	return result, c.collection.WritePage(&result.Page)
+	return tab, func() {
+		tab.Close() // first, since it sends beacons as it closes
+		closeProxy()
+	}, nil
 }
 
 // Close ends Chrome and closes the collection. No Capture may be running.

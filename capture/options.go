@@ -46,7 +46,7 @@ type Options struct {
 	Visible bool   // show Chrome on the screen, for Login and CaptureByHand
 
 	PageTimeout     time.Duration // for a page, once it has its turn; downloads that make progress may outlast it
-	ResponseTimeout time.Duration // for an answer to begin, and for a body to move on
+	ResponseTimeout time.Duration // for a response to begin, and for a body to move on
 	MaxSize         int64         // bytes of one response
 
 	Width, Height int // of the viewport
@@ -77,7 +77,7 @@ type Options struct {
 	FullPage, PDF, DOM bool // keep these renditions too
 
 	Archive archive.Options // its Info comes on top of what Copal says of the capture
-	Watch   func(Glimpse)   `json:"-"` // hears how pages in the browser are getting on, concurrently
+	Watch   func(Progress)  `json:"-"` // hears how pages in the browser are getting on, concurrently
 	Log     *slog.Logger    `json:"-"`
 
 	// Tests put a network of their own here.
@@ -87,17 +87,11 @@ type Options struct {
 
 // What cannot be set.
 const (
-	firstLook = 5 * time.Second  // of page time, before the screenshot
-	horizon   = 30 * time.Second // of page time, in all, for a page left alone
-	landing   = 3 * time.Second  // of page time, in which a page may still send its reader elsewhere
-	lookAhead = 2 * time.Second  // for a compressed page to come whole, before the browser gets it anyway
-	shareFor  = time.Hour
-
-	maxRedirects      = 20
-	maxDepth          = 32 // of resources that name, or redirect to, resources
-	maxLinks          = 100_000
-	maxLinkedFiles    = 500
-	maxLinkedFileSize = 1e9
+	beforeScreenshot = 5 * time.Second  // of page time, before the screenshot
+	idleTime         = 30 * time.Second // of page time, in all, for a page left alone
+	redirectTime     = 3 * time.Second  // of page time, in which a page may still send its reader elsewhere
+	lookAhead        = 2 * time.Second  // for a compressed page to come whole, before the browser gets it anyway
+	shareFor         = time.Hour
 )
 
 // Validate reports the first setting that Open would refuse. It starts nothing.
@@ -117,7 +111,7 @@ func (o Options) Validate() error {
 	}
 	device, err := o.device("")
 	if err == nil {
-		_, err = o.visitor(device)
+		_, err = o.clientHeaders(device)
 	}
 	return err
 }
@@ -150,7 +144,8 @@ func (o Options) withDefaults() (Options, error) {
 	o.Width, o.Height = cmp.Or(o.Width, 1280), cmp.Or(o.Height, 720)
 	o.Language = cmp.Or(o.Language, "en-US")
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
-	if min(int64(o.Workers), int64(o.PageTimeout), int64(o.ResponseTimeout), o.MaxSize, o.MaxMedia, int64(o.LiveTime), int64(o.MaxTiles), int64(o.Width), int64(o.Height)) < 0 {
+	shortest := min(o.PageTimeout, o.ResponseTimeout, o.LiveTime)
+	if shortest < 0 || min(o.MaxSize, o.MaxMedia) < 0 || min(o.Workers, o.MaxTiles, o.Width, o.Height) < 0 {
 		return o, fmt.Errorf("workers, timeouts and sizes must be above zero")
 	}
 	return o, nil

@@ -3,13 +3,12 @@ package capture
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/internal/net/recorder"
-	"github.com/copal-archive/copal/internal/replay/lookup"
 )
 
 // A ReplayRequest asks for an archived page to be loaded as a live one would be.
@@ -26,7 +25,7 @@ type ReplayRequest struct {
 type Replay struct {
 	Page       archive.Page // as it is in replay
 	Findings   []Finding
-	Patched    []string // the URLs that a patch got a whole, good answer from
+	Patched    []string // the URLs that a patch got a complete, good response from
 	Shortfalls []string // the limits that cut the replay short
 	Screenshot []byte   // a PNG, if the page went to the browser
 	Text       string
@@ -40,55 +39,51 @@ func (c *Capturer) Replay(ctx context.Context, r ReplayRequest) (*Replay, error)
 	if r.Patch && c.collection == nil {
 		return nil, errors.New("a patch needs a collection to go into")
 	}
-	j, err := c.newJob(Request{URL: r.Page.URL, ID: r.Page.ID, Seed: r.Page.Seed})
+	source := &archiveSource{ReplayRequest: r}
+	p, err := c.newPageCapture(Request{URL: r.Page.URL, ID: r.Page.ID, Seed: r.Page.Seed}, source)
 	if err != nil {
 		return nil, err
 	}
-	j.original, j.replay = r.Page, new(Replay)
-	j.page.Anonymous = r.Page.Anonymous
-	j.replaySearch()
-	visit := recorder.Page{Replay: lookup.New(r.Archive, r.Page), Offline: !r.Patch, Withheld: withheld(r.Page)}
-	if err := j.run(ctx, visit); err != nil {
+	if r.Page.Anonymous {
+		p.makeAnonymous()
+	}
+	if r.Page.Term != "" {
+		p.replaySearch()
+	}
+	judged, err := p.run(ctx, recorder.Page{Decide: p.guard.Decide}, p.readLinksAhead, p.route, p.render)
+	if err != nil {
 		return nil, err
 	}
-	j.replay.Page, j.replay.Text, j.replay.Shortfalls = j.page, j.text, j.shortfalls
-	j.accountForReplay()
+	replay := &Replay{
+		Page: p.page, Text: p.text, Screenshot: source.screenshot,
+		Findings: judged.Findings(r.Page), Shortfalls: p.log.PartialReasons,
+	}
+	for _, x := range judged.Exchanges {
+		replay.addExchange(x)
+	}
 	if r.Patch {
-		return j.replay, c.collection.Sync()
+		return replay, c.collection.Sync()
 	}
-	return j.replay, nil
+	return replay, nil
 }
 
-// withheld returns the likenesses of what the capture left out on purpose, and a patch should too.
-func withheld(page *archive.Page) map[string]bool {
-	urls := map[string]bool{}
-	for _, p := range page.Problems {
-		byRule := p.Cause == archive.Refused && !p.Gap && p.Pattern == "" && !strings.Contains(p.Reason, "--allow-private")
-		if byRule || p.Cause == archive.Cut && !p.Gap {
-			urls[lookup.FuzzyKey(p.URL)] = true
-		}
+// addExchange notes when x was captured or, if it was fetched just now, that it is patched.
+func (r *Replay) addExchange(x *recorder.Exchange) {
+	state, url := x.State(), x.Request.URL.String()
+	if state.Entry == nil || state.Entry.Time.IsZero() {
+		return
 	}
-	return urls
-}
-
-func (j *job) accountForReplay() {
-	r, judge := j.replay, newGapJudge(j)
-	for _, x := range j.visit.Exchanges(0) {
-		state, url := x.State(), x.Request.URL.String()
-		if finding, ok := judge.findingOf(x); ok {
-			r.Findings = append(r.Findings, finding)
-		}
-		switch {
-		case state.Entry == nil || state.Entry.Time.IsZero():
-		case state.Replayed == nil && !state.Shared && state.Failure == nil && state.Head.Status < 400 && !slices.Contains(r.Patched, url):
+	if state.Replayed == nil {
+		isGood := !state.Shared && state.Failure == nil && state.Response.Status < http.StatusBadRequest
+		if isGood && !slices.Contains(r.Patched, url) {
 			r.Patched = append(r.Patched, url)
-		case state.Replayed != nil:
-			if at := state.Entry.Time; r.Earliest.IsZero() || at.Before(r.Earliest) {
-				r.Earliest = at
-			}
-			if at := state.Entry.Time; at.After(r.Latest) {
-				r.Latest = at
-			}
 		}
+		return
+	}
+	if at := state.Entry.Time; r.Earliest.IsZero() || at.Before(r.Earliest) {
+		r.Earliest = at
+	}
+	if at := state.Entry.Time; at.After(r.Latest) {
+		r.Latest = at
 	}
 }

@@ -2,62 +2,66 @@ package capture
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"slices"
 	"time"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/classify/trackers"
+	"github.com/copal-archive/copal/capture/internal/automode"
 	"github.com/copal-archive/copal/internal/crawl/scope"
 	"github.com/copal-archive/copal/internal/format/extract"
 	"github.com/copal-archive/copal/internal/net/http1"
 	"github.com/copal-archive/copal/internal/net/recorder"
-	"github.com/copal-archive/copal/internal/replay/lookup"
 )
 
+// routing is what is decided on the way to the browser, or past it.
+type routing struct {
+	unchanged      bool             // its payload is the one that the crawl knows
+	sample         *automode.Sample // if auto mode tries the page for its group
+	needsNoBrowser bool             // as a sample, it showed that the browser adds nothing
+}
+
 // route decides whether the page goes to the browser.
-func (j *job) route(ctx context.Context) Mode {
-	ctx, cancel := context.WithDeadline(ctx, j.deadline)
-	defer cancel()
-	if j.failure != "" || j.refusal != "" || j.main.State().Head == nil {
-		return Classic
+func (p *pageCapture) route(ctx context.Context) error {
+	if p.failure != "" || p.refusal != "" || !p.hasResponse() {
+		return nil
 	}
-	mode, reason := j.options.Mode, "the mode is "+string(j.options.Mode)
-	j.asKnown = j.isAsKnown(ctx)
-	switch isPage := j.isWebPage(ctx); {
-	case j.sitting != nil:
-	case j.asKnown:
+	ctx, cancel := context.WithDeadline(ctx, p.deadline)
+	defer cancel()
+	mode, reason := p.options.Mode, "the mode is "+string(p.options.Mode)
+	p.unchanged = p.isUnchanged(ctx)
+	switch isPage := p.isWebPage(ctx); {
+	case p.unchanged:
 		mode, reason = Classic, "it has not changed, and did without the browser"
-	case !isPage && mode != Classic && j.behaviors.RunsFlash() && extract.IsMovie(j.startOfPage(ctx)):
-		mode, reason, j.stage.movie = Browser, "it is a Flash movie", j.main.Request.URL
+	case !isPage && mode != Classic && p.behaviors.RunsFlash() && extract.IsMovie(p.startOfPage(ctx)):
+		mode, reason = Browser, "it is a Flash movie"
+		p.shim.ShowMovie(p.main.Request.URL)
 	case !isPage:
 		mode, reason = Classic, "it is no web page"
-	case j.request.Index || j.isThrottled():
+	case p.request.Index || p.isThrottled():
 		mode, reason = Classic, "there is nothing in it to show"
-	case mode != Classic && j.isBomb(ctx):
+	case mode != Classic && p.isBomb(ctx):
 		mode, reason = Classic, "it would swamp the browser"
 	case mode == Auto:
-		mode, reason = j.routeByContent(ctx)
+		mode, reason = p.routeByContent(ctx)
 	}
-	j.page.Route, j.page.RouteReason = string(mode), reason
-	return mode
+	p.page.Route, p.page.RouteReason = string(mode), reason
+	return nil
 }
 
-func (j *job) isWebPage(ctx context.Context) bool {
-	head := j.main.State().Head
-	contentType := head.Header.Get("Content-Type")
-	if recorder.IsAttachment(head) || head.Framing("GET") == 0 {
+func (p *pageCapture) isWebPage(ctx context.Context) bool {
+	response := p.main.State().Response
+	contentType := response.Header.Get("Content-Type")
+	if recorder.IsAttachment(response) || response.Framing("GET") == 0 {
 		return false
 	}
-	return extract.IsPage(contentType, nil) || extract.IsPage(contentType, j.startOfPage(ctx))
+	return extract.IsPage(contentType, nil) || extract.IsPage(contentType, p.startOfPage(ctx))
 }
 
-func (j *job) startOfPage(ctx context.Context) []byte {
-	body, err := j.main.Body(ctx)
+func (p *pageCapture) startOfPage(ctx context.Context) []byte {
+	body, err := p.main.Body(ctx)
 	if err != nil {
 		return nil
 	}
@@ -67,16 +71,16 @@ func (j *job) startOfPage(ctx context.Context) []byte {
 }
 
 // isBomb unpacks a compressed page, if it comes whole at once. Chrome would choke on a bomb long before its end.
-func (j *job) isBomb(ctx context.Context) bool {
-	if len(j.main.State().Head.Header.Codings()) == 0 {
+func (p *pageCapture) isBomb(ctx context.Context) bool {
+	if len(p.main.State().Response.Header.Codings()) == 0 {
 		return false
 	}
 	select {
-	case <-j.main.Done():
-	case <-time.After(min(lookAhead, time.Until(j.deadline))):
+	case <-p.main.Done():
+	case <-time.After(min(lookAhead, time.Until(p.deadline))):
 		return false
 	}
-	body, err := j.main.Body(ctx)
+	body, err := p.main.Body(ctx)
 	if err != nil {
 		return false
 	}
@@ -85,9 +89,10 @@ func (j *job) isBomb(ctx context.Context) bool {
 	return errors.Is(err, http1.ErrBomb)
 }
 
-func (j *job) routeByContent(ctx context.Context) (Mode, string) {
-	document := j.completion.parse(ctx, j.main)
-	embeds := slices.ContainsFunc(document.Refs, func(r extract.Ref) bool { return r.Kind == extract.Frame || r.Kind == extract.Object })
+func (p *pageCapture) routeByContent(ctx context.Context) (Mode, string) {
+	document := p.fetcher.Parse(ctx, p.main)
+	isEmbed := func(r extract.Ref) bool { return r.Kind == extract.Frame || r.Kind == extract.Object }
+	embeds := slices.ContainsFunc(document.Refs, isEmbed)
 	switch {
 	case document.Movies:
 		return Browser, "it has a Flash movie"
@@ -96,47 +101,30 @@ func (j *job) routeByContent(ctx context.Context) (Mode, string) {
 	case document.Shape == nil || document.Cut:
 		return Browser, "it has scripts"
 	}
-	j.result.Group = fmt.Sprintf("%s %x", scope.HostOf(j.main.Request.URL), document.Shape.Scripts)
-	if j.request.Redo {
-		j.router.Distrust(j.result.Group)
+	p.result.Group = fmt.Sprintf("%s %x", scope.HostOf(p.main.Request.URL), document.Shape.Scripts)
+	if p.request.Redo {
+		p.router.Distrust(p.result.Group)
 	}
-	document.Shape.Hooks[fmt.Sprint("status ", j.main.State().Head.Status)] = true
+	document.Shape.Hooks[fmt.Sprint("status ", p.main.State().Response.Status)] = true
 	began := time.Now()
-	choice := j.router.Choose(ctx, j.result.Group, document.Shape.Hooks)
-	j.deadline, j.sample = j.deadline.Add(time.Since(began)), choice.Sample // waiting for other pages is not this one's doing
+	choice := p.router.Choose(ctx, p.result.Group, document.Shape.Hooks)
+	p.deadline = p.deadline.Add(time.Since(began)) // waiting for other pages is not this one's doing
+	p.sample = choice.Sample
+	if p.sample != nil {
+		p.fetcher.Named = map[string]bool{}
+	}
 	if choice.Browser {
 		return Browser, choice.Reason
 	}
 	return Classic, choice.Reason
 }
 
-// reportSample tells the router what the browser found that classic extraction would not have.
-func (j *job) reportSample() {
-	if j.sample == nil {
+// reportSample tells the router, once, what the browser found that reading the responses would not have.
+func (p *pageCapture) reportSample() {
+	if p.sample == nil {
 		return
 	}
-	named := j.completion.named
-	var additions []string
-	for _, x := range j.visit.Exchanges(0) {
-		state, u := x.State(), x.Request.URL
-		switch {
-		case state.Head == nil || state.Head.Status >= http.StatusBadRequest || state.Kind == recorder.Beacon || trackers.Match(u):
-		case state.Head.Location() != "":
-			if next, err := u.Resolve(state.Head.Location()); err == nil && (state.Own || named[u.String()]) {
-				named[next.String()] = true
-			}
-		case !x.Request.Repeatable():
-			body := sha256.New()
-			_, _ = io.Copy(body, x.Request.BodyReader()) // it has been read once
-			additions = append(additions, fmt.Sprintf("%s %x", u, body.Sum(nil)))
-		case !named[u.String()] && (!state.Own || j.completion.leads[x].rendered) && u.String() != j.completion.favicon:
-			additions = append(additions, lookup.FuzzyKey(u.String()))
-		}
-	}
-	for _, link := range j.completion.pageLinks.urls {
-		if u, err := j.url.Resolve(link); !named[link] && err == nil && u.Site() == j.main.Request.URL.Site() {
-			additions = append(additions, "link "+link) // those to other sites are mostly for sharing the page
-		}
-	}
-	j.simple, j.result.Disproved = j.sample.Report(additions, j.page.Outcome != "" && j.page.Outcome != archive.Failed && len(j.shortfalls) == 0)
+	finished := p.page.Outcome != "" && p.page.Outcome != archive.Failed && len(p.log.PartialReasons) == 0
+	p.needsNoBrowser, p.result.Disproved = p.sample.Report(automode.Additions(p.fetcher), finished)
+	p.sample = nil
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/copal-archive/copal/capture/internal/resources"
 	"github.com/copal-archive/copal/internal/format/extract"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
@@ -22,41 +23,46 @@ type Search struct {
 const postMark = "__wb_method=POST&"
 
 // search goes on from the form's page, which is fetched for each term since its hidden fields may expire.
-func (j *job) search(ctx context.Context) {
-	wanted := j.request.Search
-	if wanted == nil || j.main == nil || j.failure != "" || j.refusal != "" {
+func (p *pageCapture) search(ctx context.Context) {
+	wanted := p.request.Search
+	if wanted == nil || p.main == nil || p.failure != "" || p.refusal != "" {
 		return
 	}
-	form := j.main
-	head := form.State().Head
-	if head == nil || head.Status != http.StatusOK {
+	form := p.main
+	response := form.State().Response
+	if response == nil || response.Status != http.StatusOK {
 		return
 	}
-	j.page.Term = wanted.Term
+	p.page.Term = wanted.Term
 	body, err := form.Body(ctx)
 	var sent extract.Submission
 	if err == nil {
 		defer body.Close()
-		source := extract.Source{URL: form.Request.URL, ContentType: head.Header.Get("Content-Type")}
+		source := extract.Source{URL: form.Request.URL, ContentType: response.Header.Get("Content-Type")}
 		sent, err = extract.Submit(body, source, wanted.Form, wanted.Field, wanted.Term)
 	}
 	if err != nil {
-		j.failure = fmt.Sprintf("%q could not be searched for: %v", wanted.Term, err)
+		p.failure = fmt.Sprintf("%q could not be searched for: %v", wanted.Term, err)
 		return
 	}
-	j.completion.leads[form] = lead{aside: true}
-	j.url, j.page.URL, j.request.Referer, j.request.Seed = sent.URL, sent.URL.String(), form.Request.URL.String(), false
+	p.fetcher.SetNeed(form, resources.Auxiliary)
+	p.url, p.page.URL = sent.URL, sent.URL.String()
+	p.request.Referer, p.request.Seed = form.Request.URL.String(), false
 	if sent.Post {
-		j.post = &sent.Body
-		j.page.URL += map[bool]string{true: "?", false: "&"}[sent.URL.Query() == ""] + postMark + sent.Body
+		p.post = &sent.Body
+		separator := "&"
+		if sent.URL.Query() == "" {
+			separator = "?"
+		}
+		p.page.URL += separator + postMark + sent.Body
 	}
-	j.fetchPage(ctx)
+	p.fetchPage(ctx)
 }
 
 // replaySearch makes a result page's URL the POST that it stands for.
-func (j *job) replaySearch() {
-	if action, body, ok := strings.Cut(j.url.String(), postMark); ok && j.original.Term != "" {
+func (p *pageCapture) replaySearch() {
+	if action, body, ok := strings.Cut(p.url.String(), postMark); ok {
 		u, _ := weburl.Parse(action[:len(action)-1]) // it is the start of one
-		j.url, j.post = cmp.Or(u, j.url), &body
+		p.url, p.post = cmp.Or(u, p.url), &body
 	}
 }

@@ -22,15 +22,15 @@ func (v *Recording) Expect(unchanged, fresh bool) {
 
 // A priorCapture is the capture that a conditional request asks about.
 type priorCapture struct {
-	entry archive.Entry
-	head  *http1.Response
+	entry    archive.Entry
+	response *http1.Response
 }
 
 // conditionalRequest returns x's request, with the validators of the collection's latest capture if those are wanted.
 func (x *Exchange) conditionalRequest() (*httpclient.Request, *priorCapture) {
 	v := x.recording
 	v.mu.Lock()
-	wanted := x.ownRequest != nil && x.wantsWhole() && (v.conditional || x.ownRequest.Known != "")
+	wanted := x.ownRequest != nil && x.asksForAll() && (v.conditional || x.ownRequest.Known != "")
 	v.mu.Unlock()
 	if !wanted {
 		return x.Request, nil

@@ -31,7 +31,7 @@ type Exchange struct {
 
 	// The rest is guarded by visit.mu.
 	kind        Kind
-	head        *http1.Response
+	response    *http1.Response
 	respondedAt time.Time
 	peer        httpclient.Peer
 	spool       *spool.Spool // the response, until it is in the archive
@@ -45,13 +45,13 @@ type Exchange struct {
 
 // A State is what is known of an Exchange.
 type State struct {
-	Kind    Kind
-	Head    *http1.Response // nil if no answer has come
-	Peer    httpclient.Peer
-	Entry   *archive.Entry // nil until it is in the archive
-	Failure *Failure       // nil unless something went wrong
-	Own     bool           // Copal asked, not Chrome
-	Shared  bool           // the answer was recorded for another page
+	Kind     Kind
+	Response *http1.Response // nil if no answer has come
+	Peer     httpclient.Peer
+	Entry    *archive.Entry // nil until it is in the archive
+	Failure  *Failure       // nil unless something went wrong
+	Own      bool           // Copal asked, not Chrome
+	Shared   bool           // the answer was recorded for another page
 
 	Decision Decision
 	Replayed *lookup.Response // if it came from the archive under replay
@@ -62,23 +62,23 @@ func (x *Exchange) State() State {
 	x.recording.mu.Lock()
 	defer x.recording.mu.Unlock()
 	return State{
-		Kind: x.kind, Head: x.head, Peer: x.peer, Entry: x.entry, Failure: x.failure,
+		Kind: x.kind, Response: x.response, Peer: x.peer, Entry: x.entry, Failure: x.failure,
 		Own: x.ownRequest != nil, Shared: x.shared, Decision: x.decision, Replayed: x.replayed,
 	}
 }
 
-// Head waits for the head of the answer. Its error is a *Fault, or ctx's cause.
-func (x *Exchange) Head(ctx context.Context) (*http1.Response, error) {
+// AwaitResponse waits for the head of the answer. Its error is a *Fault, or ctx's cause.
+func (x *Exchange) AwaitResponse(ctx context.Context) (*http1.Response, error) {
 	select {
 	case <-x.responded:
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
 	state := x.State()
-	if state.Head == nil {
+	if state.Response == nil {
 		return nil, state.Failure
 	}
-	return state.Head, nil
+	return state.Response, nil
 }
 
 // Received returns how many bytes of the body have come.
@@ -89,16 +89,16 @@ func (x *Exchange) Done() <-chan struct{} { return x.done }
 
 // Body returns the body without its transfer and content codings, as far as it has come and then as it comes.
 func (x *Exchange) Body(ctx context.Context) (io.ReadCloser, error) {
-	head, body, err := x.entity(ctx)
+	head, body, err := x.rawBody(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return readCloser{bombDetector{http1.Decode(body, head.Header), x}, body}, nil
 }
 
-// entity returns the answer, its body still in its content coding.
-func (x *Exchange) entity(ctx context.Context) (*http1.Response, io.ReadCloser, error) {
-	head, err := x.Head(ctx)
+// rawBody returns the answer, its body still in its content coding.
+func (x *Exchange) rawBody(ctx context.Context) (*http1.Response, io.ReadCloser, error) {
+	head, err := x.AwaitResponse(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -132,8 +132,8 @@ func (x *Exchange) entity(ctx context.Context) (*http1.Response, io.ReadCloser, 
 	return head, readCloser{head.Framing(x.Request.Method).Body(in), raw}, nil
 }
 
-// wantsWhole reports whether x asks for all of a resource, as anyone might again.
-func (x *Exchange) wantsWhole() bool {
+// asksForAll reports whether x asks for all of a resource, as anyone might again.
+func (x *Exchange) asksForAll() bool {
 	return x.Request.Method == http.MethodGet && x.Request.Header.Get("Range") == "" && !x.Request.Upgrades()
 }
 
@@ -152,7 +152,7 @@ func (x *Exchange) update(change func()) {
 
 func (x *Exchange) setResponse(head *http1.Response, change func()) {
 	x.update(func() {
-		x.head, x.respondedAt, x.kind = head, time.Now(), x.kind.correctedBy(head)
+		x.response, x.respondedAt, x.kind = head, time.Now(), x.kind.correctedBy(head)
 		change()
 	})
 	close(x.responded)
@@ -161,7 +161,7 @@ func (x *Exchange) setResponse(head *http1.Response, change func()) {
 func (x *Exchange) finish(err error) {
 	var unanswered bool
 	x.update(func() {
-		if unanswered = x.head == nil; err != nil && x.failure == nil {
+		if unanswered = x.response == nil; err != nil && x.failure == nil {
 			x.failure = x.failureOf(err)
 		}
 		if isReadAgain := x.ownRequest != nil && x.ownRequest.Main; x.spool != nil && (!isReadAgain || !x.spool.InMemory()) {

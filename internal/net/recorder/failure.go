@@ -35,7 +35,7 @@ func (x *Exchange) failureOf(err error) *Failure {
 		return &Failure{Cause: archive.Refused, Reason: err.Error()}
 	}
 	fault := &Failure{Cause: archive.Broken, Reason: httpclient.Explain(err), HostDown: httpclient.IsHostDown(err)}
-	if x.head == nil {
+	if x.response == nil {
 		fault.Cause = archive.Unanswered
 	}
 	fault.WrongScheme = httpclient.IsWrongScheme(err)

@@ -22,23 +22,15 @@ import (
 // minProgress is how much a body must grow within each response timeout. A server that drips less has stalled.
 const minProgress = 8 << 10
 
-// run takes the answer from the archive in replay, or from another page's visit if it may, and otherwise from the source.
-func (x *Exchange) run(ctx context.Context) error {
+// shareOrFetch takes the response that another page has recorded if it may, and otherwise asks the server.
+func (x *Exchange) shareOrFetch(ctx context.Context) error {
 	v := x.recording
-	if v.page.Replay != nil {
-		if answered, err := x.replay(ctx); answered || err != nil {
-			return err
-		}
-	}
-	if x.decision.HoldBack {
-		return x.decision.failure()
-	}
 	found, publish, err := v.shared.await(ctx, x)
 	if err != nil {
 		return err
 	}
 	if found != nil {
-		x.setResponse(found.head, func() { x.entry, x.shared = &found.entry, true })
+		x.setResponse(found.response, func() { x.entry, x.shared = &found.entry, true })
 		return nil
 	}
 	defer publish()
@@ -66,10 +58,10 @@ func (x *Exchange) run(ctx context.Context) error {
 
 func (x *Exchange) fetch(ctx context.Context) error {
 	v, sentAt := x.recording, time.Now()
-	watchdog := time.AfterFunc(v.options.ResponseTimeout, x.giveUp)
+	watchdog := time.AfterFunc(v.options.ResponseTimeout, x.timeOut)
 	defer watchdog.Stop()
 	request, prior := x.conditionalRequest()
-	resp, err := v.source.Fetch(ctx, request)
+	resp, err := v.client.Fetch(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -85,11 +77,14 @@ func (x *Exchange) fetch(ctx context.Context) error {
 	if prior != nil && resp.Status == http.StatusNotModified {
 		defer stored.Close()
 		x.confirms = &prior.entry
-		if err := cmp.Or(resp.CopyBody(io.Discard), x.record(resp, stored, sentAt, "")); err != nil {
+		if err := resp.CopyBody(io.Discard); err != nil {
 			return err
 		}
-		prior.head.Header = prior.head.Header.Without("Set-Cookie")
-		x.setResponse(prior.head, func() { x.peer = resp.Peer })
+		if err := x.record(resp, stored, sentAt, ""); err != nil {
+			return err
+		}
+		prior.response.Header = prior.response.Header.Without("Set-Cookie")
+		x.setResponse(prior.response, func() { x.peer = resp.Peer })
 		return nil
 	}
 	x.setResponse(resp.Response, func() { x.peer, x.spool = resp.Peer, stored })
@@ -166,15 +161,15 @@ func (v *Recording) fail(err error) error {
 	return err
 }
 
-// giveUp ends an exchange on which nothing has moved for the response timeout.
-func (x *Exchange) giveUp() {
+// timeOut ends an exchange on which nothing has moved for the response timeout.
+func (x *Exchange) timeOut() {
 	x.recording.mu.Lock()
 	defer x.recording.mu.Unlock()
 	timeout := x.recording.options.ResponseTimeout
 	switch {
 	case x.endless():
 		x.cancel(x.cutFailure())
-	case x.head == nil:
+	case x.response == nil:
 		x.cancel(&Failure{Cause: archive.Unanswered, Reason: fmt.Sprintf("no answer within the response timeout of %v", timeout)})
 	default:
 		x.cancel(&Failure{Cause: archive.Broken, Reason: fmt.Sprintf("the body stalled for the response timeout of %v", timeout), truncated: "time"})
@@ -196,7 +191,8 @@ func (w *bodyWriter) Write(p []byte) (int, error) {
 	n, err := w.to.Write(p[:min(int64(len(p)), w.room)])
 	w.room -= int64(n)
 	w.exchange.received.Add(int64(n))
-	if w.unfed += n; w.unfed >= minProgress {
+	w.unfed += n
+	if w.unfed >= minProgress {
 		w.unfed = 0
 		w.watchdog.Reset(w.exchange.recording.options.ResponseTimeout)
 		if w.finite {

@@ -32,8 +32,8 @@ var fetchStyles = map[Kind]fetchStyle{
 	Data:   {"*/*", "cors", "empty"},
 }
 
-// header returns the fields with which Chrome would ask for u, in Chrome's order.
-func (v *ClientHeaders) header(u *weburl.URL, kind Kind, referer *weburl.URL, cookie string) http1.Header {
+// build returns the fields with which Chrome would ask for u, in Chrome's order.
+func (v *ClientHeaders) build(u *weburl.URL, kind Kind, referer *weburl.URL, cookie string) http1.Header {
 	style, secure := fetchStyles[kind], isSecureContext(u)
 	h := make(http1.Header, 0, 16)
 	add := func(name, value string, wanted bool) {

@@ -7,7 +7,6 @@
 package recorder
 
 import (
-	"context"
 	"regexp"
 	"time"
 
@@ -35,24 +34,22 @@ type Options struct {
 	ShareFor        time.Duration    // how long pages may share a resource
 }
 
-// A Source answers requests.
-type Source interface {
-	Fetch(ctx context.Context, r *httpclient.Request) (*httpclient.Response, error)
-}
-
 // A Recorder holds what the visits to many pages have in common.
 type Recorder struct {
-	source     Source
+	client     *httpclient.Client
 	collection *archive.Collection
 	options    Options
 	anonymous  ClientHeaders // options.Visitor, without credentials
-	shared     *sharing
+	shared     *sharedResources
 	ownFetches limiter
 }
 
-// New returns a Recorder that fetches from source and writes to collection.
-func New(source Source, collection *archive.Collection, options Options) *Recorder {
+// New returns a Recorder that fetches with client and writes to collection.
+func New(client *httpclient.Client, collection *archive.Collection, options Options) *Recorder {
 	anonymous := options.ClientHeaders
 	anonymous.Extra = withoutCredentials(anonymous.Extra)
-	return &Recorder{source: source, collection: collection, options: options, anonymous: anonymous, shared: newSharing(options.ShareFor)}
+	return &Recorder{
+		client: client, collection: collection, options: options,
+		anonymous: anonymous, shared: newSharedResources(options.ShareFor),
+	}
 }

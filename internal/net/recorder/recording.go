@@ -16,7 +16,6 @@ import (
 	"github.com/copal-archive/copal/internal/net/cookies"
 	"github.com/copal-archive/copal/internal/net/httpclient"
 	"github.com/copal-archive/copal/internal/net/weburl"
-	"github.com/copal-archive/copal/internal/replay/lookup"
 )
 
 // connectionsPerServer is Chrome's limit of HTTP/1 connections to one server.
@@ -33,10 +32,7 @@ type Page struct {
 	// Decide, if set, is shown each of Chrome's requests, concurrently.
 	Decide func(*httpclient.Request, Kind) Decision
 
-	// Replay, if set, answers what it can. The rest is fetched, unless the visit is sealed or its likeness is withheld.
-	Replay   *lookup.PageReplay
-	Offline  bool
-	Withheld map[string]bool
+	Source Source // nil for the live web
 }
 
 // A Recording records the exchanges of one page. It must be ended with Finish.
@@ -64,6 +60,9 @@ type Recording struct {
 
 // Record begins a page. Ending ctx abandons it.
 func (r *Recorder) Record(ctx context.Context, page Page) *Recording {
+	if page.Source == nil {
+		page.Source = LiveWeb{}
+	}
 	ctx, stop := context.WithCancel(ctx)
 	return &Recording{
 		Recorder: r, page: page, ctx: ctx, stop: stop, changed: make(chan struct{}),
@@ -95,7 +94,7 @@ func (v *Recording) Get(w FetchRequest) *Exchange {
 	if x := v.gets[w.URL.String()]; x != nil && !w.Again && !x.worthRetrying() {
 		return x
 	}
-	header := v.options.ClientHeaders.header(w.URL, w.Kind, w.Referer, v.page.Cookies.Header(w.URL))
+	header := v.options.ClientHeaders.build(w.URL, w.Kind, w.Referer, v.page.Cookies.Header(w.URL))
 	if w.Like != nil {
 		header = imitate(header, w.URL, w.Like.Request)
 	}
@@ -132,11 +131,11 @@ func (v *Recording) start(r *httpclient.Request, kind Kind, want *FetchRequest, 
 	refusal := v.refusal(x)
 	if len(v.exchanges) <= maxRequests { // the first refusal is listed, for all the rest
 		v.exchanges = append(v.exchanges, x)
-		if x.wantsWhole() || want != nil && want.Main {
+		if x.asksForAll() || want != nil && want.Main {
 			v.gets[r.URL.String()] = x
 		}
 	}
-	if refusal == nil && !decision.HoldBack && x.shareAtOnce() {
+	if refusal == nil && v.page.Source.respondAtOnce(x) {
 		return x
 	}
 	v.open[x] = true
@@ -146,7 +145,7 @@ func (v *Recording) start(r *httpclient.Request, kind Kind, want *FetchRequest, 
 		if refusal != nil {
 			x.finish(refusal)
 		} else {
-			x.finish(x.run(ctx))
+			x.finish(v.page.Source.respond(ctx, x))
 		}
 	})
 	return x
@@ -173,7 +172,7 @@ func (v *Recording) DropUnanswered() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	for x := range v.open {
-		if x.ownRequest == nil && x.head == nil {
+		if x.ownRequest == nil && x.response == nil {
 			x.cancel(&Failure{Cause: archive.Unanswered, Reason: "the browser crashed before the answer came", Deliberate: true, Transient: true})
 		}
 	}

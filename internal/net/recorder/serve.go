@@ -13,7 +13,7 @@ import (
 // Serve is the proxy's handler for this visit. The exchange goes on when ctx ends.
 func (v *Recording) Serve(ctx context.Context, r *httpclient.Request) (*proxy.Reply, error) {
 	x := v.exchangeFor(r)
-	head, err := x.Head(ctx)
+	head, err := x.AwaitResponse(ctx)
 	if err != nil && x.decision.HoldBack && x.State().Kind == Document {
 		return &proxy.Reply{Status: http.StatusNoContent, Body: http.NoBody}, nil // which leaves the present document in place
 	}
@@ -24,7 +24,7 @@ func (v *Recording) Serve(ctx context.Context, r *httpclient.Request) (*proxy.Re
 		return &proxy.Reply{Status: head.Status, Reason: head.Reason, Header: head.Header.EndToEnd(), Hijack: x.socket.join}, nil
 	}
 	sent := head.Header // the stored copy may be masked
-	head, body, err := x.entity(ctx)
+	head, body, err := x.rawBody(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func (v *Recording) handOver(r *httpclient.Request, kind Kind) *Exchange {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	x := v.gets[r.URL.String()]
-	if x == nil || x.ownRequest == nil || !x.ownRequest.Main || x.handedOver || x.head != nil && x.head.Location() != "" {
+	if x == nil || x.ownRequest == nil || !x.ownRequest.Main || x.handedOver || x.response != nil && x.response.Location() != "" {
 		return nil
 	}
 	x.handedOver = true

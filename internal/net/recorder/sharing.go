@@ -22,35 +22,35 @@ const (
 	sharedFetchTimeout = 5 * time.Second
 )
 
-// sharing lets pages use the resources that others recorded. It holds only
+// sharedResources lets pages use the resources that others recorded. It holds only
 // where they are in the archive.
-type sharing struct {
+type sharedResources struct {
 	maxAge time.Duration
 
-	mu       sync.Mutex
-	recorded *lru.Cache[string, []*sharedResource]
-	heads    *lru.Cache[briefHead, *http1.Response]
-	flights  map[string]chan struct{} // by URL; closed when the fetch ends
+	mu             sync.Mutex
+	recorded       *lru.Cache[string, []*sharedResource]
+	briefResponses *lru.Cache[briefHeaders, *http1.Response]
+	inFlight       map[string]chan struct{} // by URL; closed when the fetch ends
 }
 
 type sharedResource struct {
-	head    *http1.Response // its status, and only the fields that say what it is
-	entry   archive.Entry
-	varied  http1.Header // the request's fields on which the answer depends
-	origin  string       // the request's Origin, on which CORS fields depend whatever Vary says
-	expires time.Time
-	fresh   time.Time // until when its own headers allow reuse
+	response *http1.Response // its status, and only the fields that say what it is
+	entry    archive.Entry
+	varied   http1.Header // the request's fields on which the answer depends
+	origin   string       // the request's Origin, on which CORS fields depend whatever Vary says
+	expires  time.Time
+	fresh    time.Time // until when its own headers allow reuse
 }
 
-func newSharing(maxAge time.Duration) *sharing {
+func newSharedResources(maxAge time.Duration) *sharedResources {
 	recorded, _ := lru.New[string, []*sharedResource](sharedURLs) // fails only for a size below 1
-	heads, _ := lru.New[briefHead, *http1.Response](100)
-	return &sharing{maxAge: maxAge, heads: heads, recorded: recorded, flights: map[string]chan struct{}{}}
+	heads, _ := lru.New[briefHeaders, *http1.Response](100)
+	return &sharedResources{maxAge: maxAge, briefResponses: heads, recorded: recorded, inFlight: map[string]chan struct{}{}}
 }
 
 // await returns a resource that will do for x, waiting if another page is
 // fetching it just now. If there is none, x must fetch it and then call publish.
-func (s *sharing) await(ctx context.Context, x *Exchange) (found *sharedResource, publish func(), err error) {
+func (s *sharedResources) await(ctx context.Context, x *Exchange) (found *sharedResource, publish func(), err error) {
 	if !x.mayShare() {
 		return nil, func() {}, nil
 	}
@@ -58,10 +58,10 @@ func (s *sharing) await(ctx context.Context, x *Exchange) (found *sharedResource
 	url, kind, since := x.Request.URL.String(), x.kind, x.recording.sharesSince
 	x.recording.mu.Unlock()
 	s.mu.Lock()
-	found, flight := s.find(url, x, kind, since), s.flights[url]
+	found, flight := s.find(url, x, kind, since), s.inFlight[url]
 	leads := found == nil && flight == nil && (x.ownRequest != nil || kind.static())
 	if leads {
-		s.flights[url] = make(chan struct{})
+		s.inFlight[url] = make(chan struct{})
 	}
 	s.mu.Unlock()
 
@@ -78,20 +78,20 @@ func (s *sharing) await(ctx context.Context, x *Exchange) (found *sharedResource
 }
 
 func (x *Exchange) mayShare() bool {
-	return x.wantsWhole() && (x.ownRequest == nil || !x.ownRequest.Main && !x.ownRequest.Again)
+	return x.asksForAll() && (x.ownRequest == nil || !x.ownRequest.Main && !x.ownRequest.Again)
 }
 
 // shareAtOnce ends x with what another page has recorded, if it can, which spares it a goroutine. The caller holds visit.mu.
 func (x *Exchange) shareAtOnce() bool {
 	v := x.recording
-	if !x.mayShare() || v.page.Replay != nil {
+	if !x.mayShare() {
 		return false
 	}
 	found := v.shared.find(x.Request.URL.String(), x, x.kind, v.sharesSince)
 	if found == nil {
 		return false
 	}
-	x.head, x.respondedAt, x.kind, x.entry, x.shared = found.head, time.Now(), x.kind.correctedBy(found.head), &found.entry, true
+	x.response, x.respondedAt, x.kind, x.entry, x.shared = found.response, time.Now(), x.kind.correctedBy(found.response), &found.entry, true
 	v.ended = append(v.ended, x)
 	x.notify()
 	x.cancel(nil)
@@ -100,7 +100,7 @@ func (x *Exchange) shareAtOnce() bool {
 	return true
 }
 
-func (s *sharing) find(url string, x *Exchange, kind Kind, since time.Time) *sharedResource {
+func (s *sharedResources) find(url string, x *Exchange, kind Kind, since time.Time) *sharedResource {
 	variants, _ := s.recorded.Get(url)
 	now, request := time.Now(), x.Request.Header
 	for _, r := range variants {
@@ -109,14 +109,14 @@ func (s *sharing) find(url string, x *Exchange, kind Kind, since time.Time) *sha
 		case now.After(r.expires), r.entry.Time.Before(since), slices.ContainsFunc(r.varied, differs):
 		case x.ownRequest != nil:
 			return r
-		case r.head.Status == http.StatusOK && r.origin == request.Get("Origin") && (kind.static() || now.Before(r.fresh)):
+		case r.response.Status == http.StatusOK && r.origin == request.Get("Origin") && (kind.static() || now.Before(r.fresh)):
 			return r
 		}
 	}
 	return nil
 }
 
-func (s *sharing) publish(url string, x *Exchange, leads bool) {
+func (s *sharedResources) publish(url string, x *Exchange, leads bool) {
 	resource := s.shareable(x)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -125,20 +125,20 @@ func (s *sharing) publish(url string, x *Exchange, leads bool) {
 		s.recorded.Add(url, append([]*sharedResource{resource}, variants[:min(len(variants), sharedVariants-1)]...))
 	}
 	if leads {
-		close(s.flights[url])
-		delete(s.flights, url)
+		close(s.inFlight[url])
+		delete(s.inFlight, url)
 	}
 }
 
-func (s *sharing) shareable(x *Exchange) *sharedResource {
+func (s *sharedResources) shareable(x *Exchange) *sharedResource {
 	state := x.State()
 	if state.Entry == nil || state.Failure != nil || x.isAnonymous() {
 		return nil
 	}
-	header, request := state.Head.Header, x.Request.Header
+	header, request := state.Response.Header, x.Request.Header
 	// What Copal adds of its own accord, such as the favicon, it should not ask for in vain on every page.
-	absent := state.Own && (state.Head.Status == http.StatusNotFound || state.Head.Status == http.StatusGone)
-	if !absent && (state.Head.Status != http.StatusOK || header.HasToken("Cache-Control", "no-store")) || header.HasToken("Vary", "*") {
+	absent := state.Own && (state.Response.Status == http.StatusNotFound || state.Response.Status == http.StatusGone)
+	if !absent && (state.Response.Status != http.StatusOK || header.HasToken("Cache-Control", "no-store")) || header.HasToken("Vary", "*") {
 		return nil
 	}
 	lifetime := declaredLifetime(header)
@@ -146,11 +146,11 @@ func (s *sharing) shareable(x *Exchange) *sharedResource {
 		return nil
 	}
 	r := &sharedResource{
-		head:  s.headOf(state.Head.Status, header.Get("Content-Type")),
-		entry: *state.Entry, origin: request.Get("Origin"),
+		response: s.briefResponse(state.Response.Status, header.Get("Content-Type")),
+		entry:    *state.Entry, origin: request.Get("Origin"),
 		expires: time.Now().Add(s.maxAge), fresh: time.Now().Add(lifetime),
 	}
-	r.entry.MIME = r.head.Header.MediaType() // or it would pin the whole head that it came from
+	r.entry.MIME = r.response.Header.MediaType() // or it would pin the whole head that it came from
 	for _, name := range append(header.Tokens("Vary"), "authorization") {
 		if name != "accept-encoding" && name != "origin" {
 			r.varied = append(r.varied, http1.Field{Name: name, Value: request.Get(name)})
@@ -159,17 +159,17 @@ func (s *sharing) shareable(x *Exchange) *sharedResource {
 	return r
 }
 
-type briefHead struct {
+type briefHeaders struct {
 	status      int
 	contentType string
 }
 
-// headOf returns one head for all resources of a kind.
-func (s *sharing) headOf(status int, contentType string) *http1.Response {
-	head, known := s.heads.Get(briefHead{status, contentType})
+// briefResponse returns one head for all resources of a kind.
+func (s *sharedResources) briefResponse(status int, contentType string) *http1.Response {
+	head, known := s.briefResponses.Get(briefHeaders{status, contentType})
 	if !known {
 		head = http1.NewResponse(status, http1.Header{{Name: "Content-Type", Value: contentType}})
-		s.heads.Add(briefHead{status, contentType}, head)
+		s.briefResponses.Add(briefHeaders{status, contentType}, head)
 	}
 	return head
 }

@@ -17,7 +17,7 @@ const (
 	streamTimeout = 2 * time.Second  // for a body whose type says that it is a stream
 	dataTimeout   = 3 * time.Second  // for a script's body of no declared length, plus a second per trickle
 	bodyTimeout   = 20 * time.Second // for any other such body, likewise
-	trickle       = 8 << 10          // bytes
+	slowestRate   = 8 << 10          // bytes
 
 	// A page does not wait to settle for a large body, though the visit waits to finish.
 	mediaHold = time.Second
@@ -36,24 +36,24 @@ func (v *Recording) Traffic() (busyUntil time.Time, activity int, changed <-chan
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	for x := range v.open {
-		if until := x.holdsUntil(); until.After(busyUntil) {
+		if until := x.delaysSettlingUntil(); until.After(busyUntil) {
 			busyUntil = until
 		}
 	}
 	return busyUntil, v.activity, v.changed
 }
 
-// holdsUntil says how long x keeps the page from settling. Like all below, it needs visit.mu.
-func (x *Exchange) holdsUntil() time.Time {
+// delaysSettlingUntil says how long x keeps the page from settling. Like all below, it needs visit.mu.
+func (x *Exchange) delaysSettlingUntil() time.Time {
 	until := x.expectedUntil()
 	switch {
 	case x.ownRequest != nil && !x.ownRequest.Main, x.kind == File:
 		return time.Time{}
 	case x.socket != nil:
 		return x.socket.holdsUntil
-	case x.head == nil && (x.kind == Image || x.kind == Media):
+	case x.response == nil && (x.kind == Image || x.kind == Media):
 		return earlier(until, x.started.Add(pollTimeout))
-	case x.head == nil:
+	case x.response == nil:
 		return until
 	case x.kind == Media:
 		return earlier(until, x.respondedAt.Add(mediaHold))
@@ -65,11 +65,11 @@ func (x *Exchange) holdsUntil() time.Time {
 
 // expectedUntil says when x will be taken for an exchange that has no end.
 func (x *Exchange) expectedUntil() time.Time {
-	if x.head == nil {
+	if x.response == nil {
 		return x.started.Add(x.responseWait())
 	}
-	mediaType := x.head.Header.MediaType()
-	earned := time.Duration(x.received.Load()/trickle) * time.Second
+	mediaType := x.response.Header.MediaType()
+	earned := time.Duration(x.received.Load()/slowestRate) * time.Second
 	switch {
 	case x.socket != nil:
 		return x.socket.holdsUntil
@@ -77,7 +77,7 @@ func (x *Exchange) expectedUntil() time.Time {
 		return x.respondedAt.Add(forever)
 	case mediaType == "text/event-stream", strings.HasPrefix(mediaType, "multipart/x-mixed-replace"):
 		return x.respondedAt.Add(streamTimeout)
-	case x.broadcast():
+	case x.isLiveBroadcast():
 		return x.respondedAt.Add(x.recording.options.LiveTime)
 	case x.kind == Data, x.kind == Beacon:
 		return x.respondedAt.Add(dataTimeout + earned)
@@ -105,7 +105,7 @@ func (x *Exchange) responseWait() time.Duration {
 
 // finite reports whether the body has a declared length or is an attachment.
 func (x *Exchange) finite() bool {
-	return x.head != nil && x.socket == nil && declaresEnd(x.head, x.Request.Method)
+	return x.response != nil && x.socket == nil && declaresEnd(x.response, x.Request.Method)
 }
 
 func declaresEnd(head *http1.Response, method string) bool {
@@ -118,8 +118,8 @@ func (x *Exchange) noteProgress() {
 	}
 }
 
-// broadcast reports whether x is sound or video that comes no faster than it would play.
-func (x *Exchange) broadcast() bool {
+// isLiveBroadcast reports whether x is sound or video that comes no faster than it would play.
+func (x *Exchange) isLiveBroadcast() bool {
 	const playingRate = 1 << 20 // bytes a second
 	return x.kind == Media && x.received.Load() < int64(time.Since(x.respondedAt).Seconds()*playingRate)
 }
@@ -130,9 +130,9 @@ func (x *Exchange) endless() bool { return !time.Now().Before(x.expectedUntil())
 func (x *Exchange) cutFailure() *Failure {
 	waited := time.Since(x.started).Round(time.Second)
 	switch {
-	case x.head == nil && x.endless():
+	case x.response == nil && x.endless():
 		return &Failure{Cause: archive.Unanswered, Reason: fmt.Sprintf("no answer after %v; taken for a long poll", waited), Deliberate: true}
-	case x.head == nil:
+	case x.response == nil:
 		return &Failure{Cause: archive.Unanswered, Reason: "no answer by the page timeout"}
 	case x.endless() && (x.kind == Data || x.kind == Media || x.kind == Image || x.kind == Beacon || x.kind == Socket):
 		return &Failure{Cause: archive.Cut, Reason: fmt.Sprintf("a stream without end, cut after %v", waited), Deliberate: true, truncated: "time"}

@@ -34,7 +34,7 @@ func (r *Recorder) UnrecordedProxy() *UnrecordedProxy {
 
 // Get asks for a page as a stranger or, with these header fields, as whoever they name.
 func (p *UnrecordedProxy) Get(ctx context.Context, u *weburl.URL, credentials http1.Header) (*proxy.Reply, error) {
-	header := append(p.anonymous.header(u, Document, nil, ""), credentials...)
+	header := append(p.anonymous.build(u, Document, nil, ""), credentials...)
 	return p.send(ctx, &httpclient.Request{Method: http.MethodGet, URL: u, Header: p.anonymous.applyTo(header, u, false), Secret: len(credentials) > 0})
 }
 
@@ -58,7 +58,7 @@ func (p *UnrecordedProxy) Serve(ctx context.Context, r *httpclient.Request) (*pr
 func (p *UnrecordedProxy) send(ctx context.Context, r *httpclient.Request) (*proxy.Reply, error) {
 	r.Secret = r.Secret && !p.options.Credentials.Insecure
 	p.update(func() { p.waiting[r] = time.Now().Add(p.options.ResponseTimeout) })
-	resp, err := p.source.Fetch(ctx, r)
+	resp, err := p.client.Fetch(ctx, r)
 	p.update(func() {
 		if delete(p.waiting, r); kindOf(r) == Document && (errors.Is(err, httpclient.ErrUntrusted) || errors.As(err, new(*httpclient.RefusedError))) {
 			p.refusal = err

@@ -113,7 +113,7 @@ func (v visitor) want(r *httpclient.Request, want string) *Response {
 		defer body.Close()
 		content, err := io.ReadAll(body)
 		must(v.t, err)
-		if got = fmt.Sprintf("%d %s", answer.Head.Status, content); answer.Fuzzy {
+		if got = fmt.Sprintf("%d %s", answer.HTTP.Status, content); answer.Fuzzy {
 			got += " loose"
 		}
 		if answer.Broken {

@@ -28,7 +28,7 @@ func (a *Response) renameCallback(asked string) {
 		return
 	}
 	defer body.Close()
-	script, err := io.ReadAll(io.LimitReader(http1.Decode(body, a.Head.Header), largest))
+	script, err := io.ReadAll(io.LimitReader(http1.Decode(body, a.HTTP.Header), largest))
 	if err != nil || len(script) == largest {
 		return
 	}
@@ -40,7 +40,7 @@ func (a *Response) renameCallback(asked string) {
 	// The call may stand behind a guard: typeof f === "function" && f(
 	opening := regexp.MustCompile(name+`([^\w$])`).ReplaceAll(script[:call[1]], []byte("${1}"+strings.ReplaceAll(now, "$", "$$")+"${2}"))
 	script = append(opening, script[call[1]:]...)
-	a.Head.Header = a.Head.Header.Without("Content-Encoding", "Transfer-Encoding").With("Content-Length", fmt.Sprint(len(script)))
+	a.HTTP.Header = a.HTTP.Header.Without("Content-Encoding", "Transfer-Encoding").With("Content-Length", fmt.Sprint(len(script)))
 	a.Open = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(script)), nil }
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -39,22 +38,6 @@ func (q lookupKey) filter(entries []archive.Entry) []archive.Entry {
 			q.upgrade && !wantsSocket && e.PageID == "" || // other tools keep no handshakes
 			method != q.method && (q.method != http.MethodHead || method != http.MethodGet)
 	})
-}
-
-var (
-	busterName = regexp.MustCompile(`^(_+|_?(ts|timestamp|rnd|rand|random|cb|nocache|cachebust\w*|bust|nonce|callback|jsonp\w*|request_?id|trace_?id|correlation_?id))$`)
-	// A random fraction, or a time of this century's first third in seconds or milliseconds.
-	busterValue = regexp.MustCompile(`^(0\.\d{6,}|[12]\d{9}(\d{3})?(\.\d+)?)$`)
-	// Under these names, a number of that look is taken at its word.
-	identifierName = regexp.MustCompile(`id$|cursor|before|after|offset|page|max|until|from|start`)
-)
-
-func isBuster(parameter string) bool {
-	name, value, hasValue := strings.Cut(parameter, "=")
-	if !hasValue {
-		return busterValue.MatchString(name)
-	}
-	return busterName.MatchString(name) || busterValue.MatchString(value) && !identifierName.MatchString(name)
 }
 
 // fuzzy returns the question without what differs each time that a page asks it.

@@ -162,9 +162,9 @@ func isBroken(e archive.Entry) bool {
 
 // redirectsToItself catches the redirect from http to https, or to www, which shares its key with its target.
 func redirectsToItself(a *Response, asked *weburl.URL) bool {
-	if a.Head.Location() == "" {
+	if a.HTTP.Location() == "" {
 		return false
 	}
-	target, err := asked.Resolve(a.Head.Location())
+	target, err := asked.Resolve(a.HTTP.Location())
 	return err == nil && (target.String() == asked.String() || a.Entry.URL != asked.String() && surt.Key(target.String()) == surt.Key(asked.String()))
 }

@@ -34,8 +34,8 @@ func TestOnlyAGoodCaptureMendsABrokenOne(t *testing.T) {
 
 func TestRevisitHasItsOwnHeadAndItsOriginalsBody(t *testing.T) {
 	v := visit(t, record{url: "/first", after: -day, body: "same"}, record{url: "/second", header: "X-Own: yes", body: "same"})
-	if a := v.want(v.get("/second"), "200 same"); a.Entry.Type != "revisit" || a.Head.Header.Get("X-Own") != "yes" {
-		t.Errorf("answered with %+v, %v", a.Entry, a.Head.Header)
+	if a := v.want(v.get("/second"), "200 same"); a.Entry.Type != "revisit" || a.HTTP.Header.Get("X-Own") != "yes" {
+		t.Errorf("answered with %+v, %v", a.Entry, a.HTTP.Header)
 	}
 }
 
@@ -46,7 +46,7 @@ func TestRangesComeFromWholeBodies(t *testing.T) {
 	for asked, want := range map[string]string{"2-4": "206 234", "7-": "206 789", "-2": "206 89", "8-99": "206 89", "0-1,4-5": "200 0123456789"} {
 		v.want(v.get("/film", "Range", "bytes="+asked), want)
 	}
-	if got := v.want(v.get("/film", "Range", "bytes=1-1"), "206 1").Head.Header.Get("Content-Range"); got != "bytes 1-1/10" {
+	if got := v.want(v.get("/film", "Range", "bytes=1-1"), "206 1").HTTP.Header.Get("Content-Range"); got != "bytes 1-1/10" {
 		t.Errorf("Content-Range is %q", got)
 	}
 	v.want(v.get("/all"), "200 abcd")

@@ -16,7 +16,7 @@ import (
 // An Response is a response from the archive.
 type Response struct {
 	Entry  archive.Entry
-	Head   *http1.Response
+	HTTP   *http1.Response
 	Fuzzy  bool // it was captured for a URL or a body that differs in its cache busters
 	Broken bool // it is truncated, a part, or a server's passing error
 
@@ -39,11 +39,11 @@ func open(reader *archive.Reader, e archive.Entry) *Response {
 		return nil
 	}
 	_ = body.Close()
-	a := &Response{Entry: e, Head: head, Open: func() (io.ReadCloser, error) { _, body, err := read(); return body, err }}
+	a := &Response{Entry: e, HTTP: head, Open: func() (io.ReadCloser, error) { _, body, err := read(); return body, err }}
 	if ends := wholeRange.FindStringSubmatch(head.Header.Get("Content-Range")); ends != nil && e.Status == http.StatusPartialContent {
 		last, _ := strconv.ParseInt(ends[1], 10, 64) // too many digits do not add up below
 		if strconv.FormatInt(last+1, 10) == ends[2] {
-			a.Head, e.Status = http1.NewResponse(http.StatusOK, head.Header.Without("Content-Range")), http.StatusOK
+			a.HTTP, e.Status = http1.NewResponse(http.StatusOK, head.Header.Without("Content-Range")), http.StatusOK
 		}
 	}
 	a.Broken = isBroken(e)
@@ -71,12 +71,12 @@ func readStored(reader *archive.Reader, e archive.Entry) (*http1.Response, io.Re
 func (a *Response) fit(r *httpclient.Request) *Response {
 	if origin := r.Header.Get("Origin"); origin != "" {
 		// Replay tools serve all from one origin, and a crawler that sent no Origin was granted nothing.
-		a.Head.Header = a.Head.Header.With("Access-Control-Allow-Origin", origin).With("Access-Control-Allow-Credentials", "true")
+		a.HTTP.Header = a.HTTP.Header.With("Access-Control-Allow-Origin", origin).With("Access-Control-Allow-Credentials", "true")
 	}
 	if a.Fuzzy {
 		a.renameCallback(r.URL.String())
 	}
-	if a.Head.Status == http.StatusOK && len(a.Head.Header.Codings()) == 0 {
+	if a.HTTP.Status == http.StatusOK && len(a.HTTP.Header.Codings()) == 0 {
 		a.cutRange(r.Header.Get("Range"))
 	}
 	return a
@@ -100,7 +100,7 @@ func (a *Response) cutRange(asked string) {
 	if first > last {
 		return
 	}
-	a.Head = http1.NewResponse(http.StatusPartialContent, a.Head.Header.Without("Transfer-Encoding").
+	a.HTTP = http1.NewResponse(http.StatusPartialContent, a.HTTP.Header.Without("Transfer-Encoding").
 		With("Content-Range", fmt.Sprintf("bytes %d-%d/%d", first, last, size)).With("Content-Length", fmt.Sprint(last-first+1)))
 	openWhole := a.Open
 	a.Open = func() (io.ReadCloser, error) {
@@ -114,7 +114,7 @@ func (a *Response) cutRange(asked string) {
 }
 
 func (a *Response) size() int64 {
-	if length := a.Head.Framing(http.MethodGet); length >= 0 {
+	if length := a.HTTP.Framing(http.MethodGet); length >= 0 {
 		return int64(length)
 	}
 	body, err := a.Open()

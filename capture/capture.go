@@ -1,0 +1,44 @@
+package capture
+
+import (
+	"context"
+	"errors"
+
+	"github.com/copal-archive/copal/internal/net/recorder"
+)
+
+// Capture captures one page. Whatever goes wrong with the page is in the Result.
+// An error means that ctx ended, that r.URL is none, or that no page can be captured.
+func (c *Capturer) Capture(ctx context.Context, r Request) (*Result, error) {
+	if c.collection == nil {
+		return nil, errors.New("a capture needs a collection to go into")
+	}
+	p, err := c.newPageCapture(r, liveSource{c.collection})
+	if err != nil {
+		return nil, err
+	}
+	p.chooseIdentity()
+	defer p.reportSample() // other pages wait for it, also if this one is abandoned
+	_, err = p.run(ctx, recorder.Page{Decide: p.guard.Decide}, p.readLinksAhead, p.route, p.render, p.checkSession, p.findSitemaps)
+	if err != nil {
+		return nil, err
+	}
+	p.reportSample()
+	if !r.Index && !p.unchanged {
+		if err := p.keepText(); err != nil {
+			return nil, err
+		}
+	}
+	result := p.buildResult()
+	if r.OnFetched != nil {
+		r.OnFetched(result)
+	}
+	if r.Index && !result.Broken || result.Unchanged {
+		return result, c.collection.Sync()
+	}
+	return result, c.collection.WritePage(&result.Page)
+}
+
+func (p *pageCapture) keepText() error {
+	return p.source.keep(&p.page, "text", "text/plain; charset=utf-8", []byte(p.text))
+}

@@ -1,0 +1,60 @@
+package resources
+
+import (
+	"bufio"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/copal-archive/copal/internal/format/extract"
+	"github.com/copal-archive/copal/internal/format/feeds"
+	"github.com/copal-archive/copal/internal/net/recorder"
+)
+
+const (
+	// SitemapPath is tried on a site whose robots.txt names no sitemap.
+	SitemapPath = "/sitemap.xml"
+	maxFeeds    = 50_000
+)
+
+// readFeed takes the links of a page that is a sitemap or a feed, and reports whether it is.
+func (f *Fetcher) readFeed(x *recorder.Exchange) bool {
+	response := x.State().Response
+	if response.Status != http.StatusOK || !f.IsFeed && extract.IsPage(response.Header.Get("Content-Type"), nil) {
+		return false
+	}
+	body, err := x.Body(f.ctx)
+	if err != nil {
+		return false
+	}
+	defer body.Close()
+	in := bufio.NewReader(body)
+	if start, _ := in.Peek(1024); !feeds.Is(start) && !f.IsFeed {
+		return false
+	}
+	f.Modified = map[string]time.Time{}
+	read := feeds.Read
+	if f.ChangesSince != nil {
+		read = feeds.ReadChangeLog
+	}
+	err = read(in, x.Request.URL, f.addFeedEntry)
+	wasGuessedInVain := f.URL.Target == SitemapPath && errors.Is(err, feeds.ErrNoFeed)
+	if err != nil && !wasGuessedInVain {
+		f.Log.MarkPartial("it could not be read to its end as a list of pages: " + err.Error())
+	}
+	return true
+}
+
+func (f *Fetcher) addFeedEntry(entry feeds.Entry) {
+	url := entry.URL.String()
+	switch {
+	case f.ChangesSince != nil && entry.Modified.Before(*f.ChangesSince):
+	case entry.Index && len(f.Feeds) < maxFeeds:
+		f.Feeds = append(f.Feeds, url)
+	default:
+		f.addLink(entry.URL)
+		if f.pageLinks.known[url] && entry.Modified.After(f.Modified[url]) {
+			f.Modified[url] = entry.Modified
+		}
+	}
+}

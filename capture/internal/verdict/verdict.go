@@ -1,0 +1,124 @@
+// Package verdict says how a page's capture ended, and what its replay lacks.
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/capture/internal/guard"
+	"github.com/copal-archive/copal/capture/internal/pagelog"
+	"github.com/copal-archive/copal/capture/internal/resources"
+	"github.com/copal-archive/copal/internal/classify/botwall"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
+)
+
+var blockingStatuses = []int{
+	http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden,
+	http.StatusTooManyRequests, http.StatusUnavailableForLegalReasons,
+}
+
+// A Capture is all that a page's verdict is made from.
+type Capture struct {
+	Page      *archive.Page // which Judge completes
+	URL       *weburl.URL
+	Seed      bool               // a person asked for URL itself
+	Main      *recorder.Exchange // the page itself, after redirects; nil if it was not asked for
+	Exchanges []*recorder.Exchange
+	Text      string
+	Fetcher   *resources.Fetcher
+	Guard     *guard.Guard
+	Log       *pagelog.Log
+
+	Failure     string // why there is no page, if Main does not say
+	Refusal     string // why a rule kept the page from being asked for
+	LoginWall   string // how the page asks for a login, if it does
+	SessionLost bool
+}
+
+// Judge writes in the page's record what the page is, what it lacks, and how its capture ended.
+func (c *Capture) Judge() {
+	if c.Main == nil {
+		c.Page.Problems = c.Log.Problems
+	} else {
+		c.listResources()
+		c.describePage()
+	}
+	c.Page.Outcome, c.Page.Reason = c.outcome()
+	c.Page.Notes = c.Log.Notes
+}
+
+func (c *Capture) describePage() {
+	final := c.Main.Request.URL
+	if final.String() != c.URL.String() {
+		c.Page.FinalURL = final.String()
+	}
+	if response := c.Main.State().Response; response != nil {
+		c.Page.Status, c.Page.MIME = response.Status, response.Header.MediaType()
+	}
+	if c.Seed && final.Site() != c.URL.Site() {
+		c.Log.Note("The seed redirects to another site, " + final.Host + ". To crawl that, give it as a seed.")
+	}
+}
+
+// isClosedWithoutLogin reports whether a page that was asked for without the login wants one.
+func (c *Capture) isClosedWithoutLogin() bool {
+	return c.Page.Anonymous && !c.SessionLost && (wantsLogin(c.Page.Status) || c.LoginWall != "")
+}
+
+// botWall returns why the page is a block page and not what was asked for, if it is.
+func (c *Capture) botWall() string {
+	response := c.Main.State().Response
+	if response == nil {
+		return ""
+	}
+	return botwall.Detect(botwall.Page{
+		Status: response.Status, Header: response.Header, Title: c.Page.Title, Text: c.Text,
+		URLs: slices.Collect(maps.Keys(c.Page.Resources)),
+	})
+}
+
+func (c *Capture) outcome() (archive.Outcome, string) {
+	if c.Failure != "" {
+		return archive.Failed, c.Failure
+	} else if c.Refusal != "" {
+		return archive.Skipped, c.Refusal
+	}
+	main, status := c.Main.State(), c.Page.Status
+	switch wall := cmp.Or(c.botWall(), c.LoginWall); {
+	case c.isClosedWithoutLogin():
+		return archive.Skipped, "its link is doubtful, so it was asked for without the login, and the site wants one"
+	case wall != "":
+		return archive.Blocked, wall
+	case main.Response == nil && main.Failure.Deliberate:
+		return archive.Skipped, main.Failure.Reason
+	case main.Response == nil:
+		return archive.Failed, main.Failure.Reason
+	case slices.Contains(blockingStatuses, status):
+		return archive.Blocked, pagelog.DescribeStatus(status)
+	case (status == http.StatusNotFound || status == http.StatusGone) && !c.Seed:
+		return archive.Skipped, "a dead link: " + pagelog.DescribeStatus(status)
+	case status >= http.StatusBadRequest:
+		return archive.Failed, pagelog.DescribeStatus(status)
+	case main.Failure != nil && !main.Failure.Deliberate:
+		return archive.Partial, main.Failure.Reason
+	}
+	reasons := slices.Clone(c.Log.PartialReasons)
+	gaps := slices.DeleteFunc(slices.Clone(c.Page.Problems), func(p archive.Problem) bool { return !p.Gap })
+	if len(gaps) > 0 {
+		reason := fmt.Sprintf("%s is missing: %s", gaps[0].URL, gaps[0].Reason)
+		if len(gaps) > 1 {
+			reason += fmt.Sprintf(" (and %d more)", len(gaps)-1)
+		}
+		reasons = append(reasons, reason)
+	}
+	if len(reasons) > 0 {
+		return archive.Partial, strings.Join(reasons, "; ")
+	}
+	return archive.Complete, ""
+}

@@ -1,0 +1,84 @@
+// Package yield counts the new resources that each of the behaviors' actions brings to a page.
+package yield
+
+import (
+	"crypto/sha256"
+	"io"
+	"net/http"
+
+	"github.com/copal-archive/copal/internal/classify/trackers"
+	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/replay/lookup"
+)
+
+// A Counter is for one goroutine at a time.
+type Counter struct {
+	recording *recorder.Recording
+
+	counted, total int
+	asked          map[[sha256.Size]byte]bool
+	responses      map[string]bool // by path and payload
+	polls          map[string]int  // how often each path was asked for while the page was left alone
+}
+
+// NewCounter returns the one for a page's recording.
+func NewCounter(recording *recorder.Recording) *Counter {
+	return &Counter{recording: recording, asked: map[[sha256.Size]byte]bool{}, responses: map[string]bool{}, polls: map[string]int{}}
+}
+
+// LearnPolls takes what the page asks for again and again, until stop is called, as caused by no action.
+func (c *Counter) LearnPolls() (stop func()) {
+	c.Count()
+	from := c.counted
+	return func() {
+		for _, x := range c.recording.Exchanges(from) {
+			c.polls[pathOf(x)]++
+		}
+	}
+}
+
+// Count returns how many new resources the page has had in all, and since the last call.
+func (c *Counter) Count() (total, added int) {
+	for _, x := range c.recording.Exchanges(c.counted) {
+		c.counted++
+		if c.isNewResource(x) {
+			added++
+		}
+	}
+	c.total += added
+	return c.total, added
+}
+
+// Counted returns how many exchanges Count has looked at.
+func (c *Counter) Counted() int { return c.counted }
+
+func (c *Counter) isNewResource(x *recorder.Exchange) bool {
+	const largestPixel = 50 // bytes
+	state := x.State()
+	if state.Kind == recorder.Beacon || trackers.Match(x.Request.URL) || state.Response == nil && state.Failure != nil {
+		return false
+	}
+	if headers := state.Response; headers != nil {
+		length := headers.Framing(x.Request.Method)
+		isPixel := state.Kind == recorder.Image && length > 0 && length < largestPixel
+		if headers.Status >= http.StatusBadRequest || length == 0 || isPixel {
+			return false
+		}
+	}
+	hash := sha256.New()
+	_, _ = io.WriteString(hash, lookup.WithoutCacheBusters(x.Request.URL.String()))
+	_, _ = io.Copy(hash, x.Request.BodyReader())
+	request := [sha256.Size]byte(hash.Sum(nil))
+	isNew := !c.asked[request]
+	c.asked[request] = true
+	if state.Kind != recorder.Data || state.Entry == nil {
+		return isNew
+	}
+	// A feed may keep its cursor on the server, and a log answers every question alike.
+	response := pathOf(x) + state.Entry.Digest
+	isNew = !c.responses[response] && (isNew || !x.Request.Repeatable()) && c.polls[pathOf(x)] < 2
+	c.responses[response] = true
+	return isNew
+}
+
+func pathOf(x *recorder.Exchange) string { return x.Request.URL.Origin() + x.Request.URL.Path() }
