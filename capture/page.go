@@ -92,7 +92,7 @@ func (p *pageCapture) run(ctx context.Context, settings recorder.Page, steps ...
 
 func runSteps(ctx context.Context, steps ...step) error {
 	for _, s := range steps {
-		if err := s(ctx); err != nil && !browser.Passing(err) {
+		if err := s(ctx); err != nil && !browser.IsRecoverable(err) {
 			return err
 		}
 	}

@@ -73,7 +73,7 @@ func (p *pageCapture) renderOnce(ctx context.Context, allowance time.Duration) e
 	r := &rendering{pageCapture: p, tab: tab, given: storage, supervisor: supervisor, explorer: p.behaviors.Begin(tab, supervisor)}
 	defer r.readReport()
 	err = runUntil(ctx, p.deadline,
-		r.doing("loading the page"), r.load, r.explorer.Unveil, r.takeScreenshot,
+		r.doing("loading the page"), r.load, r.explorer.AcceptConsent, r.takeScreenshot,
 		r.doing("letting its scripts run"), r.wait,
 		r.doing("scrolling"), r.explorer.Scroll, r.snapshotDOM, r.renewStorage,
 		r.doing("trying its controls"), r.explorer.Explore,

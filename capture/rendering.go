@@ -40,7 +40,7 @@ func (r *rendering) load(ctx context.Context) error {
 	if err := r.tab.Settle(ctx, redirectTime); err != nil {
 		return err
 	}
-	if err := r.tab.Pin(ctx); err != nil {
+	if err := r.tab.BlockNavigation(ctx); err != nil {
 		return err
 	}
 	return r.tab.Settle(ctx, beforeScreenshot-redirectTime)
@@ -90,7 +90,7 @@ func (r *rendering) adoptDocument(url string) {
 
 // collectReferences looks once more at the documents, if the behaviors may have changed them.
 func (r *rendering) collectReferences(ctx context.Context) error {
-	if !r.hasSnapshot || !r.explorer.Moved() {
+	if !r.hasSnapshot || !r.explorer.Acted() {
 		return nil
 	}
 	return r.eachDocument(ctx, func(*browser.Frame, browser.Document) {})
@@ -100,7 +100,7 @@ func (r *rendering) collectReferences(ctx context.Context) error {
 func (r *rendering) eachDocument(ctx context.Context, use func(*browser.Frame, browser.Document)) error {
 	for _, frame := range r.tab.Frames() {
 		d, err := frame.Document(ctx)
-		if browser.Passing(err) {
+		if browser.IsRecoverable(err) {
 			continue
 		} else if err != nil {
 			return err

@@ -12,7 +12,7 @@ type producer func(context.Context) ([]byte, error)
 // makeRendition keeps what Chrome makes of the page, or notes that it could not.
 func (r *rendering) makeRendition(ctx context.Context, name, mediaType string, produce producer) ([]byte, error) {
 	body, err := produce(ctx)
-	if browser.Passing(err) {
+	if browser.IsRecoverable(err) {
 		r.log.Note(fmt.Sprintf("The browser could not make the %s record.", name))
 		return nil, nil
 	} else if err != nil {

@@ -55,7 +55,7 @@ type Result struct {
 
 	Novelty   int    `json:"novelty,omitempty"`   // how much new content it has, in runs of words
 	Group     string `json:"group,omitempty"`     // of the pages that auto mode routes alike
-	Disproved bool   `json:"disproved,omitempty"` // the group's classic pages should be taken again
+	Disproved bool   `json:"disproved,omitempty"` // the group's classic pages should be captured again
 
 	Known     string `json:"known,omitempty"`     // the payload digest of a page that needs no browser
 	Content   int64  `json:"content,omitempty"`   // a fingerprint of its text and links
@@ -65,7 +65,7 @@ type Result struct {
 
 	Unasked    bool          `json:"unasked,omitempty"`   // robots.txt forbids it, so the host was not troubled
 	Retry      bool          `json:"retry,omitempty"`     // another try may do better
-	Flawed     bool          `json:"flawed,omitempty"`    // a part of it failed in a way that one more try may mend
+	Flawed     bool          `json:"flawed,omitempty"`    // a part of it failed in a way that one more try may fix
 	Throttled  bool          `json:"throttled,omitempty"` // the host answered 429 or 503
 	RetryAfter time.Duration `json:"retry_after,omitempty"`
 	CrawlDelay time.Duration `json:"crawl_delay,omitempty"`

@@ -52,7 +52,7 @@ func (s *Shim) policyAllows(ctx context.Context, u *weburl.URL, origin string) b
 		return false
 	}
 	x := s.recording.Get(recorder.FetchRequest{URL: location, Kind: recorder.Data})
-	if head, err := x.AwaitResponse(ctx); err != nil || head.Status != http.StatusOK {
+	if response, err := x.AwaitResponse(ctx); err != nil || response.Status != http.StatusOK {
 		return false
 	}
 	body, err := x.Body(ctx)

@@ -26,11 +26,11 @@ type Guard struct {
 	intent      behaviors.Intent // 0 while the page is left to itself
 	endpoints   map[string]bool  // that the page posts to with no control being used
 	preferences map[string]bool  // that it has sent then, as name=value
-	newFrames   map[string]bool  // the URLs and foreign origins of the documents that the present move has loaded
+	newFrames   map[string]bool  // the URLs and foreign origins of the documents that the present action has loaded
 	refusals    int
-	switched    bool // the present move has asked for another language, theme or the like
+	switched    bool // the present action has asked for another language, theme or the like
 	costs       map[*httpclient.Request]cost
-	pending     []*httpclient.Request // held back during the present move, and perhaps missed
+	pending     []*httpclient.Request // held back during the present action, and perhaps missed
 }
 
 // New returns the guard of one page. The operator's allowed rules overrule it.

@@ -37,9 +37,9 @@ type Supervisor struct {
 }
 
 // Tally implements behaviors.Network.
-func (s *Supervisor) Tally() (gains, refusals int) {
-	gains, added := s.Yield.Count()
-	return gains, s.EndAction(added > 0)
+func (s *Supervisor) Tally() (newResources, refusals int) {
+	newResources, added := s.Yield.Count()
+	return newResources, s.EndAction(added > 0)
 }
 
 // BeforeUse implements behaviors.Supervisor.
@@ -60,7 +60,7 @@ func (s *Supervisor) BeforeUse(ctx context.Context, c behaviors.Control) (refusa
 }
 
 // AfterUse implements behaviors.Supervisor.
-func (s *Supervisor) AfterUse(ctx context.Context, c behaviors.Control, gains int) (remark string) {
+func (s *Supervisor) AfterUse(ctx context.Context, c behaviors.Control, newResources int) (remark string) {
 	now, err := s.Tab.Cookies(ctx)
 	if err != nil {
 		return ""
@@ -85,7 +85,7 @@ func (s *Supervisor) AfterUse(ctx context.Context, c behaviors.Control, gains in
 		s.passedGate = true
 		s.lasting.Apply(set)
 		return "its cookies are kept for later pages"
-	case c.Reads || !s.hasSwitched() && !s.isPreference(stored, gains):
+	case c.Reads || !s.hasSwitched() && !s.isPreference(stored, newResources):
 		return ""
 	}
 	if fact := preferenceFact + c.Name; !slices.Contains(s.Learned, fact) {
@@ -96,14 +96,14 @@ func (s *Supervisor) AfterUse(ctx context.Context, c behaviors.Control, gains in
 }
 
 // isPreference reports whether what a control has stored is a reader's choice.
-func (s *Supervisor) isPreference(stored map[string]string, gains int) bool {
+func (s *Supervisor) isPreference(stored map[string]string, newResources int) bool {
 	for name, value := range stored {
 		if sideeffect.IsSessionValue(value) || strings.Count(value, ".") > 2 { // a visitor's id, or a counter of analytics
 			continue
 		}
 		isChosen := func(x *recorder.Exchange) bool { return sideeffect.IsChosenBy(value, x.Request.URL) }
-		repeatsRequest := slices.ContainsFunc(s.Recording.Exchanges(s.exchanges), isChosen) && gains <= 1
-		if sideeffect.IsPreferenceName(name) || gains == 0 && isWord(value) || repeatsRequest {
+		repeatsRequest := slices.ContainsFunc(s.Recording.Exchanges(s.exchanges), isChosen) && newResources <= 1
+		if sideeffect.IsPreferenceName(name) || newResources == 0 && isWord(value) || repeatsRequest {
 			return true
 		}
 	}

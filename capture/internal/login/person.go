@@ -12,7 +12,7 @@ func WatchPerson(ctx context.Context, tab *browser.Tab, look func(context.Contex
 	const interval = 250 * time.Millisecond
 	for {
 		err := look(ctx)
-		if tab.Deserted() {
+		if tab.AllWindowsClosed() {
 			return nil
 		}
 		if err != nil {

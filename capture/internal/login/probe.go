@@ -31,7 +31,7 @@ type probeResult struct {
 	markup *extract.Document
 }
 
-// credentialsFor returns the header fields with which to ask for a URL. A nil one asks as a stranger.
+// credentialsFor returns the header fields with which to ask for a URL. A nil one asks as an anonymous visitor.
 type credentialsFor func(*weburl.URL) http1.Header
 
 // probe asks for u, and stores in jar, if there is one, the cookies that it is given.
@@ -63,9 +63,9 @@ func (p Prober) probe(ctx context.Context, u *weburl.URL, credentials credential
 // isOpen reports whether the page was shown, and not a login form in its place.
 func (r probeResult) isOpen() bool { return r.status == http.StatusOK && !isBareForm(r.markup) }
 
-// A comparison is how a page differs between one who is logged in and a stranger.
+// A comparison is how a page differs between one who is logged in and an anonymous visitor.
 type comparison struct {
-	private bool           // a stranger is not let in
+	private bool           // an anonymous visitor is not let in
 	signs   *profile.Signs // nil unless the member was shown something else
 	facts   []string
 }

@@ -121,7 +121,7 @@ func looksLoggedOut(d *extract.Document, signs *profile.Signs) bool {
 	return shareOf(signs.Member, labels) < 0.25 && (shareOf(signs.Stranger, labels) > 0 || shareOf(signs.Common, labels) > 0)
 }
 
-// sessionHolds asks again for the pages that have told a member from a stranger. One that still does is enough.
+// sessionHolds asks again for the pages that have told a member from an anonymous visitor. One that still does is enough.
 func (c *SessionChecker) sessionHolds(ctx context.Context, p Page, witnesses ...*profile.Signs) (holds, isKnown bool) {
 	for _, signs := range witnesses {
 		if signs == nil {

@@ -121,7 +121,7 @@ func (s *SignIn) fillIn(ctx context.Context) error {
 				return err
 			}
 		}
-		if err := frame.Type(ctx, "\r"); err != nil && !browser.Passing(err) {
+		if err := frame.Type(ctx, "\r"); err != nil && !browser.IsRecoverable(err) {
 			return err
 		}
 	}

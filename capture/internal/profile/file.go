@@ -44,7 +44,7 @@ type Login struct {
 type Signs struct {
 	Page     string   `json:"page"`
 	Member   []string `json:"member,omitempty"`   // only one who is logged in sees these
-	Stranger []string `json:"stranger,omitempty"` // only a stranger sees these
+	Stranger []string `json:"stranger,omitempty"` // only an anonymous visitor sees these
 	Common   []string `json:"common,omitempty"`
 }
 

@@ -26,17 +26,17 @@ type ArchiveSource struct {
 func (*ArchiveSource) respondAtOnce(*Exchange) bool { return false }
 
 func (a *ArchiveSource) respond(ctx context.Context, x *Exchange) error {
-	v, r, offline := x.recording, x.Request, a.Fallback == nil
+	rec, r, offline := x.recording, x.Request, a.Fallback == nil
 	if r.Method == http.MethodOptions && offline { // replay tools serve all from one origin, and so see no preflight
 		x.respondFromArchive(preflightResponse(r.Header))
 		return nil
 	}
 	stored, looping, err := a.Lookup.Find(r)
 	if err != nil {
-		return v.fail(err)
+		return rec.fail(err)
 	}
 	if looping && x.ownRequest == nil && (stored != nil || offline) && x.State().Kind == Data {
-		x.update(func() { v.polls[r.URL.Origin()+r.URL.Path()] = true })
+		x.update(func() { rec.polls[r.URL.Origin()+r.URL.Path()] = true })
 		<-ctx.Done()
 		return context.Cause(ctx)
 	}
@@ -52,7 +52,7 @@ func (a *ArchiveSource) respond(ctx context.Context, x *Exchange) error {
 		return x.replayWebSocket(ctx, stored, a.Lookup)
 	}
 	if x.ownRequest != nil {
-		v.page.Cookies.Store(r.URL, x.cookiesOf(stored.HTTP.Header))
+		rec.page.Cookies.Store(r.URL, x.cookiesOf(stored.HTTP.Header))
 	}
 	x.respondFromArchive(stored)
 	return nil
@@ -96,7 +96,7 @@ func (x *Exchange) replayWebSocket(ctx context.Context, a *lookup.Response, from
 			c.markActive(m.From)
 		}
 	}
-	_, _ = io.Copy(io.Discard, chrome) // until the page or the visit ends
+	_, _ = io.Copy(io.Discard, chrome) // until the page or the recording ends
 	return nil
 }
 

@@ -32,12 +32,12 @@ func withoutCredentials(h http1.Header) http1.Header {
 }
 
 // HasCredentials reports whether the operator's own header fields include one that logs in.
-func (v *ClientHeaders) HasCredentials() bool { return slices.ContainsFunc(v.Extra, isCredential) }
+func (c *ClientHeaders) HasCredentials() bool { return slices.ContainsFunc(c.Extra, isCredential) }
 
-// isAnonymous reports whether x shows what a stranger gets, which other pages must not share.
+// isAnonymous reports whether x shows what an anonymous visitor gets, which other pages must not share.
 func (x *Exchange) isAnonymous() bool { return x.decision.Anonymous || x.recording.page.Anonymous }
 
-// cookiesOf returns the cookies of an answer that its visitor is to keep.
+// cookiesOf returns the cookies of a response that its visitor is to keep.
 func (x *Exchange) cookiesOf(header http1.Header) []string {
 	if x.decision.Anonymous {
 		return nil

@@ -24,12 +24,12 @@ type Exchange struct {
 	decision   Decision
 	cancel     context.CancelCauseFunc
 	started    time.Time
-	responded  chan struct{} // closed when the head has come, or never will
+	responded  chan struct{} // closed when the response's headers have come, or never will
 	done       chan struct{}
 	confirms   *archive.Entry // the capture that a 304 is about
 	received   atomic.Int64
 
-	// The rest is guarded by visit.mu.
+	// The rest is guarded by recording.mu.
 	kind        Kind
 	response    *http1.Response
 	respondedAt time.Time
@@ -46,12 +46,12 @@ type Exchange struct {
 // A State is what is known of an Exchange.
 type State struct {
 	Kind     Kind
-	Response *http1.Response // nil if no answer has come
+	Response *http1.Response // nil if no response has come
 	Peer     httpclient.Peer
 	Entry    *archive.Entry // nil until it is in the archive
 	Failure  *Failure       // nil unless something went wrong
 	Own      bool           // Copal asked, not Chrome
-	Shared   bool           // the answer was recorded for another page
+	Shared   bool           // the response was recorded for another page
 
 	Decision Decision
 	Replayed *lookup.Response // if it came from the archive under replay
@@ -67,7 +67,7 @@ func (x *Exchange) State() State {
 	}
 }
 
-// AwaitResponse waits for the head of the answer. Its error is a *Fault, or ctx's cause.
+// AwaitResponse waits for the response's headers. Its error is a *Failure, or ctx's cause.
 func (x *Exchange) AwaitResponse(ctx context.Context) (*http1.Response, error) {
 	select {
 	case <-x.responded:
@@ -89,47 +89,47 @@ func (x *Exchange) Done() <-chan struct{} { return x.done }
 
 // Body returns the body without its transfer and content codings, as far as it has come and then as it comes.
 func (x *Exchange) Body(ctx context.Context) (io.ReadCloser, error) {
-	head, body, err := x.rawBody(ctx)
+	response, body, err := x.rawBody(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return readCloser{bombDetector{http1.Decode(body, head.Header), x}, body}, nil
+	return readCloser{bombDetector{http1.Decode(body, response.Header), x}, body}, nil
 }
 
-// rawBody returns the answer, its body still in its content coding.
+// rawBody returns the response, its body still in its content coding.
 func (x *Exchange) rawBody(ctx context.Context) (*http1.Response, io.ReadCloser, error) {
-	head, err := x.AwaitResponse(ctx)
+	response, err := x.AwaitResponse(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	if answer := x.State().Replayed; answer != nil {
-		body, err := answer.Open()
-		return head, body, err
+	if replayed := x.State().Replayed; replayed != nil {
+		body, err := replayed.Open()
+		return response, body, err
 	}
 	var raw io.ReadCloser
 	x.recording.mu.Lock()
-	entry, fault := x.entry, x.failure
+	entry, failure := x.entry, x.failure
 	if x.spool != nil {
 		raw = x.spool.Follow(ctx)
 	}
 	x.recording.mu.Unlock()
 	if raw == nil {
 		if entry == nil {
-			return nil, nil, fault
+			return nil, nil, failure
 		}
 		if raw, err = x.recording.collection.Open(*entry); err != nil {
 			return nil, nil, err
 		}
 	}
 	in := bufio.NewReader(raw)
-	if len(head.Raw) > 0 {
+	if len(response.Raw) > 0 {
 		// A revisit's stored framing may be its original's.
-		if head, err = http1.ReadResponse(in); err != nil {
+		if response, err = http1.ReadResponse(in); err != nil {
 			_ = raw.Close()
 			return nil, nil, err
 		}
 	}
-	return head, readCloser{head.Framing(x.Request.Method).Body(in), raw}, nil
+	return response, readCloser{response.Framing(x.Request.Method).Body(in), raw}, nil
 }
 
 // asksForAll reports whether x asks for all of a resource, as anyone might again.
@@ -137,12 +137,12 @@ func (x *Exchange) asksForAll() bool {
 	return x.Request.Method == http.MethodGet && x.Request.Header.Get("Range") == "" && !x.Request.Upgrades()
 }
 
-// worthRetrying reports whether Chrome's try failed by bad luck. The caller holds visit.mu.
+// worthRetrying reports whether Chrome's try failed by bad luck. The caller holds recording.mu.
 func (x *Exchange) worthRetrying() bool {
 	return x.ownRequest == nil && x.failure != nil && x.failure.Transient
 }
 
-// update changes x under the visit's lock, and wakes whoever waits on the visit.
+// update changes x under the recording's lock, and wakes whoever waits on the recording.
 func (x *Exchange) update(change func()) {
 	x.recording.mu.Lock()
 	defer x.recording.mu.Unlock()
@@ -150,9 +150,9 @@ func (x *Exchange) update(change func()) {
 	x.notify()
 }
 
-func (x *Exchange) setResponse(head *http1.Response, change func()) {
+func (x *Exchange) setResponse(response *http1.Response, change func()) {
 	x.update(func() {
-		x.response, x.respondedAt, x.kind = head, time.Now(), x.kind.correctedBy(head)
+		x.response, x.respondedAt, x.kind = response, time.Now(), x.kind.correctedBy(response)
 		change()
 	})
 	close(x.responded)

@@ -23,10 +23,10 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.Reason }
 
-// failureOf classifies the error that ended x. The caller holds visit.mu.
+// failureOf classifies the error that ended x. The caller holds recording.mu.
 func (x *Exchange) failureOf(err error) *Failure {
-	if fault, ok := errors.AsType[*Failure](err); ok {
-		return fault
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		return failure
 	}
 	if _, ok := errors.AsType[*httpclient.RefusedError](err); ok {
 		return &Failure{Cause: archive.Refused, Reason: err.Error(), HostDown: true}
@@ -34,19 +34,19 @@ func (x *Exchange) failureOf(err error) *Failure {
 	if errors.Is(err, httpclient.ErrUntrusted) {
 		return &Failure{Cause: archive.Refused, Reason: err.Error()}
 	}
-	fault := &Failure{Cause: archive.Broken, Reason: httpclient.Explain(err), HostDown: httpclient.IsHostDown(err)}
+	failure := &Failure{Cause: archive.Broken, Reason: httpclient.Explain(err), HostDown: httpclient.IsHostDown(err)}
 	if x.response == nil {
-		fault.Cause = archive.Unanswered
+		failure.Cause = archive.Unanswered
 	}
-	fault.WrongScheme = httpclient.IsWrongScheme(err)
-	fault.Transient = !fault.HostDown && !errors.Is(err, httpclient.ErrConnectTimeout)
-	return fault
+	failure.WrongScheme = httpclient.IsWrongScheme(err)
+	failure.Transient = !failure.HostDown && !errors.Is(err, httpclient.ErrConnectTimeout)
+	return failure
 }
 
 // truncation returns the WARC-Truncated value for a body that ended with err.
 func truncation(err error) string {
-	if fault, ok := errors.AsType[*Failure](err); ok {
-		return fault.truncated
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		return failure.truncated
 	}
 	if err != nil {
 		return "disconnect"
@@ -54,7 +54,7 @@ func truncation(err error) string {
 	return ""
 }
 
-// A bombDetector lays a decompression bomb to its exchange's charge, whoever reads it.
+// A bombDetector marks an exchange as failed if its body is a decompression bomb, whoever reads it.
 type bombDetector struct {
 	body     io.Reader
 	exchange *Exchange

@@ -24,8 +24,8 @@ const minProgress = 8 << 10
 
 // shareOrFetch takes the response that another page has recorded if it may, and otherwise asks the server.
 func (x *Exchange) shareOrFetch(ctx context.Context) error {
-	v := x.recording
-	found, publish, err := v.shared.await(ctx, x)
+	rec := x.recording
+	found, publish, err := rec.shared.await(ctx, x)
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (x *Exchange) shareOrFetch(ctx context.Context) error {
 			}
 		}
 		queue := fmt.Sprint(w.URL.Host, w.Kind == Media || w.Kind == File)
-		release, err := v.ownFetches.acquire(ctx, queue, ownFetchesPerHost)
+		release, err := rec.ownFetches.Acquire(ctx, queue, ownFetchesPerHost)
 		if err != nil {
 			return err
 		}
@@ -57,19 +57,19 @@ func (x *Exchange) shareOrFetch(ctx context.Context) error {
 }
 
 func (x *Exchange) fetch(ctx context.Context) error {
-	v, sentAt := x.recording, time.Now()
-	watchdog := time.AfterFunc(v.options.ResponseTimeout, x.timeOut)
+	rec, sentAt := x.recording, time.Now()
+	watchdog := time.AfterFunc(rec.options.ResponseTimeout, x.timeOut)
 	defer watchdog.Stop()
 	request, prior := x.conditionalRequest()
-	resp, err := v.client.Fetch(ctx, request)
+	resp, err := rec.client.Fetch(ctx, request)
 	if err != nil {
 		return err
 	}
 	if x.ownRequest != nil {
-		v.page.Cookies.Store(x.Request.URL, x.cookiesOf(resp.Header))
+		rec.page.Cookies.Store(x.Request.URL, x.cookiesOf(resp.Header))
 	}
-	stored := spool.New(v.collection.TempDir())
-	_, _ = stored.Write(resp.Raw) // a head fits in memory
+	stored := spool.New(rec.collection.TempDir())
+	_, _ = stored.Write(resp.Raw) // the headers fit in memory
 	if resp.Socket != nil {
 		watchdog.Stop()
 		return x.relayWebSocket(ctx, resp, stored, sentAt)
@@ -89,12 +89,12 @@ func (x *Exchange) fetch(ctx context.Context) error {
 	}
 	x.setResponse(resp.Response, func() { x.peer, x.spool = resp.Peer, stored })
 
-	body := &bodyWriter{exchange: x, to: stored, watchdog: watchdog, room: v.options.MaxSize, finite: declaresEnd(resp.Response, x.Request.Method)}
+	body := &bodyWriter{exchange: x, to: stored, watchdog: watchdog, room: rec.options.MaxSize, finite: declaresEnd(resp.Response, x.Request.Method)}
 	if x.ownRequest != nil && x.ownRequest.MaxSize > 0 {
 		body.room = min(body.room, x.ownRequest.MaxSize)
 	}
 	if x.State().Kind == Media {
-		body.room = min(body.room, v.options.MaxMedia)
+		body.room = min(body.room, rec.options.MaxMedia)
 	}
 	body.tooLarge = &Failure{
 		Cause: archive.Cut, truncated: "length",
@@ -103,35 +103,35 @@ func (x *Exchange) fetch(ctx context.Context) error {
 	if int64(resp.Framing(x.Request.Method)) > body.room {
 		body.room = 0 // it would be cut anyway
 	}
-	watchdog.Reset(v.options.ResponseTimeout)
+	watchdog.Reset(rec.options.ResponseTimeout)
 	err = resp.CopyBody(body)
 	watchdog.Stop()
 	stored.End(err)
 	if _, diskFailed := errors.AsType[spool.WriteError](err); diskFailed {
-		return v.fail(err)
+		return rec.fail(err)
 	}
-	if v.ctx.Err() != nil && err != nil {
+	if rec.ctx.Err() != nil && err != nil {
 		return err // the page is abandoned, and will be captured anew
 	}
 	return cmp.Or(x.record(resp, stored, sentAt, truncation(err)), err)
 }
 
 func (x *Exchange) record(resp *httpclient.Response, stored *spool.Spool, sentAt time.Time, truncated string) error {
-	v := x.recording
+	rec := x.recording
 	request, err := io.ReadAll(io.MultiReader(bytes.NewReader(resp.Sent), x.Request.BodyReader()))
 	if err != nil {
-		return v.fail(err)
+		return rec.fail(err)
 	}
 	record := archive.Exchange{
-		URL: x.Request.URL.String(), PageID: v.page.ID, Time: sentAt,
+		URL: x.Request.URL.String(), PageID: rec.page.ID, Time: sentAt,
 		IP: resp.Peer.IP, Protocols: resp.Peer.Protocols, CipherSuite: resp.Peer.CipherSuite,
 		Request:  io.NewSectionReader(bytes.NewReader(request), 0, int64(len(request))),
 		Response: stored.Section(), Truncated: truncated, NotModified: x.confirms, Metadata: metadataOf(x.Request, resp),
 	}
 	x.maskSecrets(&record, request, len(resp.Sent), resp.Raw)
-	entry, err := v.collection.WriteExchange(record)
+	entry, err := rec.collection.WriteExchange(record)
 	if err != nil {
-		return v.fail(err)
+		return rec.fail(err)
 	}
 	x.update(func() { x.entry = &entry })
 	if truncated == "" {
@@ -152,12 +152,12 @@ func metadataOf(r *httpclient.Request, resp *httpclient.Response) map[string]any
 	return metadata
 }
 
-// fail ends the whole visit, because the archive cannot be written.
-func (v *Recording) fail(err error) error {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.writeError = cmp.Or(v.writeError, err)
-	v.stop()
+// fail ends the whole recording, because the archive cannot be written.
+func (rec *Recording) fail(err error) error {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	rec.writeError = cmp.Or(rec.writeError, err)
+	rec.stop()
 	return err
 }
 
@@ -176,24 +176,24 @@ func (x *Exchange) timeOut() {
 	}
 }
 
-// A bodyWriter spools a body, within its size limit, and feeds the watchdog while it makes progress.
+// A bodyWriter spools a body, within its size limit, and resets the watchdog while it makes progress.
 type bodyWriter struct {
-	exchange *Exchange
-	to       *spool.Spool
-	watchdog *time.Timer
-	unfed    int
-	finite   bool
-	room     int64
-	tooLarge *Failure
+	exchange   *Exchange
+	to         *spool.Spool
+	watchdog   *time.Timer
+	sinceReset int
+	finite     bool
+	room       int64
+	tooLarge   *Failure
 }
 
 func (w *bodyWriter) Write(p []byte) (int, error) {
 	n, err := w.to.Write(p[:min(int64(len(p)), w.room)])
 	w.room -= int64(n)
 	w.exchange.received.Add(int64(n))
-	w.unfed += n
-	if w.unfed >= minProgress {
-		w.unfed = 0
+	w.sinceReset += n
+	if w.sinceReset >= minProgress {
+		w.sinceReset = 0
 		w.watchdog.Reset(w.exchange.recording.options.ResponseTimeout)
 		if w.finite {
 			w.exchange.noteProgress()

@@ -9,7 +9,7 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// A ClientHeaders is how Copal presents itself, through Chrome and without it alike.
+// ClientHeaders say how Copal presents itself, through Chrome and without it alike.
 type ClientHeaders struct {
 	UserAgent      string
 	AcceptLanguage string
@@ -33,7 +33,7 @@ var fetchStyles = map[Kind]fetchStyle{
 }
 
 // build returns the fields with which Chrome would ask for u, in Chrome's order.
-func (v *ClientHeaders) build(u *weburl.URL, kind Kind, referer *weburl.URL, cookie string) http1.Header {
+func (c *ClientHeaders) build(u *weburl.URL, kind Kind, referer *weburl.URL, cookie string) http1.Header {
 	style, secure := fetchStyles[kind], isSecureContext(u)
 	h := make(http1.Header, 0, 16)
 	add := func(name, value string, wanted bool) {
@@ -41,11 +41,11 @@ func (v *ClientHeaders) build(u *weburl.URL, kind Kind, referer *weburl.URL, coo
 			h = append(h, http1.Field{Name: name, Value: value})
 		}
 	}
-	for _, hint := range v.Hints {
+	for _, hint := range c.Hints {
 		add(hint.Name, hint.Value, secure)
 	}
 	add("Upgrade-Insecure-Requests", "1", style.mode == "navigate")
-	add("User-Agent", v.UserAgent, true)
+	add("User-Agent", c.UserAgent, true)
 	add("Accept", style.accept, true)
 	add("Sec-Fetch-Site", relation(referer, u), secure)
 	add("Sec-Fetch-Mode", style.mode, secure)
@@ -53,7 +53,7 @@ func (v *ClientHeaders) build(u *weburl.URL, kind Kind, referer *weburl.URL, coo
 	add("Sec-Fetch-Dest", style.destination, secure)
 	add("Referer", refererField(referer, u), true)
 	add("Accept-Encoding", "gzip", true)
-	add("Accept-Language", v.AcceptLanguage, true)
+	add("Accept-Language", c.AcceptLanguage, true)
 	add("Cookie", cookie, true)
 	return h
 }
@@ -68,8 +68,8 @@ func imitate(h http1.Header, u *weburl.URL, model *httpclient.Request) http1.Hea
 	return h
 }
 
-// applyTo makes a request's fields the visitor's, and asks for an answer that an archive can use.
-func (v *ClientHeaders) applyTo(h http1.Header, u *weburl.URL, trusted bool) http1.Header {
+// applyTo makes a request's fields the visitor's, and asks for a response that an archive can use.
+func (c *ClientHeaders) applyTo(h http1.Header, u *weburl.URL, trusted bool) http1.Header {
 	// A 304 would leave the archive without a body, and compressed WebSocket frames without messages.
 	h = h.Without("If-None-Match", "If-Modified-Since", "Sec-WebSocket-Extensions", "Available-Dictionary")
 	if h.Get("Range") == "bytes=0-" {
@@ -81,11 +81,11 @@ func (v *ClientHeaders) applyTo(h http1.Header, u *weburl.URL, trusted bool) htt
 			h = h.With("Accept-Encoding", "gzip, br")
 		}
 	}
-	h = h.With("User-Agent", v.UserAgent) // workers do not get Chrome's override
+	h = h.With("User-Agent", c.UserAgent) // workers do not get Chrome's override
 	if h.Get("Accept-Language") == "" {
-		h = h.With("Accept-Language", v.AcceptLanguage)
+		h = h.With("Accept-Language", c.AcceptLanguage)
 	}
-	for _, f := range v.Extra {
+	for _, f := range c.Extra {
 		switch name := strings.ToLower(f.Name); {
 		case !trusted && (name == "authorization" || name == "cookie"):
 		case name == "cookie" && h.Get(name) != "":

@@ -61,22 +61,22 @@ func kindOf(r *httpclient.Request) Kind {
 	return Data
 }
 
-// correctedBy corrects a kind by the answer that came.
-func (k Kind) correctedBy(head *http1.Response) Kind {
-	mediaType := head.Header.MediaType()
+// correctedBy corrects a kind by the response that came.
+func (k Kind) correctedBy(response *http1.Response) Kind {
+	mediaType := response.Header.MediaType()
 	switch {
 	case k != Document && k != Data && k != File:
 		return k
 	case strings.HasPrefix(mediaType, "video/"), strings.HasPrefix(mediaType, "audio/"):
 		return Media
-	case k == Document && IsAttachment(head):
+	case k == Document && IsAttachment(response):
 		return File
 	}
 	return k
 }
 
-// IsAttachment reports whether a browser would save the answer, not show it.
-func IsAttachment(head *http1.Response) bool {
-	disposition, _, _ := strings.Cut(head.Header.Get("Content-Disposition"), ";")
+// IsAttachment reports whether a browser would save the response, not show it.
+func IsAttachment(response *http1.Response) bool {
+	disposition, _, _ := strings.Cut(response.Header.Get("Content-Disposition"), ";")
 	return strings.EqualFold(strings.TrimSpace(disposition), "attachment")
 }

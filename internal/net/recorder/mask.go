@@ -60,7 +60,7 @@ func fill(secret []byte) {
 	}
 }
 
-// Passwords are those that a person has typed during a visit. It is safe for concurrent use.
+// Passwords are those that a person has typed during a recording. It is safe for concurrent use.
 type Passwords struct {
 	mu        sync.Mutex
 	spellings []string
@@ -103,30 +103,30 @@ func (p *Passwords) Mask(text []byte) (found bool) {
 }
 
 // isLoggedIn reports whether the cookies and tokens of u's site are credentials.
-func (v *Recording) isLoggedIn(u *weburl.URL) bool {
-	extra := v.options.ClientHeaders.Extra
-	return v.options.Credentials.Covers(u) || u.Origin() == v.page.Trusted && extra.Get("Cookie")+extra.Get("Authorization") != ""
+func (rec *Recording) isLoggedIn(u *weburl.URL) bool {
+	extra := rec.options.ClientHeaders.Extra
+	return rec.options.Credentials.Covers(u) || u.Origin() == rec.page.Trusted && extra.Get("Cookie")+extra.Get("Authorization") != ""
 }
 
 // addCredentials gives a request the profile's Authorization, and keeps any credential from an impostor.
-func (v *Recording) addCredentials(r *httpclient.Request) {
-	if field := v.options.Credentials.Authorization(r.URL); field != "" && r.Header.Get("Authorization") == "" {
+func (rec *Recording) addCredentials(r *httpclient.Request) {
+	if field := rec.options.Credentials.Authorization(r.URL); field != "" && r.Header.Get("Authorization") == "" {
 		r.Header = r.Header.With("Authorization", field)
 	}
-	r.Secret = !v.options.Credentials.Insecure && v.isLoggedIn(r.URL) && r.Header.Get("Cookie")+r.Header.Get("Authorization") != ""
+	r.Secret = !rec.options.Credentials.Insecure && rec.isLoggedIn(r.URL) && r.Header.Get("Cookie")+r.Header.Get("Authorization") != ""
 }
 
 // maskSecrets changes record, whose request is at hand and whose response starts with head.
 func (x *Exchange) maskSecrets(record *archive.Exchange, request []byte, requestHead int, head []byte) {
-	v := x.recording
-	if v.page.Passwords == nil && !v.isLoggedIn(x.Request.URL) {
+	rec := x.recording
+	if rec.page.Passwords == nil && !rec.isLoggedIn(x.Request.URL) {
 		return
 	}
 	head, target := bytes.Clone(head), []byte(record.URL)
-	all := !v.options.Credentials.Unmasked
+	all := !rec.options.Credentials.Unmasked
 	masked := append(maskFields(request[:requestHead], all), maskFields(head, all)...)
 	for _, text := range [][]byte{request, head, target} {
-		if v.page.Passwords.Mask(text) {
+		if rec.page.Passwords.Mask(text) {
 			masked = append(masked, "password")
 		}
 	}

@@ -1,5 +1,5 @@
-// Package recorder is a page's one door to the network. Every request, Chrome's
-// or Copal's own, passes through a Visit, which writes the exchange to the archive.
+// Package recorder is a page's only way to the network. Every request, Chrome's
+// or Copal's own, passes through a Recording, which writes the exchange to the archive.
 //
 // A body flows from the server into a spool at the server's pace, and Chrome
 // reads from the spool at its own. So what Chrome abandons is still recorded
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/net/hostlimit"
 	"github.com/copal-archive/copal/internal/net/httpclient"
 )
 
@@ -26,7 +27,7 @@ type Options struct {
 	ClientHeaders   ClientHeaders
 	Credentials     Credentials
 	Block           []*regexp.Regexp // URLs not to request
-	ResponseTimeout time.Duration    // for an answer to begin, and for a body to move on
+	ResponseTimeout time.Duration    // for a response to begin, and for a body to move on
 	LiveTime        time.Duration    // how much of an endless sound or video to keep
 	MaxSize         int64            // of one body
 	MaxMedia        int64            // of one body of sound or video
@@ -34,14 +35,14 @@ type Options struct {
 	ShareFor        time.Duration    // how long pages may share a resource
 }
 
-// A Recorder holds what the visits to many pages have in common.
+// A Recorder holds what the recordings of many pages have in common.
 type Recorder struct {
 	client     *httpclient.Client
 	collection *archive.Collection
 	options    Options
-	anonymous  ClientHeaders // options.Visitor, without credentials
+	anonymous  ClientHeaders // options.ClientHeaders, without credentials
 	shared     *sharedResources
-	ownFetches limiter
+	ownFetches hostlimit.Limiter
 }
 
 // New returns a Recorder that fetches with client and writes to collection.

@@ -21,7 +21,7 @@ import (
 // connectionsPerServer is Chrome's limit of HTTP/1 connections to one server.
 const connectionsPerServer = 6
 
-// A Page is what a Visit is to.
+// A Page holds the settings of one Recording.
 type Page struct {
 	ID        string
 	Cookies   *cookies.Jar
@@ -50,7 +50,7 @@ type Recording struct {
 	ended           []*Exchange          // and not yet shown by Finish
 	gets            map[string]*Exchange // the latest GET of each whole resource
 	connectionSlots map[string]chan struct{}
-	polls           map[string]bool // the paths at which a request has outlasted its patience
+	polls           map[string]bool // the paths at which a request has timed out
 	changed         chan struct{}   // closed, and replaced, when an exchange begins, is answered or ends
 	activity        int
 	writeError      error
@@ -77,7 +77,7 @@ type FetchRequest struct {
 	Referer *weburl.URL
 	MaxSize int64 // if lower than the Recorder's
 	Main    bool  // the page itself: it waits for nothing, and is kept for Chrome
-	Again   bool  // fetch it even if the visit has it
+	Again   bool  // fetch it even if the recording has it
 
 	Like      *Exchange // a script's request, to be imitated
 	Known     string    // the digest of an earlier capture, about which to ask
@@ -86,15 +86,15 @@ type FetchRequest struct {
 	Decision  Decision
 }
 
-// Get returns the visit's exchange for w.URL, and starts one if there is none,
-// or if Chrome's failed in a way that a second try may mend.
-func (v *Recording) Get(w FetchRequest) *Exchange {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if x := v.gets[w.URL.String()]; x != nil && !w.Again && !x.worthRetrying() {
+// Get returns the recording's exchange for w.URL, and starts one if there is none,
+// or if Chrome's failed in a way that a second try may fix.
+func (rec *Recording) Get(w FetchRequest) *Exchange {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	if x := rec.gets[w.URL.String()]; x != nil && !w.Again && !x.worthRetrying() {
 		return x
 	}
-	header := v.options.ClientHeaders.build(w.URL, w.Kind, w.Referer, v.page.Cookies.Header(w.URL))
+	header := rec.options.ClientHeaders.build(w.URL, w.Kind, w.Referer, rec.page.Cookies.Header(w.URL))
 	if w.Like != nil {
 		header = imitate(header, w.URL, w.Like.Request)
 	}
@@ -103,107 +103,107 @@ func (v *Recording) Get(w FetchRequest) *Exchange {
 		r.Method, r.Body = http.MethodPost, io.NewSectionReader(strings.NewReader(*w.Post), 0, int64(len(*w.Post)))
 		r.Header = header.With("Content-Type", "application/x-www-form-urlencoded").With("Origin", cmp.Or(w.Referer, w.URL).Origin())
 	}
-	return v.start(r, w.Kind, &w, w.Decision)
+	return rec.start(r, w.Kind, &w, w.Decision)
 }
 
-// start begins an exchange, for Chrome if want is nil. The caller holds v.mu.
-func (v *Recording) start(r *httpclient.Request, kind Kind, want *FetchRequest, decision Decision) *Exchange {
+// start begins an exchange, for Chrome if own is nil. The caller holds rec.mu.
+func (rec *Recording) start(r *httpclient.Request, kind Kind, own *FetchRequest, decision Decision) *Exchange {
 	origin := r.URL.Origin()
 	switch {
 	case decision.Anonymous:
-		r.Header = withoutCredentials(v.anonymous.applyTo(r.Header, r.URL, false))
-	case v.page.Anonymous:
-		r.Header = v.anonymous.applyTo(r.Header, r.URL, false)
+		r.Header = withoutCredentials(rec.anonymous.applyTo(r.Header, r.URL, false))
+	case rec.page.Anonymous:
+		r.Header = rec.anonymous.applyTo(r.Header, r.URL, false)
 	default:
-		r.Header = v.options.ClientHeaders.applyTo(r.Header, r.URL, origin == v.page.Trusted)
-		v.addCredentials(r)
+		r.Header = rec.options.ClientHeaders.applyTo(r.Header, r.URL, origin == rec.page.Trusted)
+		rec.addCredentials(r)
 	}
-	if v.connectionSlots[origin] == nil {
-		v.connectionSlots[origin] = make(chan struct{}, connectionsPerServer)
+	if rec.connectionSlots[origin] == nil {
+		rec.connectionSlots[origin] = make(chan struct{}, connectionsPerServer)
 	}
-	r.ConnectionSlots = v.connectionSlots[origin]
+	r.ConnectionSlots = rec.connectionSlots[origin]
 
-	ctx, cancel := context.WithCancelCause(v.ctx)
+	ctx, cancel := context.WithCancelCause(rec.ctx)
 	x := &Exchange{
-		Request: r, recording: v, ownRequest: want, decision: decision, cancel: cancel, kind: kind, started: time.Now(),
+		Request: r, recording: rec, ownRequest: own, decision: decision, cancel: cancel, kind: kind, started: time.Now(),
 		responded: make(chan struct{}), done: make(chan struct{}),
 	}
-	refusal := v.refusal(x)
-	if len(v.exchanges) <= maxRequests { // the first refusal is listed, for all the rest
-		v.exchanges = append(v.exchanges, x)
-		if x.asksForAll() || want != nil && want.Main {
-			v.gets[r.URL.String()] = x
+	refusal := rec.refusal(x)
+	if len(rec.exchanges) <= maxRequests { // the first refusal is listed, for all the rest
+		rec.exchanges = append(rec.exchanges, x)
+		if x.asksForAll() || own != nil && own.Main {
+			rec.gets[r.URL.String()] = x
 		}
 	}
-	if refusal == nil && v.page.Source.respondAtOnce(x) {
+	if refusal == nil && rec.page.Source.respondAtOnce(x) {
 		return x
 	}
-	v.open[x] = true
+	rec.open[x] = true
 	x.notify()
-	v.running.Go(func() {
+	rec.running.Go(func() {
 		defer cancel(nil)
 		if refusal != nil {
 			x.finish(refusal)
 		} else {
-			x.finish(v.page.Source.respond(ctx, x))
+			x.finish(rec.page.Source.respond(ctx, x))
 		}
 	})
 	return x
 }
 
-func (v *Recording) refusal(x *Exchange) error {
-	if len(v.exchanges) >= maxRequests {
+func (rec *Recording) refusal(x *Exchange) error {
+	if len(rec.exchanges) >= maxRequests {
 		return &Failure{Cause: archive.Refused, Reason: fmt.Sprintf("the page made over %d requests", maxRequests)}
 	}
 	url := x.Request.URL.String()
-	for _, rule := range v.options.Block {
+	for _, rule := range rec.options.Block {
 		if rule.MatchString(url) {
 			return &Failure{Cause: archive.Refused, Reason: "blocked by the rule " + rule.String(), Deliberate: true}
 		}
 	}
-	if v.options.NoMedia && x.kind == Media {
+	if rec.options.NoMedia && x.kind == Media {
 		return &Failure{Cause: archive.Refused, Reason: "sound and video are left out (--media none)", Deliberate: true}
 	}
 	return nil
 }
 
 // DropUnanswered ends the requests that a crashed Chrome was waiting on, so that they do not hold up the next.
-func (v *Recording) DropUnanswered() {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	for x := range v.open {
+func (rec *Recording) DropUnanswered() {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	for x := range rec.open {
 		if x.ownRequest == nil && x.response == nil {
 			x.cancel(&Failure{Cause: archive.Unanswered, Reason: "the browser crashed before the answer came", Deliberate: true, Transient: true})
 		}
 	}
 }
 
-// notify wakes whoever waits on x's visit. The caller holds visit.mu.
+// notify wakes whoever waits on x's recording. The caller holds recording.mu.
 func (x *Exchange) notify() {
-	v := x.recording
+	rec := x.recording
 	if x.ownRequest == nil {
-		v.activity++
+		rec.activity++
 	}
-	close(v.changed)
-	v.changed = make(chan struct{})
+	close(rec.changed)
+	rec.changed = make(chan struct{})
 }
 
-// Exchanges returns the visit's exchanges, from the nth on, in the order they began.
-func (v *Recording) Exchanges(n int) []*Exchange {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return slices.Clone(v.exchanges[n:])
+// Exchanges returns the recording's exchanges, from the nth on, in the order they began.
+func (rec *Recording) Exchanges(n int) []*Exchange {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	return slices.Clone(rec.exchanges[n:])
 }
 
 // Finish waits for the exchanges that will end, and cuts the others. Those of
 // declared length, and attachments, may go on past the deadline, and so may
 // Copal's own while they make progress. Each exchange is shown to ended once,
 // which may Get more. An error means that the archive could not be written, or
-// that the visit was abandoned.
-func (v *Recording) Finish(deadline time.Time, ended func(*Exchange)) error {
-	for v.ctx.Err() == nil {
-		changed, next, open := v.cutOverdue(deadline)
-		if batch := v.takeEnded(); len(batch) > 0 {
+// that the recording was abandoned.
+func (rec *Recording) Finish(deadline time.Time, ended func(*Exchange)) error {
+	for rec.ctx.Err() == nil {
+		changed, next, open := rec.cutOverdue(deadline)
+		if batch := rec.takeEnded(); len(batch) > 0 {
 			for _, x := range batch {
 				ended(x)
 			}
@@ -217,16 +217,16 @@ func (v *Recording) Finish(deadline time.Time, ended func(*Exchange)) error {
 		case <-time.After(time.Until(next)):
 		}
 	}
-	abandoned := context.Cause(v.ctx)
-	v.stop()
-	v.running.Wait()
-	return cmp.Or(v.writeError, abandoned)
+	abandoned := context.Cause(rec.ctx)
+	rec.stop()
+	rec.running.Wait()
+	return cmp.Or(rec.writeError, abandoned)
 }
 
-func (v *Recording) takeEnded() []*Exchange {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	batch := v.ended
-	v.ended = nil
+func (rec *Recording) takeEnded() []*Exchange {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	batch := rec.ended
+	rec.ended = nil
 	return batch
 }

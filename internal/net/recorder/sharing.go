@@ -36,7 +36,7 @@ type sharedResources struct {
 type sharedResource struct {
 	response *http1.Response // its status, and only the fields that say what it is
 	entry    archive.Entry
-	varied   http1.Header // the request's fields on which the answer depends
+	varied   http1.Header // the request's fields on which the response depends
 	origin   string       // the request's Origin, on which CORS fields depend whatever Vary says
 	expires  time.Time
 	fresh    time.Time // until when its own headers allow reuse
@@ -44,8 +44,8 @@ type sharedResource struct {
 
 func newSharedResources(maxAge time.Duration) *sharedResources {
 	recorded, _ := lru.New[string, []*sharedResource](sharedURLs) // fails only for a size below 1
-	heads, _ := lru.New[briefHeaders, *http1.Response](100)
-	return &sharedResources{maxAge: maxAge, briefResponses: heads, recorded: recorded, inFlight: map[string]chan struct{}{}}
+	brief, _ := lru.New[briefHeaders, *http1.Response](100)
+	return &sharedResources{maxAge: maxAge, briefResponses: brief, recorded: recorded, inFlight: map[string]chan struct{}{}}
 }
 
 // await returns a resource that will do for x, waiting if another page is
@@ -58,41 +58,41 @@ func (s *sharedResources) await(ctx context.Context, x *Exchange) (found *shared
 	url, kind, since := x.Request.URL.String(), x.kind, x.recording.sharesSince
 	x.recording.mu.Unlock()
 	s.mu.Lock()
-	found, flight := s.find(url, x, kind, since), s.inFlight[url]
-	leads := found == nil && flight == nil && (x.ownRequest != nil || kind.static())
-	if leads {
+	found, fetching := s.find(url, x, kind, since), s.inFlight[url]
+	isFirst := found == nil && fetching == nil && (x.ownRequest != nil || kind.static())
+	if isFirst {
 		s.inFlight[url] = make(chan struct{})
 	}
 	s.mu.Unlock()
 
-	if found == nil && flight != nil {
+	if found == nil && fetching != nil {
 		select {
-		case <-flight:
+		case <-fetching:
 		case <-time.After(sharedFetchTimeout):
 		case <-ctx.Done():
 			return nil, nil, context.Cause(ctx)
 		}
 		found = s.find(url, x, kind, since)
 	}
-	return found, func() { s.publish(url, x, leads) }, nil
+	return found, func() { s.publish(url, x, isFirst) }, nil
 }
 
 func (x *Exchange) mayShare() bool {
 	return x.asksForAll() && (x.ownRequest == nil || !x.ownRequest.Main && !x.ownRequest.Again)
 }
 
-// shareAtOnce ends x with what another page has recorded, if it can, which spares it a goroutine. The caller holds visit.mu.
+// shareAtOnce ends x with what another page has recorded, if it can, which saves a goroutine. The caller holds recording.mu.
 func (x *Exchange) shareAtOnce() bool {
-	v := x.recording
+	rec := x.recording
 	if !x.mayShare() {
 		return false
 	}
-	found := v.shared.find(x.Request.URL.String(), x, x.kind, v.sharesSince)
+	found := rec.shared.find(x.Request.URL.String(), x, x.kind, rec.sharesSince)
 	if found == nil {
 		return false
 	}
 	x.response, x.respondedAt, x.kind, x.entry, x.shared = found.response, time.Now(), x.kind.correctedBy(found.response), &found.entry, true
-	v.ended = append(v.ended, x)
+	rec.ended = append(rec.ended, x)
 	x.notify()
 	x.cancel(nil)
 	close(x.responded)
@@ -116,7 +116,7 @@ func (s *sharedResources) find(url string, x *Exchange, kind Kind, since time.Ti
 	return nil
 }
 
-func (s *sharedResources) publish(url string, x *Exchange, leads bool) {
+func (s *sharedResources) publish(url string, x *Exchange, isFirst bool) {
 	resource := s.shareable(x)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -124,7 +124,7 @@ func (s *sharedResources) publish(url string, x *Exchange, leads bool) {
 		variants, _ := s.recorded.Peek(url)
 		s.recorded.Add(url, append([]*sharedResource{resource}, variants[:min(len(variants), sharedVariants-1)]...))
 	}
-	if leads {
+	if isFirst {
 		close(s.inFlight[url])
 		delete(s.inFlight, url)
 	}
@@ -150,7 +150,7 @@ func (s *sharedResources) shareable(x *Exchange) *sharedResource {
 		entry:    *state.Entry, origin: request.Get("Origin"),
 		expires: time.Now().Add(s.maxAge), fresh: time.Now().Add(lifetime),
 	}
-	r.entry.MIME = r.response.Header.MediaType() // or it would pin the whole head that it came from
+	r.entry.MIME = r.response.Header.MediaType() // or it would pin the headers that it came from
 	for _, name := range append(header.Tokens("Vary"), "authorization") {
 		if name != "accept-encoding" && name != "origin" {
 			r.varied = append(r.varied, http1.Field{Name: name, Value: request.Get(name)})
@@ -164,14 +164,14 @@ type briefHeaders struct {
 	contentType string
 }
 
-// briefResponse returns one head for all resources of a kind.
+// briefResponse returns one response for all resources of a kind.
 func (s *sharedResources) briefResponse(status int, contentType string) *http1.Response {
-	head, known := s.briefResponses.Get(briefHeaders{status, contentType})
+	response, known := s.briefResponses.Get(briefHeaders{status, contentType})
 	if !known {
-		head = http1.NewResponse(status, http1.Header{{Name: "Content-Type", Value: contentType}})
-		s.briefResponses.Add(briefHeaders{status, contentType}, head)
+		response = http1.NewResponse(status, http1.Header{{Name: "Content-Type", Value: contentType}})
+		s.briefResponses.Add(briefHeaders{status, contentType}, response)
 	}
-	return head
+	return response
 }
 
 // static reports whether pages share this kind even where its headers say nothing of caching.

@@ -9,17 +9,17 @@ import (
 	"github.com/copal-archive/copal/internal/net/http1"
 )
 
-// Nothing tells a slow answer from one that never ends but how long it takes.
+// Nothing tells a slow response from one that never ends but how long it takes.
 // These are the times after which Copal takes an exchange for the second sort.
 const (
-	pollTimeout   = 8 * time.Second  // for the answer to a script's request
-	beaconTimeout = 2 * time.Second  // for the answer to a beacon
+	pollTimeout   = 8 * time.Second  // for the response to a script's request
+	beaconTimeout = 2 * time.Second  // for the response to a beacon
 	streamTimeout = 2 * time.Second  // for a body whose type says that it is a stream
-	dataTimeout   = 3 * time.Second  // for a script's body of no declared length, plus a second per trickle
+	dataTimeout   = 3 * time.Second  // for a script's body of no declared length, plus a second per slowestRate bytes
 	bodyTimeout   = 20 * time.Second // for any other such body, likewise
 	slowestRate   = 8 << 10          // bytes
 
-	// A page does not wait to settle for a large body, though the visit waits to finish.
+	// A page does not wait to settle for a large body, though the recording waits to finish.
 	mediaHold = time.Second
 	dataHold  = 10 * time.Second
 
@@ -32,18 +32,18 @@ const (
 // Traffic says until when the page should be taken to wait for the network,
 // which may be a time gone by. The answer is good until changed is closed, or
 // that time comes. Activity is a count that moves whenever a request of Chrome's does.
-func (v *Recording) Traffic() (busyUntil time.Time, activity int, changed <-chan struct{}) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	for x := range v.open {
+func (rec *Recording) Traffic() (busyUntil time.Time, activity int, changed <-chan struct{}) {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	for x := range rec.open {
 		if until := x.delaysSettlingUntil(); until.After(busyUntil) {
 			busyUntil = until
 		}
 	}
-	return busyUntil, v.activity, v.changed
+	return busyUntil, rec.activity, rec.changed
 }
 
-// delaysSettlingUntil says how long x keeps the page from settling. Like all below, it needs visit.mu.
+// delaysSettlingUntil says how long x keeps the page from settling. Like all below, it needs recording.mu.
 func (x *Exchange) delaysSettlingUntil() time.Time {
 	until := x.expectedUntil()
 	switch {
@@ -69,7 +69,7 @@ func (x *Exchange) expectedUntil() time.Time {
 		return x.started.Add(x.responseWait())
 	}
 	mediaType := x.response.Header.MediaType()
-	earned := time.Duration(x.received.Load()/slowestRate) * time.Second
+	extension := time.Duration(x.received.Load()/slowestRate) * time.Second
 	switch {
 	case x.socket != nil:
 		return x.socket.holdsUntil
@@ -80,9 +80,9 @@ func (x *Exchange) expectedUntil() time.Time {
 	case x.isLiveBroadcast():
 		return x.respondedAt.Add(x.recording.options.LiveTime)
 	case x.kind == Data, x.kind == Beacon:
-		return x.respondedAt.Add(dataTimeout + earned)
+		return x.respondedAt.Add(dataTimeout + extension)
 	}
-	return x.respondedAt.Add(bodyTimeout + earned)
+	return x.respondedAt.Add(bodyTimeout + extension)
 }
 
 func (x *Exchange) responseWait() time.Duration {
@@ -108,8 +108,8 @@ func (x *Exchange) finite() bool {
 	return x.response != nil && x.socket == nil && declaresEnd(x.response, x.Request.Method)
 }
 
-func declaresEnd(head *http1.Response, method string) bool {
-	return head.Framing(method) >= 0 || IsAttachment(head)
+func declaresEnd(response *http1.Response, method string) bool {
+	return response.Framing(method) >= 0 || IsAttachment(response)
 }
 
 func (x *Exchange) noteProgress() {
@@ -126,7 +126,7 @@ func (x *Exchange) isLiveBroadcast() bool {
 
 func (x *Exchange) endless() bool { return !time.Now().Before(x.expectedUntil()) }
 
-// cutFailure is the fault of an exchange that Copal ends now.
+// cutFailure is the failure of an exchange that Copal ends now.
 func (x *Exchange) cutFailure() *Failure {
 	waited := time.Since(x.started).Round(time.Second)
 	switch {
@@ -141,14 +141,14 @@ func (x *Exchange) cutFailure() *Failure {
 }
 
 // cutOverdue cuts the exchanges not worth waiting for, and says when to look again.
-func (v *Recording) cutOverdue(deadline time.Time) (changed <-chan struct{}, next time.Time, open bool) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
+func (rec *Recording) cutOverdue(deadline time.Time) (changed <-chan struct{}, next time.Time, open bool) {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
 	now := time.Now()
 	next = now.Add(forever)
-	for x := range v.open {
+	for x := range rec.open {
 		due := x.expectedUntil()
-		switch overtime := time.Unix(0, v.progress.Load()).Add(progressTimeout); {
+		switch overtime := time.Unix(0, rec.progress.Load()).Add(progressTimeout); {
 		case x.finite():
 		case x.ownRequest != nil && overtime.After(deadline):
 			due = earlier(due, overtime)
@@ -161,7 +161,7 @@ func (v *Recording) cutOverdue(deadline time.Time) (changed <-chan struct{}, nex
 			x.cancel(x.cutFailure())
 		}
 	}
-	return v.changed, next, len(v.open) > 0
+	return rec.changed, next, len(rec.open) > 0
 }
 
 func earlier(a, b time.Time) time.Time {

@@ -16,7 +16,7 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// A UnrecordedProxy lets requests through as a Visit does, and keeps nothing. It is for logging in, and for asking whether a login holds.
+// An UnrecordedProxy lets requests through as a Recording does, and keeps nothing. It is for logging in, and for asking whether a login holds.
 type UnrecordedProxy struct {
 	*Recorder
 
@@ -32,20 +32,20 @@ func (r *Recorder) UnrecordedProxy() *UnrecordedProxy {
 	return &UnrecordedProxy{Recorder: r, waiting: map[*httpclient.Request]time.Time{}, changed: make(chan struct{})}
 }
 
-// Get asks for a page as a stranger or, with these header fields, as whoever they name.
+// Get asks for a page as an anonymous visitor or, with these header fields, as whoever they name.
 func (p *UnrecordedProxy) Get(ctx context.Context, u *weburl.URL, credentials http1.Header) (*proxy.Reply, error) {
 	header := append(p.anonymous.build(u, Document, nil, ""), credentials...)
 	return p.send(ctx, &httpclient.Request{Method: http.MethodGet, URL: u, Header: p.anonymous.applyTo(header, u, false), Secret: len(credentials) > 0})
 }
 
 // Credentials returns the header fields that name the visitor in a request for u.
-func (v *Recording) Credentials(u *weburl.URL) http1.Header {
+func (rec *Recording) Credentials(u *weburl.URL) http1.Header {
 	r := &httpclient.Request{URL: u}
-	if cookie := v.page.Cookies.Header(u); cookie != "" {
+	if cookie := rec.page.Cookies.Header(u); cookie != "" {
 		r.Header = r.Header.With("Cookie", cookie)
 	}
-	r.Header = v.options.ClientHeaders.applyTo(r.Header, u, u.Origin() == v.page.Trusted)
-	v.addCredentials(r)
+	r.Header = rec.options.ClientHeaders.applyTo(r.Header, u, u.Origin() == rec.page.Trusted)
+	rec.addCredentials(r)
 	return slices.DeleteFunc(r.Header, func(f http1.Field) bool { return !isCredential(f) })
 }
 

@@ -19,7 +19,7 @@ const (
 	maxMessage = 32 << 20
 
 	replyTimeout = time.Second            // for the server to greet, or to reply
-	burstTimeout = 200 * time.Millisecond // for one more message, while the socket is young
+	burstTimeout = 200 * time.Millisecond // for one more message, within earlyWindow
 	earlyWindow  = 3 * time.Second
 )
 
@@ -36,41 +36,41 @@ type webSocketSession struct {
 	exchange   *Exchange
 	server     io.ReadWriteCloser
 	chrome     chan io.ReadWriteCloser
-	holdsUntil time.Time // guarded by visit.mu
+	holdsUntil time.Time // guarded by recording.mu
 
 	mu  sync.Mutex
 	log *spool.Spool
 }
 
-// relayWebSocket records the handshake, and then the messages until either side or the visit ends.
+// relayWebSocket records the handshake, and then the messages until either side or the recording ends.
 func (x *Exchange) relayWebSocket(ctx context.Context, resp *httpclient.Response, handshake *spool.Spool, sentAt time.Time) error {
-	v := x.recording
+	rec := x.recording
 	defer resp.Socket.Close()
 	c := &webSocketSession{
 		exchange: x, server: resp.Socket, chrome: make(chan io.ReadWriteCloser),
-		holdsUntil: time.Now().Add(replyTimeout), log: spool.New(v.collection.TempDir()),
+		holdsUntil: time.Now().Add(replyTimeout), log: spool.New(rec.collection.TempDir()),
 	}
 	defer c.log.Close()
 	x.setResponse(resp.Response, func() { x.peer, x.spool, x.socket = resp.Peer, handshake, c })
 	if err := x.record(resp, handshake, sentAt, ""); err != nil {
 		return err
 	}
-	var fault error
+	var failure error
 	select {
 	case chrome := <-c.chrome:
-		fault = c.relayBothWays(ctx, chrome)
+		failure = c.relayBothWays(ctx, chrome)
 	case <-ctx.Done():
 	}
-	_, err := v.collection.WriteAsset(archive.Asset{
-		URL: "urn:websocket:" + x.Request.URL.String(), PageID: v.page.ID, Time: sentAt, MIME: "application/jsonl", Body: c.log.Section(),
+	_, err := rec.collection.WriteAsset(archive.Asset{
+		URL: "urn:websocket:" + x.Request.URL.String(), PageID: rec.page.ID, Time: sentAt, MIME: "application/jsonl", Body: c.log.Section(),
 	})
 	if err != nil {
-		return v.fail(err)
+		return rec.fail(err)
 	}
-	return fault
+	return failure
 }
 
-// join gives Chrome's side to the conversation, and returns when that is over.
+// join gives Chrome's side to the session, and returns when that is over.
 func (c *webSocketSession) join(chrome io.ReadWriteCloser) {
 	select {
 	case c.chrome <- chrome:
@@ -83,17 +83,17 @@ func (c *webSocketSession) relayBothWays(ctx context.Context, chrome io.ReadWrit
 	hangUp := func() { _, _ = chrome.Close(), c.server.Close() }
 	defer context.AfterFunc(ctx, hangUp)()
 	var (
-		sending   sync.WaitGroup
-		sendFault error
+		sending     sync.WaitGroup
+		sendFailure error
 	)
 	sending.Go(func() {
 		defer hangUp()
-		sendFault = c.relay(c.server, chrome, "client")
+		sendFailure = c.relay(c.server, chrome, "client")
 	})
-	receiveFault := c.relay(chrome, c.server, "server")
+	receiveFailure := c.relay(chrome, c.server, "server")
 	hangUp()
 	sending.Wait()
-	return cmp.Or(receiveFault, sendFault)
+	return cmp.Or(receiveFailure, sendFailure)
 }
 
 // relay returns nil when the connection ends, however it does: that is how sockets end.
@@ -104,27 +104,27 @@ func (c *webSocketSession) relay(to io.Writer, from io.Reader, speaker string) e
 		text    bool
 	)
 	for {
-		head, err := ws.ReadHeader(frames)
+		frame, err := ws.ReadHeader(frames)
 		if err != nil {
 			return nil
 		}
-		if head.Length > int64(maxMessage-len(message)) || c.log.Size() > c.exchange.recording.options.MaxSize {
+		if frame.Length > int64(maxMessage-len(message)) || c.log.Size() > c.exchange.recording.options.MaxSize {
 			return &Failure{Cause: archive.Cut, Reason: "its messages are over the size limit"}
 		}
-		payload := make([]byte, head.Length)
+		payload := make([]byte, frame.Length)
 		if _, err := io.ReadFull(frames, payload); err != nil {
 			return nil
 		}
-		if head.OpCode.IsControl() {
+		if frame.OpCode.IsControl() {
 			continue
 		}
-		if head.Masked {
-			ws.Cipher(payload, head.Mask, 0)
+		if frame.Masked {
+			ws.Cipher(payload, frame.Mask, 0)
 		}
-		if head.OpCode != ws.OpContinuation {
-			text = head.OpCode == ws.OpText
+		if frame.OpCode != ws.OpContinuation {
+			text = frame.OpCode == ws.OpText
 		}
-		if message = append(message, payload...); head.Fin {
+		if message = append(message, payload...); frame.Fin {
 			if err := c.note(speaker, message, text); err != nil {
 				return c.exchange.recording.fail(err)
 			}

@@ -101,27 +101,27 @@ func (v visitor) post(url, body string) *httpclient.Request {
 	return r
 }
 
-// want compares the answer, as "STATUS BODY" with "loose" or "broken" after it, or "none".
+// want compares the response, as "STATUS BODY" with "fuzzy" or "broken" after it, or "none".
 func (v visitor) want(r *httpclient.Request, want string) *Response {
 	v.t.Helper()
-	answer, _, err := v.Find(r)
+	response, _, err := v.Find(r)
 	must(v.t, err)
 	got := "none"
-	if answer != nil {
-		body, err := answer.Open()
+	if response != nil {
+		body, err := response.Open()
 		must(v.t, err)
 		defer body.Close()
 		content, err := io.ReadAll(body)
 		must(v.t, err)
-		if got = fmt.Sprintf("%d %s", answer.HTTP.Status, content); answer.Fuzzy {
-			got += " loose"
+		if got = fmt.Sprintf("%d %s", response.HTTP.Status, content); response.Fuzzy {
+			got += " fuzzy"
 		}
-		if answer.Broken {
+		if response.Broken {
 			got += " broken"
 		}
 	}
 	if got != want {
 		v.t.Fatalf("%s %s: got %q, want %q", r.Method, r.URL, got, want)
 	}
-	return answer
+	return response
 }

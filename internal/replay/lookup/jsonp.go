@@ -16,7 +16,7 @@ var (
 	functionName      = regexp.MustCompile(`^[A-Za-z_$][\w$.\[\]]*$`)
 )
 
-// renameCallback makes a JSONP answer call the function that is asked for now.
+// renameCallback makes a JSONP response call the function that is asked for now.
 func (a *Response) renameCallback(asked string) {
 	const largest = 16 << 20
 	then, now := callbackOf(a.Entry.URL), callbackOf(asked)

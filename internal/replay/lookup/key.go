@@ -40,7 +40,7 @@ func (q lookupKey) filter(entries []archive.Entry) []archive.Entry {
 	})
 }
 
-// fuzzy returns the question without what differs each time that a page asks it.
+// fuzzy returns the key without what differs each time that a page asks it.
 func (q lookupKey) fuzzy() string {
 	path, query, _ := strings.Cut(surt.Key(q.url), "?")
 	parameters := strings.FieldsFunc(query+"&"+strings.ToLower(q.body), func(r rune) bool { return r == '&' })

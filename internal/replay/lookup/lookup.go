@@ -1,5 +1,5 @@
 // Package lookup answers a page's requests from an archive, as replay tools do:
-// with the capture nearest in time, and loosely where a URL has a cache buster.
+// with the capture nearest in time, and by a fuzzy match where a URL has a cache buster.
 package lookup
 
 import (
@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	maxCandidates = 2000 // for a loose match
+	maxCandidates = 2000 // for a fuzzy match
 	// maxRepeats is how often a page may ask for the same thing. More is a loop that the live server paced.
 	maxRepeats = 20
 )
@@ -42,52 +42,55 @@ func New(reader *archive.Reader, page *archive.Page) *PageReplay {
 	return &PageReplay{reader: reader, page: page, asked: map[repeat]int{}}
 }
 
-// Find returns the archive's answer to r, or nil. Looping says that the page keeps asking in vain.
-func (v *PageReplay) Find(r *httpclient.Request) (answer *Response, looping bool, err error) {
+// Find returns the archive's response to r, or nil. Looping says that the page keeps asking in vain.
+func (p *PageReplay) Find(r *httpclient.Request) (response *Response, looping bool, err error) {
 	q := keyOf(r)
-	candidates, loose, err := v.candidates(q)
+	candidates, fuzzy, err := p.candidates(q)
 	if err != nil {
 		return nil, false, err
 	}
-	turn := v.countRequest(q, r.Header.Get("Range"), loose || len(candidates) == 0)
+	turn := p.countRequest(q, r.Header.Get("Range"), fuzzy || len(candidates) == 0)
 	looping = turn > len(candidates)+maxRepeats
 	var fallback *Response
-	for _, entry := range v.rank(candidates, q, turn) {
-		answer := open(v.reader, entry)
-		if answer == nil {
+	for _, entry := range p.rank(candidates, q, turn) {
+		response, err := open(p.reader, entry)
+		if err != nil {
+			return nil, false, err
+		}
+		if response == nil {
 			continue // it is damaged, or a revisit of something that is not here
 		}
-		answer.Fuzzy = loose
-		if !redirectsToItself(answer, r.URL) || turn == 0 && entry.URL == q.url && entry.PageID == v.page.ID {
-			return answer.fit(r), looping, nil
+		response.Fuzzy = fuzzy
+		if !redirectsToItself(response, r.URL) || turn == 0 && entry.URL == q.url && entry.PageID == p.page.ID {
+			return response.fit(r), looping, nil
 		}
 		if entry.URL == q.url {
-			fallback = cmp.Or(fallback, answer.fit(r))
+			fallback = cmp.Or(fallback, response.fit(r))
 		}
 	}
 	return fallback, looping, nil
 }
 
 // countRequest returns how often the same has been asked before.
-func (v *PageReplay) countRequest(q lookupKey, byteRange string, loosely bool) int {
-	if loosely {
+func (p *PageReplay) countRequest(q lookupKey, byteRange string, fuzzy bool) int {
+	if fuzzy {
 		q.url, q.body = q.fuzzy(), ""
 	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.asked[repeat{q, byteRange}]++
-	return v.asked[repeat{q, byteRange}] - 1
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.asked[repeat{q, byteRange}]++
+	return p.asked[repeat{q, byteRange}] - 1
 }
 
-func (v *PageReplay) candidates(q lookupKey) (entries []archive.Entry, loose bool, err error) {
-	if entries, err = v.reader.Lookup(q.url); err != nil {
+func (p *PageReplay) candidates(q lookupKey) (entries []archive.Entry, fuzzy bool, err error) {
+	if entries, err = p.reader.Lookup(q.url); err != nil {
 		return nil, false, err
 	}
 	entries = q.filter(slices.DeleteFunc(entries, func(e archive.Entry) bool { return q.body != e.RequestQuery }))
 	if len(entries) > 0 || !strings.Contains(q.url, "?") && q.body == "" {
 		return entries, false, nil
 	}
-	entries, err = v.samePath(q.url)
+	entries, err = p.samePath(q.url)
 	wanted := q.fuzzy()
 	return q.filter(slices.DeleteFunc(entries, func(e archive.Entry) bool {
 		return lookupKey{method: q.method, url: e.URL, body: e.RequestQuery}.fuzzy() != wanted
@@ -95,17 +98,17 @@ func (v *PageReplay) candidates(q lookupKey) (entries []archive.Entry, loose boo
 }
 
 // samePath returns the captures of url with any query. Of a path that a whole crawl has called, the page's own are sure to be among them.
-func (v *PageReplay) samePath(url string) ([]archive.Entry, error) {
-	entries, err := v.reader.LookupPath(url, maxCandidates)
+func (p *PageReplay) samePath(url string) ([]archive.Entry, error) {
+	entries, err := p.reader.LookupPath(url, maxCandidates)
 	if len(entries) < maxCandidates {
 		return entries, err
 	}
-	likeness := FuzzyKey(url)
-	for held := range v.page.Resources {
-		if FuzzyKey(held) != likeness {
+	fuzzyKey := FuzzyKey(url)
+	for held := range p.page.Resources {
+		if FuzzyKey(held) != fuzzyKey {
 			continue
 		}
-		own, err := v.reader.Lookup(held)
+		own, err := p.reader.Lookup(held)
 		if err != nil {
 			return nil, err
 		}
@@ -115,20 +118,20 @@ func (v *PageReplay) samePath(url string) ([]archive.Entry, error) {
 }
 
 // rank puts the best first. What the page itself was sent comes in the order that it was, one for each turn.
-func (v *PageReplay) rank(entries []archive.Entry, q lookupKey, turn int) []archive.Entry {
-	distance := func(e archive.Entry) time.Duration { return e.Time.Sub(v.page.Time).Abs() }
+func (p *PageReplay) rank(entries []archive.Entry, q lookupKey, turn int) []archive.Entry {
+	distance := func(e archive.Entry) time.Duration { return e.Time.Sub(p.page.Time).Abs() }
 	isExact := func(e archive.Entry) bool { return e.URL == q.url }
 	isOwn := func(e archive.Entry) bool {
-		return e.PageID != "" && e.PageID == v.page.ID && e.Time.After(v.page.Time.Add(-time.Second))
+		return e.PageID != "" && e.PageID == p.page.ID && e.Time.After(p.page.Time.Add(-time.Second))
 	}
 	slices.SortStableFunc(entries, func(a, b archive.Entry) int {
 		return cmp.Or(prefer(isExact, a, b), prefer(isOwn, a, b), cmp.Compare(distance(a), distance(b)))
 	})
 	isUsable := func(e archive.Entry) bool { return !isBroken(e) }
 	if slices.ContainsFunc(entries, func(e archive.Entry) bool { return isBroken(e) && distance(e) <= distance(entries[0]) }) {
-		// Only a good capture mends a broken one. A later 404 would hide the gap.
+		// Only a good capture replaces a broken one. A later 404 would hide the gap.
 		isUsable = func(e archive.Entry) bool {
-			return !isBroken(e) && (e.Status < http.StatusBadRequest || v.isOfCapture(e))
+			return !isBroken(e) && (e.Status < http.StatusBadRequest || p.isOfCapture(e))
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b archive.Entry) int { return cmp.Or(prefer(isUsable, a, b), prefer(isBroken, a, b)) })
@@ -139,15 +142,15 @@ func (v *PageReplay) rank(entries []archive.Entry, q lookupKey, turn int) []arch
 }
 
 // isOfCapture reports whether e was captured while the page was, and not by a patch.
-func (v *PageReplay) isOfCapture(e archive.Entry) bool {
-	return e.PageID == v.page.ID && e.Time.Sub(v.page.Time).Seconds() <= v.page.Seconds
+func (p *PageReplay) isOfCapture(e archive.Entry) bool {
+	return e.PageID == p.page.ID && e.Time.Sub(p.page.Time).Seconds() <= p.page.Seconds
 }
 
-func prefer(virtue func(archive.Entry) bool, a, b archive.Entry) int {
+func prefer(isBetter func(archive.Entry) bool, a, b archive.Entry) int {
 	switch {
-	case virtue(a) == virtue(b):
+	case isBetter(a) == isBetter(b):
 		return 0
-	case virtue(a):
+	case isBetter(a):
 		return -1
 	}
 	return 1

@@ -57,7 +57,7 @@ func TestPostIsMatchedByItsBody(t *testing.T) {
 	v := visit(t, record{url: "/api", body: "form"}, record{url: "/api", post: `{"q":"amber"}`, body: "amber"},
 		record{url: "/api", post: `{"q":"jet","timestamp":1390766400000}`, body: "jet"})
 	v.want(v.post("/api", `{"q":"amber"}`), "200 amber")
-	v.want(v.post("/api", `{"q":"jet","timestamp":1390766400999}`), "200 jet loose")
+	v.want(v.post("/api", `{"q":"jet","timestamp":1390766400999}`), "200 jet fuzzy")
 	v.want(v.post("/api", `{"q":"coal"}`), "none")
 	v.want(v.get("/api"), "200 form")
 }
@@ -66,29 +66,29 @@ func TestOnlyCacheBustersAreMatchedLoosely(t *testing.T) {
 	v := visit(t, record{url: "/feed?page=2&_=1390766400000", body: "two"}, record{url: "/pic?0.123456789", body: "pic"},
 		record{url: "/item?id=1390766400", body: "item"}, record{url: "/app.js?v=1", body: "app"})
 	for path, want := range map[string]string{
-		"/feed?page=2&_=1390766400000": "200 two", "/feed?_=7&page=2": "200 two loose", "/feed?page=3&_=1390766400000": "none",
-		"/pic?0.987654321": "200 pic loose", "/item?id=1390766401": "none", "/app.js?v=2": "none",
+		"/feed?page=2&_=1390766400000": "200 two", "/feed?_=7&page=2": "200 two fuzzy", "/feed?page=3&_=1390766400000": "none",
+		"/pic?0.987654321": "200 pic fuzzy", "/item?id=1390766401": "none", "/app.js?v=2": "none",
 	} {
 		v.want(v.get(path), want)
 	}
 }
 
-func TestLooseMatchIsFoundOnAMuchUsedPath(t *testing.T) {
+func TestFuzzyMatchIsFoundOnAMuchUsedPath(t *testing.T) {
 	records := []record{{url: "/api?story=z&_=1", pageID: own, body: "mine"}}
 	for n := range maxCandidates {
 		records = append(records, record{url: fmt.Sprintf("/api?_=0&story=%d", n), status: 204})
 	}
 	v := visit(t, records...)
 	v.page.Resources = map[string]archive.Resource{site + records[0].url: {Status: 200}}
-	v.want(v.get("/api?story=z&_=2"), "200 mine loose")
+	v.want(v.get("/api?story=z&_=2"), "200 mine fuzzy")
 }
 
 func TestJSONPCallsTheFunctionAskedFor(t *testing.T) {
 	v := visit(t, record{url: "/a?callback=f", body: `typeof f === "function" && f({"f": "f(x)"})`},
 		record{url: "/b?callback=jQuery1_2", body: `/**/jQuery1_2("jQuery1_2")`}, record{url: "/c?cb=1", body: "1(1)"})
-	v.want(v.get("/a?callback=$g"), `200 typeof $g === "function" && $g({"f": "f(x)"}) loose`)
-	v.want(v.get("/b?callback=jQuery3_4"), `200 /**/jQuery3_4("jQuery1_2") loose`)
-	v.want(v.get("/c?cb=2"), "200 1(1) loose")
+	v.want(v.get("/a?callback=$g"), `200 typeof $g === "function" && $g({"f": "f(x)"}) fuzzy`)
+	v.want(v.get("/b?callback=jQuery3_4"), `200 /**/jQuery3_4("jQuery1_2") fuzzy`)
+	v.want(v.get("/c?cb=2"), "200 1(1) fuzzy")
 }
 
 func TestRedirectToHTTPSDoesNotLoop(t *testing.T) {

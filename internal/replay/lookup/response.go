@@ -2,6 +2,7 @@ package lookup
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -13,12 +14,12 @@ import (
 	"github.com/copal-archive/copal/internal/net/httpclient"
 )
 
-// An Response is a response from the archive.
+// A Response is a response from the archive.
 type Response struct {
 	Entry  archive.Entry
 	HTTP   *http1.Response
 	Fuzzy  bool // it was captured for a URL or a body that differs in its cache busters
-	Broken bool // it is truncated, a part, or a server's passing error
+	Broken bool // it is truncated, a part, or a server's temporary error
 
 	// Open returns the body, without its framing but in its content coding.
 	Open func() (io.ReadCloser, error)
@@ -31,23 +32,25 @@ type readCloser struct {
 
 var wholeRange = regexp.MustCompile(`^bytes 0-(\d+)/(\d+)$`)
 
-// open returns nil if e cannot be read.
-func open(reader *archive.Reader, e archive.Entry) *Response {
+// open returns no response if e's record is damaged or missing, and an error only if the store cannot be reached.
+func open(reader *archive.Reader, e archive.Entry) (*Response, error) {
 	read := func() (*http1.Response, io.ReadCloser, error) { return readStored(reader, e) }
-	head, body, err := read()
-	if err != nil {
-		return nil
+	stored, body, err := read()
+	if errors.Is(err, archive.ErrStore) {
+		return nil, err
+	} else if err != nil {
+		return nil, nil
 	}
 	_ = body.Close()
-	a := &Response{Entry: e, HTTP: head, Open: func() (io.ReadCloser, error) { _, body, err := read(); return body, err }}
-	if ends := wholeRange.FindStringSubmatch(head.Header.Get("Content-Range")); ends != nil && e.Status == http.StatusPartialContent {
+	a := &Response{Entry: e, HTTP: stored, Open: func() (io.ReadCloser, error) { _, body, err := read(); return body, err }}
+	if ends := wholeRange.FindStringSubmatch(stored.Header.Get("Content-Range")); ends != nil && e.Status == http.StatusPartialContent {
 		last, _ := strconv.ParseInt(ends[1], 10, 64) // too many digits do not add up below
 		if strconv.FormatInt(last+1, 10) == ends[2] {
-			a.HTTP, e.Status = http1.NewResponse(http.StatusOK, head.Header.Without("Content-Range")), http.StatusOK
+			a.HTTP, e.Status = http1.NewResponse(http.StatusOK, stored.Header.Without("Content-Range")), http.StatusOK
 		}
 	}
 	a.Broken = isBroken(e)
-	return a
+	return a, nil
 }
 
 func readStored(reader *archive.Reader, e archive.Entry) (*http1.Response, io.ReadCloser, error) {
@@ -59,15 +62,15 @@ func readStored(reader *archive.Reader, e archive.Entry) (*http1.Response, io.Re
 		return http1.NewResponse(http.StatusOK, http1.Header{{Name: "Content-Type", Value: e.MIME}}), block, nil
 	}
 	in := bufio.NewReader(block)
-	head, err := http1.ReadResponse(in)
+	stored, err := http1.ReadResponse(in)
 	if err != nil {
 		_ = block.Close()
 		return nil, nil, err
 	}
-	return head, readCloser{head.Framing(http.MethodGet).Body(in), block}, nil
+	return stored, readCloser{stored.Framing(http.MethodGet).Body(in), block}, nil
 }
 
-// fit makes the answer one to r.
+// fit makes the response one to r.
 func (a *Response) fit(r *httpclient.Request) *Response {
 	if origin := r.Header.Get("Origin"); origin != "" {
 		// Replay tools serve all from one origin, and a crawler that sent no Origin was granted nothing.
@@ -127,11 +130,11 @@ func (a *Response) size() int64 {
 }
 
 // Messages returns the record of what was said on the WebSocket that a opened, or nil.
-func (v *PageReplay) Messages(a *Response) io.ReadCloser {
-	logs, _ := v.reader.Lookup("urn:websocket:" + a.Entry.URL) // with no log, the socket is silent
+func (p *PageReplay) Messages(a *Response) io.ReadCloser {
+	logs, _ := p.reader.Lookup("urn:websocket:" + a.Entry.URL) // with no log, the socket is silent
 	for _, log := range logs {
 		if log.Time.Equal(a.Entry.Time) {
-			messages, _ := v.reader.Open(log)
+			messages, _ := p.reader.Open(log)
 			return messages
 		}
 	}
