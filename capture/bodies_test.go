@@ -27,7 +27,7 @@ func drip(piece string, times int) http.HandlerFunc {
 
 func TestAnswersThatDoNotEndAsTheyShould(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, Options{})
+	b := newTestCapturer(t, Options{})
 	run := func(name string, test func(*testing.T)) {
 		t.Run(name, func(t *testing.T) { t.Parallel(); test(t) })
 	}
@@ -37,7 +37,7 @@ func TestAnswersThatDoNotEndAsTheyShould(t *testing.T) {
 			"/":     `<script>fetch("/poll"); setTimeout(() => new Image().src = "/after" + ".png", 20_000)</script>`,
 			"/poll": fixture.Hang,
 		})
-		wantProblem(t, b.take(t, site.URL("/"), archive.Complete), site.URL("/poll"), archive.Unanswered, "long poll")
+		wantProblem(t, b.capture(t, site.URL("/"), archive.Complete), site.URL("/poll"), archive.Unanswered, "long poll")
 		b.WantWhole(t, site.URL("/after.png"))
 	})
 
@@ -46,7 +46,7 @@ func TestAnswersThatDoNotEndAsTheyShould(t *testing.T) {
 			"/":       `<script>new EventSource("/events").onmessage = e => window.shown ??= new Image().src = "/" + e.data + ".png"</script>`,
 			"/events": fixture.With(drip("data: news\n\n", -1), "Content-Type", "text/event-stream"),
 		})
-		wantProblem(t, b.take(t, site.URL("/"), archive.Complete), site.URL("/events"), archive.Cut, "without end")
+		wantProblem(t, b.capture(t, site.URL("/"), archive.Complete), site.URL("/events"), archive.Cut, "without end")
 		b.WantWhole(t, site.URL("/news.png"))
 		entry := b.only(t, site.URL("/events"))
 		if events, _ := b.Read(entry); entry.Truncated != "time" || !strings.HasPrefix(string(events), "data: news\n\n") {
@@ -65,7 +65,7 @@ func TestAnswersThatDoNotEndAsTheyShould(t *testing.T) {
 			"/ranged.bin":    piece,
 			"/abandoned.bin": fixture.With(drip(piece, 10), "Content-Length", strconv.Itoa(10*len(piece))),
 		})
-		b.take(t, site.URL("/"), archive.Complete)
+		b.capture(t, site.URL("/"), archive.Complete)
 		b.WantWhole(t, site.URL("/0123456789.png"))
 		if b.text(t, site.URL("/ranged.bin")) != piece || b.text(t, site.URL("/abandoned.bin")) != strings.Repeat(piece, 10) {
 			t.Error("a body differs from the server's")
@@ -86,7 +86,7 @@ func TestAnswersThatDoNotEndAsTheyShould(t *testing.T) {
 				}
 			},
 		})
-		result := b.take(t, site.URL("/"), archive.Partial)
+		result := b.capture(t, site.URL("/"), archive.Partial)
 		b.WantWhole(t, site.URL("/once.png"))
 		wantProblem(t, result, site.URL("/always.png"), archive.Broken, "closed the connection")
 		if _, whole := b.Body(site.URL("/always.png")); whole || len(result.Page.Problems) != 1 {
@@ -107,7 +107,7 @@ func TestDownloadsOutlastThePageTimeout(t *testing.T) {
 		"/stalled.zip": fixture.With(drip("x", -1), "Content-Length", "1000000"),
 		"/large.zip":   strings.Repeat(piece, 200),
 	})
-	b := newBench(t, Options{Mode: Classic, PageTimeout: 3 * time.Second, ResponseTimeout: 5 * time.Second, MaxSize: 1e6})
+	b := newTestCapturer(t, Options{Mode: Classic, PageTimeout: 3 * time.Second, ResponseTimeout: 5 * time.Second, MaxSize: 1e6})
 	for _, c := range []struct{ page, file, truncated, reason string }{
 		{"/", "/linked.zip", "", ""},
 		{"/attachment", "/attachment", "", ""},
@@ -118,9 +118,12 @@ func TestDownloadsOutlastThePageTimeout(t *testing.T) {
 		t.Run(c.file[1:], func(t *testing.T) {
 			t.Parallel()
 			if c.truncated != "" {
-				wantText(t, b.take(t, site.URL(c.page), archive.Partial).Page.Reason, c.reason)
-			} else if b.take(t, site.URL(c.page), archive.Complete); len(b.text(t, site.URL(c.file))) != pieces*len(piece) {
-				t.Error("the download is short")
+				wantText(t, b.capture(t, site.URL(c.page), archive.Partial).Page.Reason, c.reason)
+			} else {
+				b.capture(t, site.URL(c.page), archive.Complete)
+				if len(b.text(t, site.URL(c.file))) != pieces*len(piece) {
+					t.Error("the download is short")
+				}
 			}
 			if got := b.only(t, site.URL(c.file)).Truncated; got != c.truncated {
 				t.Errorf("WARC-Truncated is %q, want %q", got, c.truncated)

@@ -19,7 +19,7 @@ import (
 )
 
 // copyWithout returns a collection of the bench's records, but for those of the given URLs.
-func (b *bench) copyWithout(t *testing.T, urls []string) string {
+func (b *testCapturer) copyWithout(t *testing.T, urls []string) string {
 	t.Helper()
 	must := func(err error) {
 		t.Helper()
@@ -55,10 +55,12 @@ func TestReplayNamesEachRemovedRecord(t *testing.T) {
 	var markup strings.Builder
 	for n := range 3 {
 		name := func(pattern string) string { return fmt.Sprintf(pattern, n) }
-		markup.WriteString(name(`<link rel=stylesheet href=/%[1]d.css><p class=p%[1]d>Text</p><img src=/%[1]d.png><iframe src=/%[1]d.html></iframe><script src=/%[1]d.js></script>`))
+		markup.WriteString(name(`<link rel=stylesheet href=/%[1]d.css><p class=p%[1]d>Text</p><img src=/%[1]d.png>` +
+			`<iframe src=/%[1]d.html></iframe><script src=/%[1]d.js></script>`))
 		files[name("/%d.css")] = name(`.p%[1]d { background: url(/back%[1]d.png) }`)
 		files[name("/%d.html")] = name(`<img src=/framed%d.png>`)
-		files[name("/%d.js")] = name(`fetch("/%d" + ".json", {method: "POST", body: "q"}).then(r => r.json()).then(name => new Image().src = name + ".png")`)
+		files[name("/%d.js")] = name(`fetch("/%d" + ".json", {method: "POST", body: "q"}).then(r => r.json()).then(name => new Image()` +
+			`.src = name + ".png")`)
 		files[name("/%d.json")] = name(`"/named%d"`)
 		for path, parent := range map[string]string{
 			"/%d.css": "", "/%d.png": "", "/%d.html": "", "/%d.js": "",
@@ -68,8 +70,8 @@ func TestReplayNamesEachRemovedRecord(t *testing.T) {
 		}
 	}
 	files["/"] = markup.String()
-	site, b := fixture.Serve(t, files), newBench(t, Options{})
-	page := b.take(t, site.URL("/"), archive.Complete).Page
+	site, b := fixture.Serve(t, files), newTestCapturer(t, Options{})
+	page := b.capture(t, site.URL("/"), archive.Complete).Page
 
 	for seed := range uint64(3) {
 		paths := slices.Sorted(maps.Keys(askedBy))
@@ -95,8 +97,8 @@ func TestReplayNamesEachRemovedRecord(t *testing.T) {
 func TestOwnCaptureHoldsItsRefreshTarget(t *testing.T) {
 	t.Parallel()
 	site := fixture.Serve(t, fixture.Files{"/": `<meta http-equiv=refresh content="600; url=/?refresh=1">News`})
-	b := newBench(t, Options{})
-	page := b.take(t, site.URL("/"), archive.Complete).Page
+	b := newTestCapturer(t, Options{})
+	page := b.capture(t, site.URL("/"), archive.Complete).Page
 	wantGaps(t, b.replay(t, b.dir(), &page))
 	wantGaps(t, b.replay(t, b.copyWithout(t, site.URLs("/?refresh=1")), &page), site.URL("/?refresh=1"))
 }

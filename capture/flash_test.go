@@ -18,7 +18,8 @@ import (
 func compileMovie(t *testing.T) []byte {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "movie.swf")
-	if output, err := exec.CommandContext(t.Context(), "haxe", "-cp", "testdata", "-main", "Movie", "-swf", path).CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(t.Context(), "haxe", "-cp", "testdata", "-main", "Movie", "-swf",
+		path).CombinedOutput(); err != nil {
 		t.Fatalf("haxe: %v\n%s", err, output)
 	}
 	movie, err := os.ReadFile(path)
@@ -45,20 +46,25 @@ func captureOne(t *testing.T, options capture.Options, url string) (*capture.Res
 
 func TestAMovieIsRunAndItsButtonsPressed(t *testing.T) {
 	t.Parallel()
-	open := fixture.Serve(t, fixture.Files{"/name": "granted", "/crossdomain.xml": `<cross-domain-policy><allow-access-from domain="*"/></cross-domain-policy>`})
+	open := fixture.Serve(t, fixture.Files{
+		"/name": "granted", "/crossdomain.xml": `<cross-domain-policy><allow-access-from domain="*"/></cross-domain-policy>`,
+	})
 	closed := fixture.Serve(t, fixture.Files{"/name": "secret"})
-	page := `<body style="margin:0"><embed src="movie.swf" width=400 height=300 flashvars="n=7&open=` + open.URL("") + `&closed=` + closed.URL("") + `">`
+	page := `<body style="margin:0"><embed src="movie.swf" width=400 height=300 flashvars="n=7&open=` +
+		open.URL("") + `&closed=` + closed.URL("") + `">`
 	site := fixture.Serve(t, fixture.Files{
 		"/index.html": fixture.With(page, "Content-Security-Policy", "script-src 'none'"), "/movie.swf": compileMovie(t),
 	})
 	result, stored := captureOne(t, capture.Options{}, site.URL("/index.html"))
 
-	stored.WantWhole(t, site.URLs("/start7.png", "/plain7.png", "/menu0-7.png", "/menu1-7.png", "/menu2-7.png", "/step3-7.png", "/late7.png", "/granted7.png")...)
+	stored.WantWhole(t, site.URLs("/start7.png", "/plain7.png", "/menu0-7.png", "/menu1-7.png", "/menu2-7.png", "/step3-7.png",
+		"/late7.png", "/granted7.png")...)
 	stored.WantWhole(t, open.URL("/crossdomain.xml"))
 	if site.Hits("/secret7.png") > 0 {
 		t.Error("the movie read from a host with no policy")
 	}
-	if p := result.Page; p.Outcome != archive.Complete || p.Emulator == "" || !strings.Contains(strings.Join(result.Links, " "), site.URL("/page7.html")) {
+	if p := result.Page; p.Outcome != archive.Complete || p.Emulator == "" ||
+		!strings.Contains(strings.Join(result.Links, " "), site.URL("/page7.html")) {
 		t.Errorf("%s (%s), emulator %q, links %q", p.Outcome, p.Reason, p.Emulator, result.Links)
 	}
 	for url := range result.Page.Resources {
@@ -88,7 +94,8 @@ func TestAMovieCanBeTheSeed(t *testing.T) {
 
 func TestWithoutRuffleAMovieIsOnlyRead(t *testing.T) {
 	site := fixture.Serve(t, fixture.Files{
-		"/index.html": `<script>if (navigator.plugins["Shockwave Flash"]) document.write('<em' + 'bed src="movie.s' + 'wf" flashvars="list=list.xml">')</script>`,
+		"/index.html": `<script>if (navigator.plugins["Shockwave Flash"])
+			document.write('<em' + 'bed src="movie.s' + 'wf" flashvars="list=list.xml">')</script>`,
 		"/movie.swf":  compileMovie(t), "/list.xml": `<list><photo src="one.png"/><photo src="lost.jpg"/></list>`,
 	})
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())

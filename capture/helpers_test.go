@@ -17,15 +17,15 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// A bench is a Capturer, and a reader of its collection.
-type bench struct {
+// A testCapturer is a Capturer, and a reader of its collection.
+type testCapturer struct {
 	*fixture.Archive
 	capturer *Capturer
 }
 
-// newBench opens a Capturer that may reach loopback, unless it has a network of its own.
+// newTestCapturer opens a Capturer that may reach loopback, unless it has a network of its own.
 // When the test ends, the collection must pass its check.
-func newBench(t *testing.T, options Options) *bench {
+func newTestCapturer(t *testing.T, options Options) *testCapturer {
 	t.Helper()
 	dir := t.TempDir()
 	options.AllowPrivate = options.dial == nil
@@ -42,16 +42,16 @@ func newBench(t *testing.T, options Options) *bench {
 			t.Error(err)
 		}
 	})
-	return &bench{fixture.Open(t, dir), capturer}
+	return &testCapturer{fixture.Open(t, dir), capturer}
 }
 
-// take captures a seed, which must end as wanted.
-func (b *bench) take(t *testing.T, url string, want archive.Outcome) *Result {
+// capture captures a seed, which must end as wanted.
+func (b *testCapturer) capture(t *testing.T, url string, want archive.Outcome) *Result {
 	t.Helper()
 	return b.request(t, Request{URL: url, Seed: true}, want)
 }
 
-func (b *bench) request(t *testing.T, r Request, want archive.Outcome) *Result {
+func (b *testCapturer) request(t *testing.T, r Request, want archive.Outcome) *Result {
 	t.Helper()
 	result, err := b.capturer.Capture(t.Context(), r)
 	if err != nil {
@@ -64,7 +64,7 @@ func (b *bench) request(t *testing.T, r Request, want archive.Outcome) *Result {
 }
 
 // text returns a whole body, which must be there.
-func (b *bench) text(t *testing.T, url string) string {
+func (b *testCapturer) text(t *testing.T, url string) string {
 	t.Helper()
 	b.WantWhole(t, url)
 	body, _ := b.Body(url)
@@ -72,7 +72,7 @@ func (b *bench) text(t *testing.T, url string) string {
 }
 
 // only returns the one record of url.
-func (b *bench) only(t *testing.T, url string) archive.Entry {
+func (b *testCapturer) only(t *testing.T, url string) archive.Entry {
 	t.Helper()
 	entries := b.Entries(url)
 	if len(entries) != 1 {

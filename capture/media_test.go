@@ -29,22 +29,30 @@ func TestStreamsAndPyramidsAreFetchedOut(t *testing.T) {
 		want, unused []string
 		reason       string
 	}{
-		"best":                   {page: `<video src=master.m3u8>`, want: []string{"/high1.png", "/high40.png", "/low.m3u8"}, unused: []string{"/low1.png"}},
-		"all":                    {page: `<video src=master.m3u8>`, options: capture.Options{Media: capture.AllMedia}, want: []string{"/high40.png", "/low3.png"}},
-		"none":                   {page: `<video src=master.m3u8>`, options: capture.Options{Media: capture.NoMedia}, unused: []string{"/master.m3u8"}},
-		"limit":                  {page: `<video src=master.m3u8>`, options: capture.Options{MaxMedia: 2000}, unused: []string{"/high40.png"}, reason: "--max-media"},
-		"live":                   {page: `<video src=live.m3u8>`, options: capture.Options{LiveTime: 4 * time.Second}, want: []string{"/live1.png", "/live3.png"}},
+		"best": {page: `<video src=master.m3u8>`, want: []string{"/high1.png", "/high40.png", "/low.m3u8"},
+			unused: []string{"/low1.png"}},
+		"all": {page: `<video src=master.m3u8>`, options: capture.Options{Media: capture.AllMedia},
+			want: []string{"/high40.png", "/low3.png"}},
+		"none": {page: `<video src=master.m3u8>`, options: capture.Options{Media: capture.NoMedia},
+			unused: []string{"/master.m3u8"}},
+		"limit": {page: `<video src=master.m3u8>`, options: capture.Options{MaxMedia: 2000},
+			unused: []string{"/high40.png"}, reason: "--max-media"},
+		"live": {page: `<video src=live.m3u8>`, options: capture.Options{LiveTime: 4 * time.Second},
+			want: []string{"/live1.png", "/live3.png"}},
 		"drm":                    {page: `<video src=drm.m3u8>`, unused: []string{"/locked1.png"}, reason: "DRM"},
 		"hole":                   {page: `<video src=holed.m3u8>`, reason: "gone.ts is missing"},
 		"no film":                {page: `<video src=gone.mp4>`, reason: "gone.mp4 is missing"},
 		"one dead source of two": {page: `<video><source src=gone.webm><source src=low.m3u8></video>`, want: []string{"/low3.png"}},
 		"a player's token": {
-			page: `<script>fetch("token.m3u8", {headers: {"X-Token": "t"}})</script>`, options: capture.Options{Mode: capture.Browser}, want: []string{"/guarded.ts"},
+			page: `<script>fetch("token.m3u8", {headers: {"X-Token": "t"}})</script>`, options: capture.Options{Mode: capture.Browser},
+			want: []string{"/guarded.ts"},
 		},
 		"pyramid": {
-			page: `<script>fetch("map.dzi")</script>`, options: capture.Options{Mode: capture.Browser}, want: []string{"/map_files/0/0_0.png", "/map_files/10/2_1.png"},
+			page: `<script>fetch("map.dzi")</script>`, options: capture.Options{Mode: capture.Browser},
+			want: []string{"/map_files/0/0_0.png", "/map_files/10/2_1.png"},
 		},
-		"tile limit": {page: `<script>fetch("map.dzi")</script>`, options: capture.Options{Mode: capture.Browser, MaxTiles: 3}, reason: "--max-tiles"},
+		"tile limit": {page: `<script>fetch("map.dzi")</script>`, options: capture.Options{Mode: capture.Browser, MaxTiles: 3},
+			reason: "--max-tiles"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -68,9 +76,11 @@ func TestStreamsAndPyramidsAreFetchedOut(t *testing.T) {
 					}
 					fmt.Fprint(w, "film")
 				},
-				"/map.dzi": `<Image xmlns="http://schemas.microsoft.com/deepzoom/2008" TileSize="256" Overlap="1" Format="png"><Size Width="700" Height="400"/></Image>`,
+				"/map.dzi": `<Image xmlns="http://schemas.microsoft.com/deepzoom/2008" TileSize="256" Overlap="1" Format="png">` +
+					`<Size Width="700" Height="400"/></Image>`,
 			})
-			if test.options.AllowPrivate = true; test.options.Mode == "" {
+			test.options.AllowPrivate = true
+			if test.options.Mode == "" {
 				test.options.Mode = capture.Classic
 			}
 			c, err := capture.Open(t.Context(), t.TempDir(), test.options)

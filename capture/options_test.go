@@ -35,8 +35,8 @@ func TestPagesAndServersSeeOneVisitor(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			site := fixture.Serve(t, tellingFiles)
-			b := newBench(t, c.options)
-			b.take(t, site.URL("/"), archive.Complete)
+			b := newTestCapturer(t, c.options)
+			b.capture(t, site.URL("/"), archive.Complete)
 			b.wantPicture(t, "urn:view:"+site.URL("/"), "png", c.width, c.height)
 			wantHits(t, site, 1, "/unshown.png", "/worker.png")
 			first := site.Requests()[0].Header
@@ -58,11 +58,11 @@ func TestExtraHeadersAndBlockRules(t *testing.T) {
 	site := fixture.Serve(t, fixture.Files{
 		"/": `<img src=/own.png><img src=/ads/banner.png srcset="/ads/large.png 3x"><img src="` + other.URL("/other.png") + `">`,
 	})
-	b := newBench(t, Options{
+	b := newTestCapturer(t, Options{
 		Header: http.Header{"X-Archive": {"library"}, "Authorization": {"Bearer sesame"}},
 		Block:  []*regexp.Regexp{regexp.MustCompile(`/ads/`)},
 	})
-	result := b.take(t, site.URL("/"), archive.Complete)
+	result := b.capture(t, site.URL("/"), archive.Complete)
 
 	wantHits(t, site, 1, "/own.png")
 	wantHits(t, other, 1, "/other.png")
@@ -74,7 +74,7 @@ func TestExtraHeadersAndBlockRules(t *testing.T) {
 		}
 	}
 	wantProblem(t, result, site.URL("/ads/banner.png"), archive.Refused, "blocked by the rule /ads/")
-	wantText(t, b.take(t, site.URL("/ads/page"), archive.Skipped).Page.Reason, "blocked by the rule")
+	wantText(t, b.capture(t, site.URL("/ads/page"), archive.Skipped).Page.Reason, "blocked by the rule")
 	wantHits(t, site, 0, "/ads/banner.png", "/ads/large.png", "/ads/page")
 }
 
@@ -82,8 +82,8 @@ func TestUpstreamProxy(t *testing.T) {
 	t.Parallel()
 	// A site answers a proxy's requests as it does any other, and only it knows this host.
 	proxy := fixture.Serve(t, fixture.Files{"/": scriptedPage})
-	b := newBench(t, web{"proxy.example.com:3128": proxy}.options(Options{Proxy: "http://reader:sesame@" + proxy.Address()}))
-	b.take(t, "http://behind.example.com/", archive.Complete)
+	b := newTestCapturer(t, web{"proxy.example.com:3128": proxy}.options(Options{Proxy: "http://reader:sesame@" + proxy.Address()}))
+	b.capture(t, "http://behind.example.com/", archive.Complete)
 	b.WantWhole(t, "http://behind.example.com/seen.png")
 	for _, r := range proxy.Requests() {
 		if r.Host != "behind.example.com" || r.Header.Get("Proxy-Authorization") == "" {

@@ -75,8 +75,8 @@ func TestEveryExchangeOfAPageIsRecorded(t *testing.T) {
 			t.Parallel()
 			other := c.serve(t, fixture.Files{"/frame": framePage})
 			site := c.serve(t, richFiles(other.URL("")))
-			b := newBench(t, Options{Chrome: c.chrome})
-			result := b.take(t, site.URL("/"), archive.Complete)
+			b := newTestCapturer(t, Options{Chrome: c.chrome})
+			result := b.capture(t, site.URL("/"), archive.Complete)
 
 			b.WantWhole(t, site.URLs("/from-frame.png", "/from-worker.png", "/from-shared.png", "/from-service.png",
 				"/from-popup.png", "/from-socket.png", "/beacon", "/search", "/download")...)
@@ -104,7 +104,7 @@ func TestEveryExchangeOfAPageIsRecorded(t *testing.T) {
 
 func TestPagesSettle(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, Options{})
+	b := newTestCapturer(t, Options{})
 
 	t.Run("timers are run ahead, but not past a request under way", func(t *testing.T) {
 		site := fixture.Serve(t, fixture.Files{
@@ -117,7 +117,7 @@ func TestPagesSettle(t *testing.T) {
 				</script>`,
 			"/slow": func(http.ResponseWriter, *http.Request) { time.Sleep(time.Second) },
 		})
-		result := b.take(t, site.URL("/"), archive.Complete)
+		result := b.capture(t, site.URL("/"), archive.Complete)
 		b.WantWhole(t, site.URLs("/late.png", "/answered.png")...)
 		wantHits(t, site, 0, "/aborted.png", "/logout")
 		if result.Page.Seconds >= 25 {
@@ -139,7 +139,7 @@ func TestPagesSettle(t *testing.T) {
 				time.Sleep(20 * time.Millisecond)
 			}
 		}})
-		b.take(t, site.URL("/"), archive.Complete)
+		b.capture(t, site.URL("/"), archive.Complete)
 		b.WantWhole(t, site.URLs("/", "/seen.png")...)
 	})
 
@@ -149,7 +149,7 @@ func TestPagesSettle(t *testing.T) {
 			alert("Welcome");
 			if (confirm("Of age?")) new Image().src = "/" + prompt("Name?", "guest") + ".png";
 			</script>`})
-		b.take(t, site.URL("/"), archive.Complete)
+		b.capture(t, site.URL("/"), archive.Complete)
 		b.WantWhole(t, site.URL("/guest.png"))
 	})
 
@@ -158,7 +158,7 @@ func TestPagesSettle(t *testing.T) {
 			"/":     `<script>location.replace("/ho" + "me")</script>`,
 			"/home": `<title>Home</title><a href="/next">Next</a>`,
 		})
-		result := b.take(t, site.URL("/"), archive.Complete)
+		result := b.capture(t, site.URL("/"), archive.Complete)
 		if p := result.Page; p.FinalURL != site.URL("/home") || p.Title != "Home" || !slices.Contains(result.Links, site.URL("/next")) {
 			t.Errorf("ended at %q, titled %q, with the links %q", p.FinalURL, p.Title, result.Links)
 		}
@@ -184,8 +184,8 @@ func TestSloppyAnswersAreKeptByteForByte(t *testing.T) {
 	const page = `<title>Old</title><script>new Image().src = "/seen" + ".png"</script>`
 	answer := fmt.Sprintf("http/1.1 200\ncontent-TYPE:text/html\nno colon here\nContent-Length: %d, %[1]d\n\n%s", len(page), page)
 	site := fixture.Serve(t, fixture.Files{"/": rawAnswer(answer)})
-	b := newBench(t, Options{})
-	b.take(t, site.URL("/"), archive.Complete)
+	b := newTestCapturer(t, Options{})
+	b.capture(t, site.URL("/"), archive.Complete)
 	b.WantWhole(t, site.URL("/seen.png"))
 	if records := b.Records("response", site.URL("/")); len(records) != 1 || records[0].Block != answer {
 		t.Errorf("recorded %q, want %q", records, answer)

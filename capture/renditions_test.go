@@ -14,7 +14,7 @@ const tallPage = `<!doctype html><title>Tall</title><body style="margin: 0; heig
 	<script>document.body.append("Written " + "late")</script><img src=/picture.png>`
 
 // wantPicture wants a picture of this size, with tallPage's red in its lower right corner.
-func (b *bench) wantPicture(t *testing.T, url, format string, width, height int) {
+func (b *testCapturer) wantPicture(t *testing.T, url, format string, width, height int) {
 	t.Helper()
 	picture, gotFormat, err := image.Decode(strings.NewReader(b.text(t, url)))
 	if err != nil {
@@ -30,8 +30,10 @@ func TestRenditions(t *testing.T) {
 	t.Parallel()
 	site := fixture.Serve(t, fixture.Files{"/": tallPage})
 	url := site.URL("/")
-	b := newBench(t, Options{FullPage: true, PDF: true, DOM: true, Archive: archive.Options{Info: map[string]string{"operator": "Åse at the library"}}})
-	b.take(t, url, archive.Complete)
+	b := newTestCapturer(t, Options{
+		FullPage: true, PDF: true, DOM: true, Archive: archive.Options{Info: map[string]string{"operator": "Åse at the library"}},
+	})
+	b.capture(t, url, archive.Complete)
 
 	b.wantPicture(t, "urn:view:"+url, "png", 1280, 720)
 	b.wantPicture(t, "urn:thumbnail:"+url, "jpeg", 640, 360)
@@ -48,5 +50,6 @@ func TestRenditions(t *testing.T) {
 	if page.Title != "Tall" || !page.Time.Equal(b.only(t, url).Time) || page.Resources[site.URL("/picture.png")] != picture {
 		t.Errorf("pageinfo: %+v", page)
 	}
-	wantText(t, b.Records("warcinfo", "")[0].Block, "software: Copal/", "browser: Chrome/", "operator: Åse at the library", "viewport=1280x720")
+	wantText(t, b.Records("warcinfo", "")[0].Block, "software: Copal/", "browser: Chrome/", "operator: Åse at the library",
+		"viewport=1280x720")
 }

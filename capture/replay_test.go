@@ -15,7 +15,7 @@ import (
 )
 
 // replay replays page, sealed, from the collection in dir.
-func (b *bench) replay(t *testing.T, dir string, page *archive.Page) *Replay {
+func (b *testCapturer) replay(t *testing.T, dir string, page *archive.Page) *Replay {
 	t.Helper()
 	reader, err := archive.Read(dir)
 	if err != nil {
@@ -29,7 +29,7 @@ func (b *bench) replay(t *testing.T, dir string, page *archive.Page) *Replay {
 	return replay
 }
 
-func (b *bench) dir() string { return b.capturer.Collection().Dir() }
+func (b *testCapturer) dir() string { return b.capturer.Collection().Dir() }
 
 func wantGaps(t *testing.T, replay *Replay, want ...string) {
 	t.Helper()
@@ -48,8 +48,8 @@ func TestReplayIsWholeAndSealed(t *testing.T) {
 	t.Parallel()
 	other := fixture.Serve(t, fixture.Files{"/frame": framePage})
 	site := fixture.Serve(t, richFiles(other.URL("")))
-	b := newBench(t, Options{})
-	page := b.take(t, site.URL("/"), archive.Complete).Page
+	b := newTestCapturer(t, Options{})
+	page := b.capture(t, site.URL("/"), archive.Complete).Page
 	before := len(site.Requests()) + len(other.Requests())
 
 	replay := b.replay(t, b.dir(), &page)
@@ -69,11 +69,12 @@ func TestReplayHasTheCapturesClockAndChance(t *testing.T) {
 	site := fixture.Serve(t, fixture.Files{"/": `<body><script>
 		new Image().src = "/drawn-" + Math.random() + ".png";
 		document.title = new Date().getUTCFullYear() + " " + new Date(Date.now()).getUTCFullYear()</script>`})
-	b := newBench(t, Options{})
-	page := b.take(t, site.URL("/"), archive.Complete).Page
+	b := newTestCapturer(t, Options{})
+	page := b.capture(t, site.URL("/"), archive.Complete).Page
 	page.Time = time.Date(2003, 6, 1, 0, 0, 0, 0, time.UTC)
 	replay := b.replay(t, b.dir(), &page)
-	if wantGaps(t, replay); replay.Page.Title != "2003 2003" {
+	wantGaps(t, replay)
+	if replay.Page.Title != "2003 2003" {
 		t.Errorf("the page takes the year for %q", replay.Page.Title)
 	}
 }
@@ -91,10 +92,11 @@ func TestPollingPageEndsInReplay(t *testing.T) {
 			}
 		},
 	})
-	b := newBench(t, Options{ResponseTimeout: 10 * time.Second})
-	page := b.take(t, site.URL("/"), archive.Complete).Page
+	b := newTestCapturer(t, Options{ResponseTimeout: 10 * time.Second})
+	page := b.capture(t, site.URL("/"), archive.Complete).Page
 	replay := b.replay(t, b.dir(), &page)
-	if wantGaps(t, replay); len(replay.Shortfalls) > 0 || len(replay.Page.Resources) > 50 {
+	wantGaps(t, replay)
+	if len(replay.Shortfalls) > 0 || len(replay.Page.Resources) > 50 {
 		t.Errorf("the replay asked for %d resources, and fell short: %q", len(replay.Page.Resources), replay.Shortfalls)
 	}
 }
@@ -111,16 +113,18 @@ func TestWhatTheCaptureRecordedIsNoGap(t *testing.T) {
 			fmt.Fprint(w, "GIF")
 		},
 	})
-	b := newBench(t, Options{Mode: Classic, MaxSize: 10_000, Block: []*regexp.Regexp{regexp.MustCompile("blocked")}})
-	page := b.take(t, site.URL("/"), archive.Partial).Page
+	b := newTestCapturer(t, Options{Mode: Classic, MaxSize: 10_000, Block: []*regexp.Regexp{regexp.MustCompile("blocked")}})
+	page := b.capture(t, site.URL("/"), archive.Partial).Page
 
-	replay := newBench(t, Options{Mode: Classic}).replay(t, b.dir(), &page)
+	replay := newTestCapturer(t, Options{Mode: Classic}).replay(t, b.dir(), &page)
 	wantGaps(t, replay, site.URL("/torn.gif"))
 	patchable := map[string]bool{}
 	for _, f := range replay.Findings {
 		patchable[strings.TrimPrefix(f.URL, site.URL(""))] = f.Patchable
 	}
-	for path, want := range map[string]bool{"/dead.gif": false, "/blocked.png": false, "/silent.gif": true, "/large.gif": true, "/busy.gif": true, "/torn.gif": true} {
+	for path, want := range map[string]bool{
+		"/dead.gif": false, "/blocked.png": false, "/silent.gif": true, "/large.gif": true, "/busy.gif": true, "/torn.gif": true,
+	} {
 		if got, found := patchable[path]; !found || got != want {
 			t.Errorf("%s is found: %t, patchable: %t", path, found, got)
 		}

@@ -37,12 +37,13 @@ func TestWhatAPageNamesIsFetchedOnce(t *testing.T) {
 	for _, mode := range []Mode{Browser, Classic} {
 		t.Run(string(mode), func(t *testing.T) {
 			site := fixture.Serve(t, namingFiles)
-			b := newBench(t, Options{Mode: mode})
-			result := b.take(t, site.URL("/"), archive.Complete)
+			b := newTestCapturer(t, Options{Mode: mode})
+			result := b.capture(t, site.URL("/"), archive.Complete)
 			b.WantWhole(t, site.URLs(named...)...)
 			wantHits(t, site, 1, named...)
 			wantHits(t, site, 0, "/guess.png", "/guess.json", "/other")
-			if slices.Sort(result.Links); !slices.Equal(result.Links, site.URLs("/later", "/other")) {
+			slices.Sort(result.Links)
+			if !slices.Equal(result.Links, site.URLs("/later", "/other")) {
 				t.Errorf("links: %q", result.Links)
 			}
 			for _, r := range site.Requests("/3x.png", "/paper.pdf") {
@@ -60,8 +61,8 @@ func TestWhatAScriptPutsInThePageIsCompleted(t *testing.T) {
 		document.styleSheets[0].insertRule(".unused { background: url(" + png("rule") + ") }");
 		document.body.appendChild(document.createElement("a")).href = "/ma" + "de";
 		</script>`})
-	b := newBench(t, Options{})
-	result := b.take(t, site.URL("/"), archive.Complete)
+	b := newTestCapturer(t, Options{})
+	result := b.capture(t, site.URL("/"), archive.Complete)
 	b.WantWhole(t, site.URLs("/1x.png", "/3x.png", "/rule.png")...)
 	if !slices.Equal(result.Links, site.URLs("/made")) || len(result.Page.Problems) > 0 {
 		t.Errorf("links %q, problems %+v", result.Links, result.Page.Problems)
@@ -71,7 +72,7 @@ func TestWhatAScriptPutsInThePageIsCompleted(t *testing.T) {
 func TestLinkedFilesCanBeLeftToTheCrawl(t *testing.T) {
 	t.Parallel()
 	site := fixture.Serve(t, namingFiles)
-	result := newBench(t, Options{Mode: Classic, NoLinkedFiles: true}).take(t, site.URL("/"), archive.Complete)
+	result := newTestCapturer(t, Options{Mode: Classic, NoLinkedFiles: true}).capture(t, site.URL("/"), archive.Complete)
 	wantHits(t, site, 0, "/paper.pdf", "/talk.mp3", "/full-size.png")
 	if !slices.Contains(result.Links, site.URL("/paper.pdf")) {
 		t.Errorf("links: %q", result.Links)
@@ -87,9 +88,9 @@ func TestRoutes(t *testing.T) {
 		Auto:    {"/plain": Classic, "/scripted": Browser},
 		Browser: {"/paper.pdf": Classic, "/data.json": Classic},
 	} {
-		b := newBench(t, Options{Mode: mode})
+		b := newTestCapturer(t, Options{Mode: mode})
 		for path, want := range routes {
-			if got := b.take(t, site.URL(path), archive.Complete).Page.Route; got != string(want) {
+			if got := b.capture(t, site.URL(path), archive.Complete).Page.Route; got != string(want) {
 				t.Errorf("in %s mode, %s went the %s way", mode, path, got)
 			}
 			b.WantWhole(t, site.URL(path))

@@ -22,8 +22,8 @@ func TestPagesShareWhatTheyMay(t *testing.T) {
 		"/live.json":    "[1]",
 		"/cached.json":  fixture.With("[2]", "Cache-Control", "max-age=600"),
 	})
-	b := newBench(t, Options{})
-	b.take(t, site.URL("/one"), archive.Complete)
+	b := newTestCapturer(t, Options{})
+	b.capture(t, site.URL("/one"), archive.Complete)
 	reader := []*http.Cookie{{Name: "reader", Value: "2", Domain: "127.0.0.1", Path: "/"}}
 	second := b.request(t, Request{URL: site.URL("/two"), Cookies: reader}, archive.Complete)
 
@@ -43,7 +43,7 @@ func TestPagesAtTheSameMomentMakeOneFetch(t *testing.T) {
 		"/":         `<link rel=stylesheet href=/slow.css>`,
 		"/slow.css": fixture.With(drip("p { color: red }", 3), "Content-Type", "text/css"),
 	})
-	b := newBench(t, Options{Mode: Classic})
+	b := newTestCapturer(t, Options{Mode: Classic})
 	var pages sync.WaitGroup
 	for _, url := range site.URLs("/?1", "/?2", "/?3", "/?4") {
 		pages.Go(func() {

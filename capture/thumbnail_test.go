@@ -11,7 +11,8 @@ import (
 func TestHalvingAgreesWithTheGeneralScaler(t *testing.T) {
 	full := image.NewRGBA(image.Rect(0, 0, 2*thumbnailWidth, 2*thumbnailHeight))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(full.Pix)
-	got, want := image.NewRGBA(image.Rect(0, 0, thumbnailWidth, thumbnailHeight)), image.NewRGBA(image.Rect(0, 0, thumbnailWidth, thumbnailHeight))
+	got, want := image.NewRGBA(image.Rect(0, 0, thumbnailWidth, thumbnailHeight)),
+		image.NewRGBA(image.Rect(0, 0, thumbnailWidth, thumbnailHeight))
 	halve(got, full)
 	draw.ApproxBiLinear.Scale(want, want.Bounds(), full, full.Bounds(), draw.Src, nil)
 	for i := range got.Pix {

@@ -108,7 +108,8 @@ func TestALanguageThatALinkChoosesEndsWithItsPage(t *testing.T) {
 }
 
 func TestAPostThatAPageNeedsIsSentOrMissed(t *testing.T) {
-	const needs = `<script>const need = (path, name) => fetch(path, {method: "POST", body: "[7]"}).then(() => new Image().src = "/" + name + ".png")</script>`
+	const needs = `<script>const need = (path, name) => fetch(path, {method: "POST", body: "[7]"}).then(() => new Image()` +
+		`.src = "/" + name + ".png")</script>`
 	pages := map[string]string{
 		"player": `<div class=play style="height: 50px" onclick="need('/rpc/Create', 'player')"></div>`,
 		"worded": `<button onclick="need('/x', 'worded')">Tiedot</button>`,
@@ -121,7 +122,9 @@ func TestAPostThatAPageNeedsIsSentOrMissed(t *testing.T) {
 				options.Header = http.Header{"Authorization": {"Bearer member"}}
 			}
 			capturer := openCapturer(t, options)
-			site := fixture.Serve(t, fixture.Files{"/rpc/Create": "{}", "/x": "{}", "/frame": "<!doctype html>" + needs + `<script>need("/rpc/Create", "framed")</script>`})
+			site := fixture.Serve(t, fixture.Files{
+				"/rpc/Create": "{}", "/x": "{}", "/frame": "<!doctype html>" + needs + `<script>need("/rpc/Create", "framed")</script>`,
+			})
 			for name, markup := range pages {
 				site.Add(fixture.Files{"/" + name: "<!doctype html>" + needs + markup})
 				page := mustCapture(t, capturer, capture.Request{URL: site.URL("/" + name), Seed: true}).Page

@@ -31,12 +31,12 @@ func bomb() []byte {
 func TestDecompressionBombs(t *testing.T) {
 	packed := fixture.With(bomb(), "Content-Encoding", "gzip")
 	site := fixture.Serve(t, fixture.Files{"/bomb": packed, "/bomb.js": packed, "/": `<script src=/bomb.js></script>` + scriptedPage})
-	b := newBench(t, Options{})
-	page := b.take(t, site.URL("/bomb"), archive.Partial).Page
+	b := newTestCapturer(t, Options{})
+	page := b.capture(t, site.URL("/bomb"), archive.Partial).Page
 	wantText(t, page.Reason, "decompression bomb")
 	wantText(t, page.RouteReason, "swamp the browser")
 
-	wantText(t, b.take(t, site.URL("/"), archive.Partial).Page.Reason, "bomb.js", "decompression bomb")
+	wantText(t, b.capture(t, site.URL("/"), archive.Partial).Page.Reason, "bomb.js", "decompression bomb")
 	b.WantWhole(t, site.URL("/seen.png"))
 }
 
@@ -50,7 +50,7 @@ func TestABadPageCostsOnlyItself(t *testing.T) {
 		"/silent": fixture.Hang,
 		"/spin":   `<title>Spin</title><img src=/before.png><script>for (;;);</script>`,
 	})
-	b := newBench(t, web{"example.com:80": site, "closed.example.com:81": site}.options(Options{PageTimeout: timeout}))
+	b := newTestCapturer(t, web{"example.com:80": site, "closed.example.com:81": site}.options(Options{PageTimeout: timeout}))
 	t.Run("bad", func(t *testing.T) {
 		for _, c := range []struct {
 			name, url string
@@ -65,7 +65,7 @@ func TestABadPageCostsOnlyItself(t *testing.T) {
 		} {
 			t.Run(c.name, func(t *testing.T) {
 				t.Parallel()
-				page := b.take(t, c.url, c.outcome).Page
+				page := b.capture(t, c.url, c.outcome).Page
 				wantText(t, page.Reason, c.reason)
 				if page.Seconds > 3*timeout.Seconds() {
 					t.Errorf("it took %v s", page.Seconds)
@@ -74,7 +74,7 @@ func TestABadPageCostsOnlyItself(t *testing.T) {
 		}
 	})
 	b.WantWhole(t, "http://example.com/spin", "http://example.com/before.png")
-	b.take(t, "http://example.com/good", archive.Complete)
+	b.capture(t, "http://example.com/good", archive.Complete)
 	b.WantWhole(t, "http://example.com/seen.png")
 }
 
@@ -86,7 +86,7 @@ func TestOutcomes(t *testing.T) {
 		"/lacks-style": `<link rel=stylesheet href=/broken.css>`,
 		"/to-mail":     fixture.Redirect("mailto:editor@example.com"),
 	})
-	b := newBench(t, web{"example.com:80": site}.options(Options{Mode: Classic}))
+	b := newTestCapturer(t, web{"example.com:80": site}.options(Options{Mode: Classic}))
 	for _, c := range []struct {
 		path    string
 		seed    bool

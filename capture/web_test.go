@@ -68,10 +68,10 @@ func TestPublicLookingSites(t *testing.T) {
 		"example.dev:443": fixture.ServeTLS(t, scripted),
 	}
 	for _, chrome := range []string{"", "chromium"} {
-		b := newBench(t, w.options(Options{Chrome: chrome}))
+		b := newTestCapturer(t, w.options(Options{Chrome: chrome}))
 
 		t.Run(chrome+" https", func(t *testing.T) {
-			result := b.take(t, "https://www.example.com/", archive.Complete)
+			result := b.capture(t, "https://www.example.com/", archive.Complete)
 			b.WantWhole(t, "https://www.example.com/seen.png")
 			wantText(t, notes(result), "certificate of www.example.com is not to be trusted")
 			header := b.Records("response", "https://www.example.com/")[0].Header
@@ -83,7 +83,7 @@ func TestPublicLookingSites(t *testing.T) {
 		})
 
 		t.Run(chrome+" http only", func(t *testing.T) {
-			result := b.take(t, "https://plain.example.com/", archive.Complete)
+			result := b.capture(t, "https://plain.example.com/", archive.Complete)
 			b.WantWhole(t, "http://plain.example.com/", "http://plain.example.com/seen.png")
 			wantText(t, notes(result), "so http was tried")
 			if len(result.Page.Problems) > 1 {
@@ -92,12 +92,12 @@ func TestPublicLookingSites(t *testing.T) {
 		})
 
 		t.Run(chrome+" TLS 1.0", func(t *testing.T) {
-			wantText(t, notes(b.take(t, "https://old.example.com/", archive.Complete)), "an older one was used", "tls/1.0", "TLS_RSA_WITH")
+			wantText(t, notes(b.capture(t, "https://old.example.com/", archive.Complete)), "an older one was used", "tls/1.0", "TLS_RSA_WITH")
 			b.WantWhole(t, "https://old.example.com/seen.png")
 		})
 
 		t.Run(chrome+" HSTS", func(t *testing.T) {
-			b.take(t, "http://strict.example.org/", archive.Complete)
+			b.capture(t, "http://strict.example.org/", archive.Complete)
 			b.WantWhole(t, "https://strict.example.org/", "https://strict.example.org/named.png")
 			if status := b.only(t, "http://strict.example.org/").Status; status != 302 {
 				t.Errorf("the redirect is recorded as %d", status)
@@ -105,7 +105,7 @@ func TestPublicLookingSites(t *testing.T) {
 		})
 
 		t.Run(chrome+" preloaded HSTS", func(t *testing.T) {
-			page := b.take(t, "http://example.dev/", archive.Complete).Page
+			page := b.capture(t, "http://example.dev/", archive.Complete).Page
 			b.WantWhole(t, page.URL, cmp.Or(page.FinalURL, page.URL)+"seen.png")
 		})
 	}
@@ -118,10 +118,10 @@ func TestPrivateAddressesAreRefused(t *testing.T) {
 		"/away": fixture.Redirect(private.URL("/")),
 		"/":     `<img src="` + private.URL("/inside.png") + `">`,
 	})
-	b := newBench(t, web{"example.com:80": public, "unused.example.com:80": private}.options(Options{}))
+	b := newTestCapturer(t, web{"example.com:80": public, "unused.example.com:80": private}.options(Options{}))
 
-	wantText(t, b.take(t, "http://example.com/away", archive.Failed).Page.Reason, "private", "--allow-private")
-	wantProblem(t, b.take(t, "http://example.com/", archive.Complete), private.URL("/inside.png"), archive.Refused, "private")
+	wantText(t, b.capture(t, "http://example.com/away", archive.Failed).Page.Reason, "private", "--allow-private")
+	wantProblem(t, b.capture(t, "http://example.com/", archive.Complete), private.URL("/inside.png"), archive.Refused, "private")
 	if got := private.Requests(); len(got) > 0 {
 		t.Fatalf("the private site had %+v", got)
 	}
@@ -129,5 +129,5 @@ func TestPrivateAddressesAreRefused(t *testing.T) {
 	if err := b.capturer.Trust(t.Context(), private.URL("/")); err != nil {
 		t.Fatal(err)
 	}
-	b.take(t, private.URL("/"), archive.Complete)
+	b.capture(t, private.URL("/"), archive.Complete)
 }

@@ -145,7 +145,8 @@ func (s *Sample) Report(additions []string, whole bool) (simple, disproved bool)
 	case len(own) > 0:
 		g.suspects = append(g.suspects[max(0, len(g.suspects)-maxSuspects+1):], s.hooks)
 	case whole:
-		if g.agreed++; len(g.safe) < maxHooks {
+		g.agreed++
+		if len(g.safe) < maxHooks {
 			maps.Copy(g.safe, s.hooks)
 		}
 	}

@@ -11,7 +11,10 @@ func way(t *testing.T, r *Router, hook string, additions ...string) (route strin
 	if choice.Sample != nil {
 		_, disproved = choice.Sample.Report(additions, true)
 	}
-	return map[bool]string{true: "B", false: "c"}[choice.Browser], disproved
+	if choice.Browser {
+		return "B", disproved
+	}
+	return "c", disproved
 }
 
 func TestGroupsAreLearnt(t *testing.T) {

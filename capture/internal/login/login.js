@@ -12,7 +12,8 @@ function loginField(which) {
   const [password] = usableInputs("[type=password]");
   if (which === "password") return password;
   const texts = usableInputs("[type=text], [type=email], [type=tel], :not([type])");
-  if (!password) return texts.find((input) => /user|login|mail|ident|account/i.test(input.type + input.name + input.id + input.autocomplete));
+  const namesUser = /user|login|mail|ident|account/i;
+  if (!password) return texts.find((input) => namesUser.test(input.type + input.name + input.id + input.autocomplete));
   const all = allElements();
   return texts.findLast((input) => input.form === password.form && all.indexOf(input) < all.indexOf(password));
 }

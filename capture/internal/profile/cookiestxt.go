@@ -31,9 +31,13 @@ func parseCookiesTxt(text string) (list []*http.Cookie, err error) {
 		}
 		field := cookieLine.FindStringSubmatch(line)
 		if field == nil {
-			return nil, fmt.Errorf("line %d is no cookie in the Netscape format: domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value, with tabs between", i+1)
+			const fields = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value, with tabs between"
+			return nil, fmt.Errorf("line %d is no cookie in the Netscape format: %s", i+1, fields)
 		}
-		c := &http.Cookie{Domain: strings.ToLower(field[1]), Path: field[3], Secure: strings.EqualFold(field[4], "true"), HttpOnly: httpOnly, Name: field[6], Value: field[7]}
+		c := &http.Cookie{
+			Domain: strings.ToLower(field[1]), Path: field[3], Secure: strings.EqualFold(field[4], "true"), HttpOnly: httpOnly,
+			Name: field[6], Value: field[7],
+		}
 		if host, _, err := net.SplitHostPort(c.Domain); err == nil { // wget writes the port
 			c.Domain = host
 		}

@@ -19,11 +19,13 @@ func load(t *testing.T, text string) (*Profile, error) {
 }
 
 func TestCookiesAsPeopleSaveThem(t *testing.T) {
-	const clean = "# Netscape HTTP Cookie File\n\n.a.test\tTRUE\t/\tFALSE\t0\twide\t1 2\n#HttpOnly_www.a.test\tFALSE\t/in\tTRUE\t4102444800\tnarrow\t\na.test\tFALSE\t/\tFALSE\t1\told\t3\n"
+	const clean = "# Netscape HTTP Cookie File\n\n.a.test\tTRUE\t/\tFALSE\t0\twide\t1 2\n" +
+		"#HttpOnly_www.a.test\tFALSE\t/in\tTRUE\t4102444800\tnarrow\t\na.test\tFALSE\t/\tFALSE\t1\told\t3\n"
 	u, _ := weburl.Parse("https://www.a.test/in/")
 	for name, text := range map[string]string{
 		"clean": clean, "Windows": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), "pasted": strings.ReplaceAll(clean, "\t", "    "),
-		"lower case": strings.NewReplacer("TRUE", "true", "FALSE", "False").Replace(clean), "wget's": strings.ReplaceAll(clean, "www.a.test", "www.a.test:8443"),
+		"lower case":   strings.NewReplacer("TRUE", "true", "FALSE", "False").Replace(clean),
+		"wget's":       strings.ReplaceAll(clean, "www.a.test", "www.a.test:8443"),
 		"milliseconds": strings.ReplaceAll(clean, "4102444800", "4102444800000.5"), "no expiry": strings.Replace(clean, "\t0\t", "\t\t", 1),
 	} {
 		p, err := load(t, text)

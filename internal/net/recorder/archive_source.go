@@ -63,11 +63,14 @@ func (x *Exchange) respondFromArchive(a *lookup.Response) {
 }
 
 func preflightResponse(request http1.Header) *lookup.Response {
-	header := http1.Header{{Name: "Access-Control-Allow-Credentials", Value: "true"}}
-	for granted, asked := range map[string]string{"Origin": "Origin", "Methods": "Access-Control-Request-Method", "Headers": "Access-Control-Request-Headers"} {
-		header = header.With("Access-Control-Allow-"+granted, request.Get(asked))
+	header := http1.Header{
+		{Name: "Access-Control-Allow-Credentials", Value: "true"},
+		{Name: "Access-Control-Allow-Origin", Value: request.Get("Origin")},
+		{Name: "Access-Control-Allow-Methods", Value: request.Get("Access-Control-Request-Method")},
+		{Name: "Access-Control-Allow-Headers", Value: request.Get("Access-Control-Request-Headers")},
 	}
-	return &lookup.Response{HTTP: http1.NewResponse(http.StatusNoContent, header), Open: func() (io.ReadCloser, error) { return http.NoBody, nil }}
+	openEmpty := func() (io.ReadCloser, error) { return http.NoBody, nil }
+	return &lookup.Response{HTTP: http1.NewResponse(http.StatusNoContent, header), Open: openEmpty}
 }
 
 // replayWebSocket takes the server's part in a WebSocket: it says what that did, and listens where that did.

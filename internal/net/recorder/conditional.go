@@ -15,7 +15,8 @@ import (
 func (rec *Recording) Expect(unchanged, fresh bool) {
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
-	if rec.conditional = unchanged; fresh {
+	rec.conditional = unchanged
+	if fresh {
 		rec.sharesSince = time.Now()
 	}
 }

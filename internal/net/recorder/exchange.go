@@ -161,7 +161,8 @@ func (x *Exchange) setResponse(response *http1.Response, change func()) {
 func (x *Exchange) finish(err error) {
 	var unanswered bool
 	x.update(func() {
-		if unanswered = x.response == nil; err != nil && x.failure == nil {
+		unanswered = x.response == nil
+		if err != nil && x.failure == nil {
 			x.failure = x.failureOf(err)
 		}
 		if isReadAgain := x.ownRequest != nil && x.ownRequest.Main; x.spool != nil && (!isReadAgain || !x.spool.InMemory()) {

@@ -89,7 +89,9 @@ func (x *Exchange) fetch(ctx context.Context) error {
 	}
 	x.setResponse(resp.Response, func() { x.peer, x.spool = resp.Peer, stored })
 
-	body := &bodyWriter{exchange: x, to: stored, watchdog: watchdog, room: rec.options.MaxSize, finite: declaresEnd(resp.Response, x.Request.Method)}
+	body := &bodyWriter{
+		exchange: x, to: stored, watchdog: watchdog, room: rec.options.MaxSize, finite: declaresEnd(resp.Response, x.Request.Method),
+	}
 	if x.ownRequest != nil && x.ownRequest.MaxSize > 0 {
 		body.room = min(body.room, x.ownRequest.MaxSize)
 	}
@@ -172,7 +174,9 @@ func (x *Exchange) timeOut() {
 	case x.response == nil:
 		x.cancel(&Failure{Cause: archive.Unanswered, Reason: fmt.Sprintf("no answer within the response timeout of %v", timeout)})
 	default:
-		x.cancel(&Failure{Cause: archive.Broken, Reason: fmt.Sprintf("the body stalled for the response timeout of %v", timeout), truncated: "time"})
+		x.cancel(&Failure{
+			Cause: archive.Broken, Reason: fmt.Sprintf("the body stalled for the response timeout of %v", timeout), truncated: "time",
+		})
 	}
 }
 

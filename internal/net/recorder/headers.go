@@ -77,7 +77,8 @@ func (c *ClientHeaders) applyTo(h http1.Header, u *weburl.URL, trusted bool) htt
 	}
 	if !strings.HasPrefix(h.Get("Accept-Encoding"), "identity") {
 		// Replay tools cannot decode zstd or deflate.
-		if h = h.With("Accept-Encoding", "gzip"); isSecureContext(u) {
+		h = h.With("Accept-Encoding", "gzip")
+		if isSecureContext(u) {
 			h = h.With("Accept-Encoding", "gzip, br")
 		}
 	}

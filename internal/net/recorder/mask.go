@@ -74,7 +74,8 @@ func (p *Passwords) Add(password string) {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(password) // a string always can be
 	inForm := strings.NewReplacer("%2A", "*", "~", "%7E").Replace(url.QueryEscape(password))
-	inComponent := strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*").Replace(url.QueryEscape(password))
+	asComponent := strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
+	inComponent := asComponent.Replace(url.QueryEscape(password))
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(password) >= shortest && len(p.spellings) < most && !slices.Contains(p.spellings, password) {

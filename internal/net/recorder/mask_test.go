@@ -15,7 +15,8 @@ func TestMaskingLeavesNamesAttributesAndLengths(t *testing.T) {
 		"X-Cookie: a=1\r\nLocation: /cookie": "X-Cookie: a=1\r\nLocation: /cookie",
 	} {
 		head := []byte("HTTP/1.1 200 OK\r\n" + line + "\r\n\r\n")
-		if maskFields(head, true); string(head) != "HTTP/1.1 200 OK\r\n"+want+"\r\n\r\n" {
+		maskFields(head, true)
+		if string(head) != "HTTP/1.1 200 OK\r\n"+want+"\r\n\r\n" {
 			t.Errorf("got %q, want %q", head, want)
 		}
 	}

@@ -135,7 +135,9 @@ func (x *Exchange) cutFailure() *Failure {
 	case x.response == nil:
 		return &Failure{Cause: archive.Unanswered, Reason: "no answer by the page timeout"}
 	case x.endless() && (x.kind == Data || x.kind == Media || x.kind == Image || x.kind == Beacon || x.kind == Socket):
-		return &Failure{Cause: archive.Cut, Reason: fmt.Sprintf("a stream without end, cut after %v", waited), Deliberate: true, truncated: "time"}
+		return &Failure{
+			Cause: archive.Cut, Reason: fmt.Sprintf("a stream without end, cut after %v", waited), Deliberate: true, truncated: "time",
+		}
 	}
 	return &Failure{Cause: archive.Cut, Reason: fmt.Sprintf("the body had not ended after %v", waited), truncated: "time"}
 }

@@ -16,7 +16,8 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// An UnrecordedProxy lets requests through as a Recording does, and keeps nothing. It is for logging in, and for asking whether a login holds.
+// An UnrecordedProxy lets requests through as a Recording does, and keeps nothing.
+// It is for logging in, and for asking whether a login holds.
 type UnrecordedProxy struct {
 	*Recorder
 
@@ -35,7 +36,8 @@ func (r *Recorder) UnrecordedProxy() *UnrecordedProxy {
 // Get asks for a page as an anonymous visitor or, with these header fields, as whoever they name.
 func (p *UnrecordedProxy) Get(ctx context.Context, u *weburl.URL, credentials http1.Header) (*proxy.Reply, error) {
 	header := append(p.anonymous.build(u, Document, nil, ""), credentials...)
-	return p.send(ctx, &httpclient.Request{Method: http.MethodGet, URL: u, Header: p.anonymous.applyTo(header, u, false), Secret: len(credentials) > 0})
+	header = p.anonymous.applyTo(header, u, false)
+	return p.send(ctx, &httpclient.Request{Method: http.MethodGet, URL: u, Header: header, Secret: len(credentials) > 0})
 }
 
 // Credentials returns the header fields that name the visitor in a request for u.
@@ -60,14 +62,16 @@ func (p *UnrecordedProxy) send(ctx context.Context, r *httpclient.Request) (*pro
 	p.update(func() { p.waiting[r] = time.Now().Add(p.options.ResponseTimeout) })
 	resp, err := p.client.Fetch(ctx, r)
 	p.update(func() {
-		if delete(p.waiting, r); kindOf(r) == Document && (errors.Is(err, httpclient.ErrUntrusted) || errors.As(err, new(*httpclient.RefusedError))) {
+		delete(p.waiting, r)
+		if kindOf(r) == Document && (errors.Is(err, httpclient.ErrUntrusted) || errors.As(err, new(*httpclient.RefusedError))) {
 			p.refusal = err
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	reply := &proxy.Reply{Status: resp.Status, Reason: resp.Reason, Header: resp.Header.EndToEnd().Without("Content-Length", "Content-Encoding", "Alt-Svc")}
+	header := resp.Header.EndToEnd().Without("Content-Length", "Content-Encoding", "Alt-Svc")
+	reply := &proxy.Reply{Status: resp.Status, Reason: resp.Reason, Header: header}
 	if resp.Socket != nil {
 		reply.Hijack = func(chrome io.ReadWriteCloser) { splice(chrome, resp.Socket) }
 		return reply, nil

@@ -124,7 +124,8 @@ func (c *webSocketSession) relay(to io.Writer, from io.Reader, speaker string) e
 		if frame.OpCode != ws.OpContinuation {
 			text = frame.OpCode == ws.OpText
 		}
-		if message = append(message, payload...); frame.Fin {
+		message = append(message, payload...)
+		if frame.Fin {
 			if err := c.note(speaker, message, text); err != nil {
 				return c.exchange.recording.fail(err)
 			}

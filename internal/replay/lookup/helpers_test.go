@@ -113,7 +113,8 @@ func (v visitor) want(r *httpclient.Request, want string) *Response {
 		defer body.Close()
 		content, err := io.ReadAll(body)
 		must(v.t, err)
-		if got = fmt.Sprintf("%d %s", response.HTTP.Status, content); response.Fuzzy {
+		got = fmt.Sprintf("%d %s", response.HTTP.Status, content)
+		if response.Fuzzy {
 			got += " fuzzy"
 		}
 		if response.Broken {

@@ -169,5 +169,6 @@ func redirectsToItself(a *Response, asked *weburl.URL) bool {
 		return false
 	}
 	target, err := asked.Resolve(a.HTTP.Location())
-	return err == nil && (target.String() == asked.String() || a.Entry.URL != asked.String() && surt.Key(target.String()) == surt.Key(asked.String()))
+	return err == nil && (target.String() == asked.String() || a.Entry.URL != asked.String() &&
+		surt.Key(target.String()) == surt.Key(asked.String()))
 }

@@ -10,12 +10,15 @@ import (
 
 func TestNearestInTimeAnswers(t *testing.T) {
 	v := visit(t,
-		record{url: "/a", after: -9 * day, body: "old"}, record{url: "/a", after: 2 * day, body: "near"}, record{url: "/a", after: 5 * day, body: "new"},
+		record{url: "/a", after: -9 * day, body: "old"}, record{url: "/a", after: 2 * day, body: "near"},
+		record{url: "/a", after: 5 * day, body: "new"},
 		record{url: "/b", after: -day, body: "before"}, record{url: "/b", after: 2 * day, body: "after"},
 		record{url: "/c", status: 404, body: "dead"}, record{url: "/c", after: day, body: "later"},
 		record{url: "/d", status: 304}, record{url: "/d", after: -day, body: "cached"},
 		record{url: "/e", body: "another page's"}, record{url: "/e", after: time.Second, pageID: own, body: "own"})
-	for path, want := range map[string]string{"/a": "200 near", "/b": "200 before", "/c": "404 dead", "/d": "200 cached", "/e": "200 own", "/f": "none"} {
+	for path, want := range map[string]string{
+		"/a": "200 near", "/b": "200 before", "/c": "404 dead", "/d": "200 cached", "/e": "200 own", "/f": "none",
+	} {
 		v.want(v.get(path), want)
 	}
 	v.want(v.get("http://www.example.org/a"), "200 near")
@@ -23,7 +26,8 @@ func TestNearestInTimeAnswers(t *testing.T) {
 
 func TestOnlyAGoodCaptureMendsABrokenOne(t *testing.T) {
 	v := visit(t,
-		record{url: "/cut", body: "ha", truncated: "length"}, record{url: "/cut", after: day, status: 404}, record{url: "/cut", after: 2 * day, body: "whole"},
+		record{url: "/cut", body: "ha", truncated: "length"}, record{url: "/cut", after: day, status: 404},
+		record{url: "/cut", after: 2 * day, body: "whole"},
 		record{url: "/busy", status: 503, body: "busy"}, record{url: "/busy", after: day, body: "served"},
 		record{url: "/gone", body: "ha", truncated: "length"}, record{url: "/gone", pageID: own, after: day, status: 404},
 		record{url: "/events", header: "Content-Type: text/event-stream", body: "data", truncated: "time"})
@@ -43,7 +47,9 @@ func TestRangesComeFromWholeBodies(t *testing.T) {
 	v := visit(t, record{url: "/film", body: "0123456789"},
 		record{url: "/all", status: 206, header: "Content-Range: bytes 0-3/4", body: "abcd"},
 		record{url: "/part", status: 206, header: "Content-Range: bytes 0-1/4", body: "ab"})
-	for asked, want := range map[string]string{"2-4": "206 234", "7-": "206 789", "-2": "206 89", "8-99": "206 89", "0-1,4-5": "200 0123456789"} {
+	for asked, want := range map[string]string{
+		"2-4": "206 234", "7-": "206 789", "-2": "206 89", "8-99": "206 89", "0-1,4-5": "200 0123456789",
+	} {
 		v.want(v.get("/film", "Range", "bytes="+asked), want)
 	}
 	if got := v.want(v.get("/film", "Range", "bytes=1-1"), "206 1").HTTP.Header.Get("Content-Range"); got != "bytes 1-1/10" {
@@ -92,7 +98,9 @@ func TestJSONPCallsTheFunctionAskedFor(t *testing.T) {
 }
 
 func TestRedirectToHTTPSDoesNotLoop(t *testing.T) {
-	v := visit(t, record{url: "http://example.org/a", status: 301, header: "Location: " + site + "/a"}, record{url: "/a", after: time.Second, body: "safe"},
+	v := visit(t, record{
+		url: "http://example.org/a", status: 301, header: "Location: " + site + "/a",
+	}, record{url: "/a", after: time.Second, body: "safe"},
 		record{url: "http://example.org/b", status: 301, header: "Location: " + site + "/b"})
 	v.want(v.get("http://example.org/a"), "301 ")
 	v.want(v.get("/a"), "200 safe")
@@ -102,7 +110,9 @@ func TestRedirectToHTTPSDoesNotLoop(t *testing.T) {
 func TestRepeatedRequestGetsItsAnswersInOrder(t *testing.T) {
 	v := visit(t, record{url: "/next", pageID: own, body: "one"}, record{url: "/next", pageID: own, after: time.Second, status: 503},
 		record{url: "/next", pageID: own, after: 2 * time.Second, body: "two"}, record{url: "/next", after: day, body: "another page's"},
-		record{url: "/gate", pageID: own, status: 302, header: "Location: /gate"}, record{url: "/gate", pageID: own, after: time.Second, body: "in"})
+		record{
+			url: "/gate", pageID: own, status: 302, header: "Location: /gate",
+		}, record{url: "/gate", pageID: own, after: time.Second, body: "in"})
 	for _, want := range []string{"200 one", "200 two", "200 two"} {
 		v.want(v.get("/next"), want)
 	}

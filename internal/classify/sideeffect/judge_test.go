@@ -34,7 +34,8 @@ func TestJudge(t *testing.T) {
 			"GET /posts/3/upvote", "DELETE /posts/3", "PUT /me", "PATCH /me", "POST /cart item=1", `POST /api/posts/3/like {"page":2}`,
 			`POST /graphql [{"query":"query { a }"},{"query":"mutation Like { like(id: 1) }"}]`,
 			`POST /graphql {"operationName":"AddItem","extensions":{}}`, "POST /ajax action=save_list",
-			"POST /order size=M", "POST /comments text=hello&page=2", "POST /ajax action=mark_read", "GET /?a=100%&action=delete", "GET /?id=1;do=logout",
+			"POST /order size=M", "POST /comments text=hello&page=2", "POST /ajax action=mark_read", "GET /?a=100%&action=delete",
+			"GET /?id=1;do=logout",
 		},
 		Unclear: {
 			`POST /api/x {"id":5}`, `POST /e {"page":"/shop"}`, "POST /shirts size=M", `POST /api/posts/3/boost {"page":2}`,
