@@ -68,3 +68,189 @@ linters:
           files: [$all, "!${config-path}/browser/**", "!${config-path}/e2e/**"] # e2e drives a Chrome that owes nothing to ours
           deny:
             - { pkg: github.com/chromedp, desc: only browser drives Chrome }
+        # One rule for each row of the table in docs/architecture.md.
+        server:
+          list-mode: lax
+          files: ["${config-path}/internal/server/**", "!$test"]
+          deny: &module [{ pkg: github.com/copal-archive/copal/, desc: see Packages in docs/architecture.md }]
+          allow:
+            - github.com/copal-archive/copal/internal/server
+            - github.com/copal-archive/copal/internal/config
+            - github.com/copal-archive/copal/internal/qa
+            - github.com/copal-archive/copal/internal/report
+            - github.com/copal-archive/copal/internal/crawl
+            - github.com/copal-archive/copal/capture
+            - github.com/copal-archive/copal/internal/replay
+            - github.com/copal-archive/copal/archive
+            - github.com/copal-archive/copal/internal/storage
+        config:
+          list-mode: lax
+          files: ["${config-path}/internal/config/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/internal/config
+            - github.com/copal-archive/copal/internal/crawl
+            - github.com/copal-archive/copal/internal/cluster
+            - github.com/copal-archive/copal/capture
+            - github.com/copal-archive/copal/behaviors
+            - github.com/copal-archive/copal/archive
+            - github.com/copal-archive/copal/internal/format
+            - github.com/copal-archive/copal/internal/net
+        qa:
+          list-mode: lax
+          files: ["${config-path}/internal/qa/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/internal/qa
+            - github.com/copal-archive/copal/internal/report
+            - github.com/copal-archive/copal/internal/crawl
+            - github.com/copal-archive/copal/capture
+            - github.com/copal-archive/copal/internal/replay
+            - github.com/copal-archive/copal/archive
+            - github.com/copal-archive/copal/internal/format
+            - github.com/copal-archive/copal/internal/net
+            - github.com/copal-archive/copal/internal/sys
+        report:
+          list-mode: lax
+          files: ["${config-path}/internal/report/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/internal/report
+            - github.com/copal-archive/copal/internal/crawl
+            - github.com/copal-archive/copal/archive
+            - github.com/copal-archive/copal/internal/classify
+            - github.com/copal-archive/copal/internal/net
+            - github.com/copal-archive/copal/internal/sys
+        crawl:
+          list-mode: lax
+          files: ["${config-path}/internal/crawl/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/internal/crawl
+            - github.com/copal-archive/copal/internal/cluster
+            - github.com/copal-archive/copal/queue
+            - github.com/copal-archive/copal/capture
+            - github.com/copal-archive/copal/archive
+            - github.com/copal-archive/copal/internal/classify
+            - github.com/copal-archive/copal/internal/net
+            - github.com/copal-archive/copal/internal/storage
+            - github.com/copal-archive/copal/internal/sys
+        cluster:
+          list-mode: lax
+          files: ["${config-path}/internal/cluster/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/internal/cluster
+            - github.com/copal-archive/copal/queue
+            - github.com/copal-archive/copal/capture
+            - github.com/copal-archive/copal/archive
+            - github.com/copal-archive/copal/internal/net
+            - github.com/copal-archive/copal/internal/sys
+        queue:
+          list-mode: lax
+          files: ["${config-path}/queue/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/queue
+            - github.com/copal-archive/copal/internal/sys
+        capture:
+          list-mode: lax
+          files: ["${config-path}/capture/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/capture
+            - github.com/copal-archive/copal/behaviors
+            - github.com/copal-archive/copal/browser
+            - github.com/copal-archive/copal/internal/net/recorder
+            - github.com/copal-archive/copal/internal/crawl/scope
+            - github.com/copal-archive/copal/internal/replay
+            - github.com/copal-archive/copal/archive
+            - github.com/copal-archive/copal/internal/classify
+            - github.com/copal-archive/copal/internal/format
+            - github.com/copal-archive/copal/internal/net
+            - github.com/copal-archive/copal/internal/sys
+        behaviors:
+          list-mode: lax
+          files: ["${config-path}/behaviors/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/behaviors
+            - github.com/copal-archive/copal/browser
+            - github.com/copal-archive/copal/internal/classify
+            - github.com/copal-archive/copal/internal/format
+            - github.com/copal-archive/copal/internal/net
+        browser:
+          list-mode: lax
+          files: ["${config-path}/browser/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/browser
+            - github.com/copal-archive/copal/internal/sys
+        recorder:
+          list-mode: lax
+          files: ["${config-path}/internal/net/recorder/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/internal/net/recorder
+            - github.com/copal-archive/copal/internal/replay
+            - github.com/copal-archive/copal/archive
+            - github.com/copal-archive/copal/internal/format
+            - github.com/copal-archive/copal/internal/net
+            - github.com/copal-archive/copal/internal/storage
+        replay:
+          list-mode: lax
+          files: ["${config-path}/internal/replay/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/internal/replay
+            - github.com/copal-archive/copal/archive
+            - github.com/copal-archive/copal/internal/net
+            - github.com/copal-archive/copal/internal/sys
+        archive:
+          list-mode: lax
+          files: ["${config-path}/archive/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/archive
+            - github.com/copal-archive/copal/internal/net
+            - github.com/copal-archive/copal/internal/storage
+            - github.com/copal-archive/copal/internal/sys
+        classify:
+          list-mode: lax
+          files: ["${config-path}/internal/classify/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/internal/classify
+            - github.com/copal-archive/copal/internal/format
+            - github.com/copal-archive/copal/internal/net
+            - github.com/copal-archive/copal/internal/storage
+        format:
+          list-mode: lax
+          files: ["${config-path}/internal/format/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/internal/format
+            - github.com/copal-archive/copal/internal/net
+        net:
+          list-mode: lax
+          files: ["${config-path}/internal/net/**", "!$test", "!${config-path}/internal/net/recorder/**"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/internal/net
+        storage:
+          list-mode: lax
+          files: ["${config-path}/internal/storage/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/internal/storage
+            - github.com/copal-archive/copal/internal/sys
+        sys:
+          list-mode: lax
+          files: ["${config-path}/internal/sys/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/copal-archive/copal/internal/sys
+        only-capture-records:
+          files: [$all, "!$test", "!${config-path}/capture/**"]
+          deny:
+            - { pkg: github.com/copal-archive/copal/internal/net/recorder, desc: only capture uses the recorder }
