@@ -189,7 +189,7 @@ func TestFromACrawlThroughAnExclusionToAPatch(t *testing.T) {
 	c.presses("Cut")
 	c.sees("Excluded")
 	c.types("#exclude", "/shop\r")
-	c.sees("Harvest again")
+	c.sees("Crawl again")
 
 	c.presses("Check quality")
 	c.sees("list what a reader would miss")

@@ -15,7 +15,8 @@ import (
 
 	"github.com/copal-archive/copal/internal/config"
 	"github.com/copal-archive/copal/internal/server"
-	"github.com/copal-archive/copal/internal/server/desk"
+	"github.com/copal-archive/copal/internal/server/auth"
+	"github.com/copal-archive/copal/internal/server/database"
 )
 
 type serveCommand struct {
@@ -38,42 +39,46 @@ func (c *serveCommand) Run(ctx context.Context, out *output) (err error) {
 	if c.Idle() {
 		return config.UsageErrorf("--workers must be 1 or more; with --redis, the pages go to the workers anyway")
 	}
-	front, own, err := listenAt(ctx, c.Listen, c.URL, "--listen")
+	consoleListener, consoleURL, err := listenAt(ctx, c.Listen, c.URL, "--listen")
 	if err != nil {
 		return err
 	}
-	defer front.Close()
-	back, replay, err := listenAt(ctx, cmp.Or(c.ReplayListen, nextPort(c.Listen)), c.ReplayURL, "--replay-listen")
+	defer consoleListener.Close()
+	replayListener, replayURL, err := listenAt(ctx, cmp.Or(c.ReplayListen, nextPort(c.Listen)), c.ReplayURL, "--replay-listen")
 	if err != nil {
 		return err
 	}
-	defer back.Close()
-	if *own == *replay || (c.URL == nil) != (c.ReplayURL == nil) {
-		return config.UsageErrorf("give both --url and --replay-url, on different hosts or ports: archived scripts must not run in the console's origin")
+	defer replayListener.Close()
+	if *consoleURL == *replayURL || (c.URL == nil) != (c.ReplayURL == nil) {
+		return config.UsageErrorf("give both --url and --replay-url, on different hosts or ports: " +
+			"archived scripts must not run in the console's origin")
 	}
-	d, err := desk.Open(ctx, desk.Config{Dir: c.Data, Machine: c.Machine, Cluster: c.Cluster, AllowPrivate: c.AllowPrivate, Log: out.log})
+	s, err := server.Open(ctx, server.Config{
+		Dir: c.Data, ConsoleURL: consoleURL, ReplayURL: replayURL,
+		Machine: c.Machine, Cluster: c.Cluster, AllowPrivate: c.AllowPrivate, Log: out.log,
+	})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, d.Close()) }()
-	if err := c.announce(ctx, d, own, out); err != nil {
+	defer func() { err = errors.Join(err, s.Close()) }()
+	if err := c.printLink(ctx, s.Tokens, consoleURL, out); err != nil {
 		return err
 	}
-	site := server.New(d, own, replay)
 	servers, serving := errgroup.WithContext(ctx)
-	servers.Go(func() error { return serveUntil(serving, front, site.Handler()) })
-	servers.Go(func() error { return serveUntil(serving, back, site.Replay()) })
+	servers.Go(func() error { return serveUntil(serving, consoleListener, s.Console) })
+	servers.Go(func() error { return serveUntil(serving, replayListener, s.Replay) })
 	return servers.Wait()
 }
 
-func (c *serveCommand) announce(ctx context.Context, d *desk.Desk, own *url.URL, out *output) error {
-	link := own.String()
-	tokens, err := d.Tokens(ctx, desk.Paging{})
+// printLink prints the console's address: with a new token on the first run, or if one was asked for.
+func (c *serveCommand) printLink(ctx context.Context, tokens *auth.Tokens, consoleURL *url.URL, out *output) error {
+	link := consoleURL.String()
+	existing, err := tokens.List(ctx, database.Paging{})
 	if err != nil {
 		return err
 	}
-	if c.NewToken || len(tokens.Items) == 0 {
-		token, err := d.AddToken(ctx, desk.NewToken{Name: "Printed by the server", Role: desk.Curator})
+	if c.NewToken || len(existing.Items) == 0 {
+		token, err := tokens.Create(ctx, auth.TokenRequest{Name: "Printed by the server", Role: auth.Curator})
 		if err != nil {
 			return err
 		}

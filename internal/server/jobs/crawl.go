@@ -1,0 +1,60 @@
+package jobs
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/capture"
+	"github.com/copal-archive/copal/internal/config"
+	"github.com/copal-archive/copal/internal/crawl/coordinator"
+	"github.com/copal-archive/copal/internal/server/database"
+)
+
+// runCrawl captures a job's pages, until there are no more, drain is closed or ctx ends.
+func runCrawl(ctx context.Context, env *Environment, store *Store, j *Job, drain <-chan struct{}) error {
+	settings, err := env.settingsOf(j)
+	if err != nil {
+		return err
+	}
+	setStatus := func(s coordinator.Status) {
+		store.live.setStatus(j.ID, s)
+		store.Changes.Add(j.ID)
+	}
+	options := config.RunOptions{
+		Log: env.Log.With("job", j.ID), Drain: drain, Browser: env.Browser, Untrusted: true, Single: j.Kind == KindPage, OnStatus: setStatus,
+	}
+	if options.Single {
+		options.Watch = func(preview capture.Glimpse) {
+			store.live.with(j.ID, func(e *liveEntry) { e.live.Preview = &preview })
+			store.Changes.Add(j.ID)
+		}
+	}
+	progress, err := settings.Run(ctx, options)
+	if progress.Outcomes != nil {
+		setStatus(coordinator.Status{Progress: progress})
+	}
+	if err != nil {
+		return err
+	}
+	for site, why := range progress.Paused {
+		return fmt.Errorf("the login to %s is lost (%s): have the server's profile renewed, and resume", site, why)
+	}
+	return nil
+}
+
+// finishCrawl records how runCrawl ended, and what comes next: a repeat, or the verification of a single page.
+func (j *Job) finishCrawl(failure error) {
+	if failure != nil {
+		j.State = Failed
+		j.Error = failure.Error()
+		return
+	}
+	j.State = Finished
+	j.Recrawl = false
+	_ = j.setRepeat(j.Every) // it was checked when it was set
+	captured := j.Progress.Outcomes[archive.Complete] + j.Progress.Outcomes[archive.Partial]
+	if j.Kind == KindPage && captured > 0 {
+		j.QA = &QARun{ID: database.NewID(), State: Running, Patch: true, Verify: true}
+	}
+}

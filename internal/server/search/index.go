@@ -1,0 +1,132 @@
+// Package search lists and searches the pages of the server's collections. Its tables can be rebuilt from the collections.
+package search
+
+import (
+	"context"
+	"database/sql"
+	"io"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/copal-archive/copal/archive"
+)
+
+const (
+	maxTextBytes = 256 << 10 // of one page, to be searched
+	batchPages   = 200       // in one transaction, since their texts are in memory and other writers wait
+)
+
+// An Index is the search index of all collections. It is safe for concurrent use.
+type Index struct {
+	db       *sql.DB
+	dir      string
+	onChange func(collection string)
+	updating sync.Mutex
+}
+
+// NewIndex returns the index of the collections under dir. It calls onChange when a collection has new pages.
+func NewIndex(db *sql.DB, dir string, onChange func(collection string)) *Index {
+	return &Index{db: db, dir: dir, onChange: onChange}
+}
+
+// CollectionDir returns where a collection's files are.
+func (x *Index) CollectionDir(id string) string { return filepath.Join(x.dir, id) }
+
+// Position returns how far a collection has been indexed. It grows with each page record.
+func (x *Index) Position(ctx context.Context, id string) (position int64, err error) {
+	err = x.db.QueryRowContext(ctx, "SELECT coalesce(max(mark), 0) FROM marks WHERE job = ?", id).Scan(&position)
+	return position, err
+}
+
+// Update adds the pages that a collection has gained since the last time.
+func (x *Index) Update(ctx context.Context, id string) error {
+	if !archive.IsCollection(x.CollectionDir(id)) {
+		return nil
+	}
+	collection, err := archive.Read(x.CollectionDir(id))
+	if err != nil {
+		return err
+	}
+	defer collection.Close()
+	for {
+		if more, err := x.addNextPages(ctx, id, collection); err != nil || !more {
+			return err
+		}
+	}
+}
+
+func (x *Index) addNextPages(ctx context.Context, id string, collection *archive.Reader) (more bool, err error) {
+	x.updating.Lock()
+	defer x.updating.Unlock()
+	position, err := x.Position(ctx, id)
+	if err != nil {
+		return false, err
+	}
+	pages, next, err := collection.PagesAfter(ctx, position)
+	if err != nil || next == position {
+		return false, err
+	}
+	textOf := func(p *archive.Page) []byte { return rendition(collection, "text", p, maxTextBytes) }
+	for batch := range slices.Chunk(pages, batchPages) {
+		if err := x.addPages(ctx, id, batch, textOf); err != nil {
+			return false, err
+		}
+	}
+	if _, err := x.db.ExecContext(ctx, "INSERT INTO marks VALUES (?1, ?2, 0) ON CONFLICT DO UPDATE SET mark = ?2", id, next); err != nil {
+		return false, err
+	}
+	x.onChange(id)
+	return true, nil
+}
+
+func (x *Index) addPages(ctx context.Context, job string, pages []*archive.Page, textOf func(*archive.Page) []byte) error {
+	texts := make([]string, len(pages))
+	for i, p := range pages {
+		texts[i] = splitUnspacedScripts(p.Title + "\n" + p.URL + "\n" + string(textOf(p)))
+	}
+	tx, err := x.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	var lastID, added int64
+	if err := tx.QueryRowContext(ctx, "SELECT coalesce(max(id), 0) FROM pages").Scan(&lastID); err != nil {
+		return err
+	}
+	for i, p := range pages {
+		var id int64
+		err := tx.QueryRowContext(ctx, `
+			INSERT INTO pages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+			ON CONFLICT DO UPDATE SET time = ?5, title = ?6, outcome = ?7, reason = ?8, pictured = ?9 RETURNING id`,
+			job, p.ID, p.URL, addressOf(p.URL), p.Time.UnixMilli(), p.Title, p.Outcome, p.Reason, p.Route == "browser").Scan(&id)
+		if err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, "REPLACE INTO words (rowid, job, body) VALUES (?, ?, ?)", id, job, texts[i]); err != nil {
+			return err
+		}
+		added = max(added, id-lastID)
+	}
+	const countPages = "INSERT INTO marks VALUES (?1, 0, ?2) ON CONFLICT DO UPDATE SET pages = pages + ?2"
+	if _, err := tx.ExecContext(ctx, countPages, job, added); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// rendition returns the start of a page's record urn:NAME:URL, or nil.
+func rendition(collection *archive.Reader, name string, p *archive.Page, limit int64) []byte {
+	entries, _ := collection.Lookup("urn:" + name + ":" + p.URL) // a page is listed without it
+	for _, e := range slices.Backward(entries) {
+		if e.PageID != p.ID {
+			continue
+		}
+		if block, err := collection.Open(e); err == nil {
+			content, _ := io.ReadAll(io.LimitReader(block, limit))
+			_ = block.Close()
+			return content
+		}
+	}
+	return nil
+}

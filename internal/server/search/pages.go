@@ -1,0 +1,95 @@
+package search
+
+import (
+	"context"
+	"database/sql"
+	"strconv"
+	"time"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/server/database"
+	"github.com/copal-archive/copal/internal/server/endpoint"
+)
+
+const maxScreenshotBytes = 32 << 20
+
+// A Page is one capture of a URL, as lists show it.
+type Page struct {
+	ID            int64           `json:"id"`
+	Collection    string          `json:"collection"`
+	URL           string          `json:"url"`
+	Time          time.Time       `json:"time"`
+	Title         string          `json:"title,omitempty"`
+	Outcome       archive.Outcome `json:"outcome"`
+	Reason        string          `json:"reason,omitempty"`
+	HasScreenshot bool            `json:"pictured" doc:"It went to the browser, and so has a screenshot."`
+
+	RecordID string `json:"-"` // its id within the collection
+}
+
+const selectPages = "SELECT id, p.job, url, time, title, outcome, reason, pictured, page_id FROM "
+
+func scanPage(rows *sql.Rows) (p Page, after string, err error) {
+	var millis int64
+	err = rows.Scan(&p.ID, &p.Collection, &p.URL, &millis, &p.Title, &p.Outcome, &p.Reason, &p.HasScreenshot, &p.RecordID)
+	p.Time = time.UnixMilli(millis).UTC()
+	return p, strconv.FormatInt(p.ID, 10), err
+}
+
+// Page returns the page that has this id.
+func (x *Index) Page(ctx context.Context, id string) (Page, error) {
+	return database.QueryOne(ctx, x.db, "page", scanPage, selectPages+"pages p WHERE id = ?", id)
+}
+
+// A PageDetail is a page with its complete record.
+type PageDetail struct {
+	Page
+	Record *archive.Page `json:"record"`
+}
+
+// PageDetail reads a page's record from its collection.
+func (x *Index) PageDetail(ctx context.Context, in endpoint.Ref) (*PageDetail, error) {
+	page, collection, err := x.openPage(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer collection.Close()
+	record, err := collection.Page(page.RecordID)
+	if err != nil {
+		return nil, err
+	}
+	if record == nil {
+		return nil, endpoint.NotFound("page")
+	}
+	return &PageDetail{page, record}, nil
+}
+
+var screenshotTypes = map[string]string{"thumbnail": "image/jpeg", "view": "image/png", "fullPage": "image/png"}
+
+// Screenshot returns a page's thumbnail, view or fullPage.
+func (x *Index) Screenshot(ctx context.Context, in endpoint.ImageRef) (*endpoint.File, error) {
+	page, collection, err := x.openPage(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer collection.Close()
+	mediaType, known := screenshotTypes[in.Kind]
+	if !known {
+		return nil, endpoint.NotFound("screenshot")
+	}
+	content := rendition(collection, in.Kind, &archive.Page{ID: page.RecordID, URL: page.URL}, maxScreenshotBytes)
+	if content == nil {
+		return nil, endpoint.NotFound("screenshot")
+	}
+	return &endpoint.File{Type: mediaType, Content: content}, nil
+}
+
+// openPage returns a page and its collection, which the caller must close.
+func (x *Index) openPage(ctx context.Context, id string) (Page, *archive.Reader, error) {
+	page, err := x.Page(ctx, id)
+	if err != nil {
+		return Page{}, nil, err
+	}
+	collection, err := archive.Read(x.CollectionDir(page.Collection))
+	return page, collection, err
+}

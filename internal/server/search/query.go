@@ -1,0 +1,89 @@
+package search
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"github.com/copal-archive/copal/internal/server/database"
+	"github.com/copal-archive/copal/internal/server/endpoint"
+)
+
+// A Query says which pages are wanted.
+type Query struct {
+	database.Paging
+	Text          string `query:"q" doc:"Words of the page, or the start of its URL."`
+	URL           string `query:"url" doc:"Every version of just this URL."`
+	Collection    string `query:"collection"`
+	Incomplete    bool   `query:"lacking" doc:"Only those that are partial, blocked or failed."`
+	HasScreenshot bool   `query:"pictured" doc:"Only those that have a screenshot."`
+}
+
+var (
+	looksLikeURL   = regexp.MustCompile(`(?i)^(https?://\S*|[^\s/]+\.[\pL\d-]+(:\d+)?(/\S*)?)$`)
+	schemeAndWWW   = regexp.MustCompile(`(?i)^(https?://)?(www\.)?`)
+	wordOrPhrase   = regexp.MustCompile(`"[^"]+"|[^\s"]+`)
+	unspacedLetter = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]`)
+)
+
+// Search lists pages newest first or, for the start of a URL, by URL.
+func (x *Index) Search(ctx context.Context, q Query) (*database.List[Page], error) {
+	const maxLength = 2000
+	q.Text = strings.TrimSpace(q.Text)
+	if len(q.Text) > maxLength {
+		return nil, endpoint.Invalid("Search for no more than %d letters.", maxLength)
+	}
+	from, where, order := "pages p", "id < ?", "id DESC"
+	args := []any{q.UpperBound()}
+	switch {
+	case q.URL != "":
+		from = "pages p INDEXED BY pages_by_address"
+		where += " AND address = ?"
+		args = append(args, addressOf(q.URL))
+	case looksLikeURL.MatchString(q.Text):
+		from = "pages p INDEXED BY pages_by_address"
+		where = "address >= coalesce((SELECT address FROM pages WHERE id = ?1), ?2) AND address < ?2 || char(1114111) AND " +
+			"(address, id) > (coalesce((SELECT address FROM pages WHERE id = ?1), ''), ?1)"
+		order = "address, id"
+		args = append(args, addressOf(q.Text))
+	case q.Text != "":
+		from = "words CROSS JOIN pages p ON id = words.rowid"
+		where = "words.rowid < ? AND words MATCH ?"
+		order = "words.rowid DESC"
+		args = append(args, q.matchExpression())
+	}
+	if q.Collection != "" {
+		where += " AND p.job = ?"
+		args = append(args, q.Collection)
+	}
+	if q.HasScreenshot {
+		where += " AND pictured"
+	}
+	if q.Incomplete {
+		where += " AND outcome IN ('partial', 'blocked', 'failed')"
+	}
+	return database.Query(ctx, x.db, q.Paging, scanPage, selectPages+from+" WHERE "+where+" ORDER BY "+order, args...)
+}
+
+// matchExpression quotes every word, so that FTS5 reads none as an operator. Quoted phrases stay together.
+func (q Query) matchExpression() string {
+	quote := func(text string) string { return `"` + strings.NewReplacer(`"`, "", "\x00", " ").Replace(text) + `"` }
+	match := `body:(""`
+	for _, phrase := range wordOrPhrase.FindAllString(q.Text, 50) {
+		match += " " + quote(splitUnspacedScripts(phrase))
+	}
+	match += ")"
+	if q.Collection != "" {
+		match += " AND job:" + quote(q.Collection)
+	}
+	return match
+}
+
+// splitUnspacedScripts makes a word of each letter in a script that has no spaces. A search for several is then for a phrase.
+func splitUnspacedScripts(text string) string { return unspacedLetter.ReplaceAllString(text, " $0 ") }
+
+// addressOf drops the scheme and "www." from a URL, or from the start of one as a person types it.
+func addressOf(url string) string {
+	host, rest, _ := strings.Cut(schemeAndWWW.ReplaceAllString(url, ""), "/")
+	return strings.TrimSuffix(strings.ToLower(host)+"/"+rest, "/")
+}

@@ -1,0 +1,139 @@
+// Package server connects the parts of `copal serve`: tokens, jobs, search, the API, the screens and replay.
+package server
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"github.com/copal-archive/copal/capture"
+	"github.com/copal-archive/copal/internal/config"
+	"github.com/copal-archive/copal/internal/server/api"
+	"github.com/copal-archive/copal/internal/server/auth"
+	"github.com/copal-archive/copal/internal/server/database"
+	"github.com/copal-archive/copal/internal/server/jobs"
+	"github.com/copal-archive/copal/internal/server/replay"
+	"github.com/copal-archive/copal/internal/server/search"
+	"github.com/copal-archive/copal/internal/server/ui"
+)
+
+// Config holds the operator's settings, which no web user can change.
+type Config struct {
+	Dir          string
+	ConsoleURL   *url.URL // where browsers reach Console
+	ReplayURL    *url.URL // where they reach Replay, on another host or port
+	Machine      config.Machine
+	Cluster      config.Cluster // each collection's store is within Store
+	AllowPrivate bool
+	Log          *slog.Logger
+}
+
+// A Server runs the jobs in a directory, and has two handlers.
+type Server struct {
+	Console http.Handler // the API and the screens
+	Replay  http.Handler // archived scripts run here, so it needs an origin of its own
+	Tokens  *auth.Tokens
+
+	routes []auth.Route
+
+	// Each of these is nil until it is open.
+	lock    *flock.Flock
+	db      *sql.DB
+	cache   *replay.WACZCache
+	browser *capture.Capturer
+	runner  *jobs.Runner
+}
+
+// Open locks cfg.Dir, and continues its jobs. The caller must Close the Server.
+func Open(ctx context.Context, cfg Config) (*Server, error) {
+	if cfg.Log == nil {
+		cfg.Log = slog.New(slog.DiscardHandler)
+	}
+	s := &Server{}
+	if err := s.open(ctx, cfg); err != nil {
+		_ = s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Server) open(ctx context.Context, cfg Config) (err error) {
+	if s.lock, err = lockDir(cfg.Dir); err != nil {
+		return err
+	}
+	if s.db, err = database.Open(cfg.Dir); err != nil {
+		return err
+	}
+	store := jobs.NewStore(s.db)
+	index := search.NewIndex(s.db, filepath.Join(cfg.Dir, "collections"), store.Changes.Add)
+	if s.cache, err = replay.OpenWACZCache(ctx, filepath.Join(cfg.Dir, "cache"), index, cfg.Log); err != nil {
+		return err
+	}
+	if cfg.Cluster.Redis == "" {
+		if s.browser, err = capture.Open(ctx, "", cfg.Machine.Options(cfg.Log)); err != nil {
+			return err
+		}
+	}
+	env := &jobs.Environment{
+		Machine: cfg.Machine, Cluster: cfg.Cluster, AllowPrivate: cfg.AllowPrivate, Browser: s.browser, Index: index, Log: cfg.Log,
+	}
+	reviews := jobs.NewReviews(store, index)
+	s.runner = jobs.StartRunner(ctx, env, store, reviews)
+	service := jobs.NewService(s.runner)
+
+	s.Tokens = auth.NewTokens(s.db)
+	guard := auth.NewGuard(s.Tokens, cfg.ConsoleURL, cfg.ReplayURL)
+	site := &replay.Site{
+		URL: cfg.ReplayURL, ConsoleURL: cfg.ConsoleURL, Guard: guard, Jobs: store, Index: index, Cache: s.cache, Log: cfg.Log,
+	}
+	jsonAPI := &api.API{Tokens: s.Tokens, Jobs: store, Service: service, Reviews: reviews, Index: index, Replay: site, Log: cfg.Log}
+	screens := &ui.UI{Guard: guard, Tokens: s.Tokens, Jobs: store, Service: service, Reviews: reviews, Index: index, Replay: site}
+	s.routes = append(jsonAPI.Routes(), screens.Routes()...)
+	s.Console = router{guard, cfg.Log}.handler(s.routes, cfg.ConsoleURL.Hostname())
+	s.Replay = site.Handler()
+	return nil
+}
+
+func lockDir(dir string) (*flock.Flock, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(dir, "serve.lock"))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, err
+	}
+	if !locked {
+		return nil, fmt.Errorf("another Copal is serving %s: stop that one, or choose another directory", dir)
+	}
+	return lock, nil
+}
+
+// Close interrupts the jobs, which the next Open continues.
+func (s *Server) Close() error {
+	var errs []error
+	if s.cache != nil {
+		s.cache.Close()
+	}
+	if s.runner != nil {
+		s.runner.Close()
+	}
+	if s.browser != nil {
+		errs = append(errs, s.browser.Close())
+	}
+	if s.db != nil {
+		errs = append(errs, s.db.Close())
+	}
+	if s.lock != nil {
+		errs = append(errs, s.lock.Close())
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,69 @@
+package ui
+
+import (
+	"bytes"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/report"
+	"github.com/copal-archive/copal/internal/server/auth"
+)
+
+// A frame is what every screen's template is given.
+type frame struct {
+	Screen  string
+	Token   *auth.Token // nil before logging in
+	Content any
+	address *url.URL
+}
+
+func (f frame) IsCurator() bool { return f.Token != nil && f.Token.Role == auth.Curator }
+
+// After returns the address of the next part of this screen's list.
+func (f frame) After(next string) string {
+	query := f.address.Query()
+	query.Set("after", next)
+	return "?" + query.Encode()
+}
+
+var templates = sync.OnceValue(func() map[string]*template.Template {
+	funcs := template.FuncMap{
+		"chart":    chart,
+		"problems": problemsOf,
+		"percent":  func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
+	}
+	names, _ := fs.Glob(files, "screens/*.html") // they are embedded
+	all := map[string]*template.Template{}
+	for _, name := range names {
+		page := template.Must(report.Template(`{{template "frame" .}}`, funcs))
+		all[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(page.ParseFS(files, "screens/parts.html", name))
+	}
+	return all
+})
+
+func render(w http.ResponseWriter, r *http.Request, status int, name string, content any) error {
+	var page bytes.Buffer
+	data := frame{Screen: name, Token: auth.TokenFrom(r.Context()), Content: content, address: r.URL}
+	if err := templates()[name].Execute(&page, data); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = page.WriteTo(w) // fails only if the browser has left
+	return nil
+}
+
+// problemsOf returns the first of a page's gaps, or of its other problems.
+func problemsOf(p *archive.Page, gaps bool) []archive.Problem {
+	const shown = 100
+	found := slices.DeleteFunc(slices.Clone(p.Problems), func(p archive.Problem) bool { return p.Gap != gaps || p.Guess })
+	return found[:min(len(found), shown)]
+}
