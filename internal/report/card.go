@@ -14,7 +14,7 @@ const (
 
 // A card is what the report shows of one capture. Its size is bounded, whatever the page's.
 type card struct {
-	pageID, wholeURL string // by which its records are found
+	pageID, fullURL string // by which its records are found
 
 	URL, FinalURL, Title string
 	Outcome              archive.Outcome
@@ -41,7 +41,8 @@ type list[T any] struct {
 }
 
 func (l *list[T]) add(item T) {
-	if l.Count++; l.Count <= maxListItems {
+	l.Count++
+	if l.Count <= maxListItems {
 		l.Items = append(l.Items, item)
 	}
 }
@@ -51,7 +52,7 @@ func (l list[T]) Omitted() int { return l.Count - len(l.Items) }
 
 func newCard(page *archive.Page) *card {
 	c := &card{
-		pageID: page.ID, wholeURL: page.URL,
+		pageID: page.ID, fullURL: page.URL,
 		URL: clip(page.URL), FinalURL: clip(page.FinalURL), Title: clip(page.Title),
 		Outcome: page.Outcome, Reason: clip(page.Reason), Route: clip(page.Route), RouteReason: clip(page.RouteReason),
 		Time: page.Time, Seconds: page.Seconds, Status: page.Status, MIME: clip(page.MIME), Resources: len(page.Resources),
@@ -90,7 +91,7 @@ func (c *card) IsFile() bool { return c.MIME != "" && !strings.Contains(c.MIME, 
 // Placeholder returns the word that stands where there is no thumbnail.
 func (c *card) Placeholder() string {
 	mediaType, _, _ := strings.Cut(c.MIME, ";")
-	family, subtype, _ := strings.Cut(mediaType, "/")
+	mainType, subtype, _ := strings.Cut(mediaType, "/")
 	switch {
 	case c.Outcome != archive.Complete && c.Outcome != archive.Partial:
 		return "No page"
@@ -98,8 +99,8 @@ func (c *card) Placeholder() string {
 		return "Web page"
 	case subtype == "pdf" || subtype == "zip":
 		return subtype
-	case family == "image" || family == "video" || family == "audio" || family == "text":
-		return family
+	case mainType == "image" || mainType == "video" || mainType == "audio" || mainType == "text":
+		return mainType
 	default:
 		return "File"
 	}

@@ -14,16 +14,16 @@ type Doubtful struct {
 	SkipLinks bool // count only requests, since no link was to be followed
 
 	rows rowsByName
-	seen map[uint64]bool // by a hash of the URL, since the same links stand on every page
+	seen map[uint64]bool // by a hash of the URL, since the same links are on every page
 	seed maphash.Seed
 }
 
-// NewDoubtful returns one that has seen no page.
+// NewDoubtful returns an empty Doubtful.
 func NewDoubtful() *Doubtful {
 	return &Doubtful{rows: rowsByName{}, seen: map[uint64]bool{}, seed: maphash.MakeSeed()}
 }
 
-// Add takes in a page's problems.
+// Add counts a page's problems.
 func (d *Doubtful) Add(page *archive.Page) {
 	const examples = 3
 	for _, p := range page.Problems {

@@ -4,8 +4,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"html/template"
-	"io"
-	"slices"
 
 	"github.com/copal-archive/copal/archive"
 )
@@ -17,7 +15,7 @@ type records struct{ collection *archive.Reader }
 
 // numberVersion counts in the index, so versions that have no card count too.
 func (r records) numberVersion(c *card) error {
-	entries, err := r.collection.Lookup("urn:pageinfo:" + c.wholeURL)
+	entries, err := r.collection.Lookup("urn:pageinfo:" + c.fullURL)
 	if err != nil {
 		return err
 	}
@@ -25,7 +23,8 @@ func (r records) numberVersion(c *card) error {
 	for _, entry := range entries {
 		if !seen[entry.PageID] {
 			seen[entry.PageID] = true
-			if c.Versions++; entry.PageID == c.pageID {
+			c.Versions++
+			if entry.PageID == c.pageID {
 				c.Version = c.Versions
 			}
 		}
@@ -33,29 +32,15 @@ func (r records) numberVersion(c *card) error {
 	return nil
 }
 
-// thumbnail returns a data URL, or "" if there is no usable picture: a damaged
-// one is no reason to withhold the report.
-func (r records) thumbnail(c *card) template.URL {
-	entries, err := r.collection.Lookup("urn:thumbnail:" + c.wholeURL)
-	if err != nil {
-		return ""
+// thumbnail returns a data URL, or "" if there is no usable image. A damaged one must not prevent the report.
+func (r records) thumbnail(c *card) (template.URL, error) {
+	page := &archive.Page{ID: c.pageID, URL: c.fullURL, Time: c.Time}
+	image, err := ReadRendition(r.collection, page, "thumbnail", maxThumbnailBytes+1)
+	if err != nil && !errors.Is(err, ErrDamagedRendition) {
+		return "", err
 	}
-	for _, entry := range slices.Backward(entries) {
-		if entry.PageID != c.pageID {
-			continue
-		}
-		if picture, err := r.readStart(entry, maxThumbnailBytes+1); err == nil && len(picture) > 0 && len(picture) <= maxThumbnailBytes {
-			return template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(picture)) //nolint:gosec // base64 only
-		}
+	if len(image) == 0 || len(image) > maxThumbnailBytes {
+		return "", nil
 	}
-	return ""
-}
-
-func (r records) readStart(entry archive.Entry, limit int64) ([]byte, error) {
-	body, err := r.collection.Open(entry)
-	if err != nil {
-		return nil, err
-	}
-	start, err := io.ReadAll(io.LimitReader(body, limit))
-	return start, errors.Join(err, body.Close())
+	return template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(image)), nil
 }

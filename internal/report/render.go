@@ -19,7 +19,7 @@ var (
 	Style string
 )
 
-// Template parses a page in the reports' look. It may call style, number, count, size, duration and moment, besides funcs.
+// Template parses a page in the reports' style. It may call style, number, count, size, duration and moment, besides funcs.
 func Template(source string, funcs template.FuncMap) (*template.Template, error) {
 	return template.New("report").Funcs(funcs).Funcs(template.FuncMap{
 		"style":    func() template.CSS { return template.CSS(Style) },
@@ -34,12 +34,12 @@ func Template(source string, funcs template.FuncMap) (*template.Template, error)
 type contents struct {
 	Name string
 	*selection
-	Figures *harvest
-	Tables  []*table
+	Statistics *statistics
+	Tables     []*table
 }
 
 // render fetches each thumbnail as it is written, so only one is in memory at a time.
-func render(w io.Writer, c contents, thumbnail func(*card) template.URL) error {
+func render(w io.Writer, c contents, thumbnail func(*card) (template.URL, error)) error {
 	page, err := Template(pageSource, template.FuncMap{"thumbnail": thumbnail})
 	if err != nil {
 		return err

@@ -1,9 +1,8 @@
 // Package report writes a collection's report: one self-contained page that says
-// how each capture ended, the worst first, and its figures as JSON and CSV.
+// how each capture ended, the worst first, and its statistics as JSON and CSV.
 package report
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +18,7 @@ import (
 // FileName is the report's name within a collection.
 const FileName = "report.html"
 
-// Write writes the report of the collection in dir. An older report stays until the new one is whole.
+// Write writes the report of the collection in dir. An older report stays until the new one is complete.
 func Write(ctx context.Context, dir string) (Summary, error) {
 	summary, err := write(ctx, dir)
 	if err != nil {
@@ -38,21 +37,24 @@ func write(ctx context.Context, dir string) (_ Summary, err error) {
 	}
 	defer func() { err = errors.Join(err, collection.Close()) }()
 
-	figures := newHarvest(dir)
-	fetched := newHarvest(dir) // of its own, so that both can be read at once
+	stats := newStatistics(dir)
+	fetched := newStatistics(dir) // separate, so that records and pages can be read at the same time
 	var reading errgroup.Group
 	reading.Go(func() error { return fetched.addRecords(ctx, collection) })
-	pages, err := selectPages(ctx, collection, figures.addPage)
-	if err = cmp.Or(reading.Wait(), err); err != nil {
+	pages, err := selectPages(ctx, collection, stats.addPage)
+	if err := reading.Wait(); err != nil {
 		return Summary{}, err
 	}
-	figures.merge(fetched)
-	tables, err := figures.writeTables(ctx)
+	if err != nil {
+		return Summary{}, err
+	}
+	stats.merge(fetched)
+	tables, err := stats.writeTables(ctx)
 	if err != nil {
 		return Summary{}, err
 	}
 	return pages.summary(), atomicfile.Write(filepath.Join(dir, FileName), func(w io.Writer) error {
-		return render(w, contents{filepath.Base(dir), pages, figures, tables}, records{collection}.thumbnail)
+		return render(w, contents{filepath.Base(dir), pages, stats, tables}, records{collection}.thumbnail)
 	})
 }
 
@@ -61,6 +63,9 @@ func selectPages(ctx context.Context, collection *archive.Reader, each func(*arc
 	for page, err := range collection.Pages() {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
+		}
+		if errors.Is(err, archive.ErrStore) {
+			return nil, err
 		}
 		if err != nil {
 			pages.addUnreadable(err)

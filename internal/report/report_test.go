@@ -28,13 +28,16 @@ func collect(t *testing.T, pages []archive.Page, assets ...archive.Asset) string
 		t.Fatal(err)
 	}
 	for _, a := range assets {
-		_, written := collection.WriteAsset(a)
-		err = errors.Join(err, written)
+		if _, err := collection.WriteAsset(a); err != nil {
+			t.Fatal(err)
+		}
 	}
 	for _, page := range pages {
-		err = errors.Join(err, collection.WritePage(&page))
+		if err := collection.WritePage(&page); err != nil {
+			t.Fatal(err)
+		}
 	}
-	if err = errors.Join(err, collection.Close()); err != nil {
+	if err := collection.Close(); err != nil {
 		t.Fatal(err)
 	}
 	return dir
@@ -73,8 +76,11 @@ func TestWorstPagesComeFirstAndGapsBeforeNotes(t *testing.T) {
 		{
 			ID: "2", URL: "http://a.test/film", Title: "Film", Outcome: archive.Partial, Reason: "a video is missing", Route: "browser",
 			Resources: map[string]archive.Resource{"a": {}, "b": {Shared: true}},
-			Problems:  []archive.Problem{{URL: "http://ads.test/", Reason: "no such host"}, {URL: "http://a.test/v.mp4", Cause: archive.Broken, Gap: true}},
-			Actions:   []archive.Action{{Behavior: "explore", Verb: "click", Target: "Play"}},
+			Problems: []archive.Problem{
+				{URL: "http://ads.test/", Reason: "no such host"},
+				{URL: "http://a.test/v.mp4", Cause: archive.Broken, Gap: true},
+			},
+			Actions: []archive.Action{{Behavior: "explore", Verb: "click", Target: "Play"}},
 		},
 		{ID: "3", URL: "http://b.test/", Outcome: archive.Failed, Reason: "connection refused"},
 	}))
@@ -90,10 +96,42 @@ func TestEachVersionHasItsTimeAndThumbnail(t *testing.T) {
 	newer := archive.Page{ID: "new", URL: url, Outcome: archive.Complete, Time: monday.AddDate(0, 0, 1)}
 	page, _ := writeAndRead(t, collect(t,
 		[]archive.Page{{ID: "old", URL: url, Outcome: archive.Complete, Time: monday}, newer, newer},
-		asset("urn:thumbnail:"+url, "old", "old picture"), asset("urn:thumbnail:"+url, "new", "new picture")))
+		asset("urn:thumbnail:"+url, "old", "old image"), asset("urn:thumbnail:"+url, "new", "new image")))
 	encoded := func(s string) string { return "data:image/jpeg;base64," + base64.StdEncoding.EncodeToString([]byte(s)) }
-	wantInOrder(t, page, encoded("new picture"), "Version 2 of 2, the newest", "3 Mar 2026, 09:30:00 UTC",
-		encoded("old picture"), "Version 1 of 2", "2 Mar 2026, 09:30:00 UTC")
+	wantInOrder(t, page, encoded("new image"), "Version 2 of 2, the newest", "3 Mar 2026, 09:30:00 UTC",
+		encoded("old image"), "Version 1 of 2", "2 Mar 2026, 09:30:00 UTC")
+}
+
+func TestADamagedThumbnailIsLeftOut(t *testing.T) {
+	page := archive.Page{ID: "1", URL: "http://a.test/", Title: "Still listed", Outcome: archive.Complete}
+	dir := collect(t, []archive.Page{page}, asset("urn:thumbnail:"+page.URL, page.ID, "image"))
+	collection, err := archive.Read(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer collection.Close()
+	entry, err := collection.Rendition(&page, "thumbnail")
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(dir, "archive", filepath.Base(entry.File))
+	warc, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	clear(warc[entry.Offset : entry.Offset+entry.Length])
+	if err := os.WriteFile(path, warc, 0o600); err != nil {
+		t.Fatal(err)
+	}
+
+	if _, err := ReadRendition(collection, &page, "thumbnail", 100); !errors.Is(err, ErrDamagedRendition) {
+		t.Errorf("reading the damaged thumbnail: %v", err)
+	}
+	if text, err := ReadRendition(collection, &page, "text", 100); text != nil || err != nil {
+		t.Errorf("reading a text that was never stored: %q, %v", text, err)
+	}
+	written, _ := writeAndRead(t, dir)
+	wantInOrder(t, written, "Web page", "Still listed")
 }
 
 func TestHostileTextStaysText(t *testing.T) {

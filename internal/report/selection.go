@@ -36,17 +36,17 @@ type selection struct {
 	Shown       int
 	First, Last time.Time
 
-	Unreadable  int
-	FirstDamage string
+	Unreadable int
+	FirstError string
 }
 
 func newSelection() *selection {
 	return &selection{Sections: []*section{
-		{Outcome: archive.Failed, Meaning: "The page itself could not be had."},
+		{Outcome: archive.Failed, Meaning: "The page itself could not be captured."},
 		{Outcome: archive.Blocked, Meaning: "The site would not show the page."},
-		{Outcome: archive.Partial, Meaning: "Something that a reader would miss could not be had."},
+		{Outcome: archive.Partial, Meaning: "Something that a reader would miss could not be captured."},
 		{Outcome: archive.Complete, Meaning: "Nothing that a reader would miss is missing."},
-		{Outcome: archive.Skipped, Meaning: "There was no page to take, or a rule said not to."},
+		{Outcome: archive.Skipped, Meaning: "There was no page to capture, or a rule said not to."},
 	}}
 }
 
@@ -55,8 +55,8 @@ func (s *selection) Omitted() int { return s.Pages - s.Shown }
 
 func (s *selection) add(page *archive.Page) {
 	rank := s.rank(page.Outcome)
-	own := s.Sections[rank]
-	own.Count++
+	sec := s.Sections[rank]
+	sec.Count++
 	s.Pages++
 	if !page.Time.IsZero() && (s.First.IsZero() || page.Time.Before(s.First)) {
 		s.First = page.Time
@@ -65,14 +65,15 @@ func (s *selection) add(page *archive.Page) {
 		s.Last = page.Time
 	}
 	if s.Shown < maxCards || s.dropCardBelow(rank) {
-		own.Cards = append(own.Cards, newCard(page))
+		sec.Cards = append(sec.Cards, newCard(page))
 		s.Shown++
 	}
 }
 
 func (s *selection) addUnreadable(err error) {
-	if s.Unreadable++; s.Unreadable == 1 {
-		s.FirstDamage = clip(err.Error())
+	s.Unreadable++
+	if s.Unreadable == 1 {
+		s.FirstError = clip(err.Error())
 	}
 }
 

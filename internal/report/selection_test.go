@@ -48,7 +48,8 @@ func TestReportSaysWhatItLeavesOut(t *testing.T) {
 		Problems: slices.Repeat([]archive.Problem{{Gap: true}}, maxListItems+7),
 	})
 	var out strings.Builder
-	if err := render(&out, contents{Name: "big", selection: pages, Figures: newHarvest("")}, func(*card) template.URL { return "" }); err != nil {
+	noThumbnail := func(*card) (template.URL, error) { return "", nil }
+	if err := render(&out, contents{Name: "big", selection: pages, Statistics: newStatistics("")}, noThumbnail); err != nil {
 		t.Fatal(err)
 	}
 	wantInOrder(t, out.String(), "shows 500 of 1,735 captures", "é…", "27 gaps", "7 more not shown", "1,235 complete captures not shown")

@@ -12,7 +12,7 @@ import (
 	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
-// The names of the figures' files within a collection.
+// The names of the statistics' files within a collection.
 const (
 	JSONFile = "report.json"
 	CSVFile  = "report.csv"
@@ -21,7 +21,7 @@ const (
 // shownRows is how many of a table's rows the page has.
 const shownRows = 100
 
-// A table is the figures by one thing.
+// A table is the statistics grouped by one property, such as the host.
 type table struct {
 	Key, Title, Column string
 	HasPages           bool
@@ -32,28 +32,31 @@ type table struct {
 }
 
 // writeTables writes every row to both files, and returns the tables with their first rows.
-func (h *harvest) writeTables(ctx context.Context) ([]*table, error) {
+func (s *statistics) writeTables(ctx context.Context) ([]*table, error) {
 	tables := []*table{
-		{Key: "traps", Title: "Traps that were cut", Column: "Pattern", rows: h.traps},
-		{Key: "doubtful", Title: "Doubtful links and requests", Column: "Pattern", rows: h.doubtful.rows.largestFirst},
-		{Key: "failures", Title: "Failures", Column: "Reason", HasPages: true, rows: h.failures.largestFirst},
-		{Key: "seeds", Title: "Seeds", Column: "Seed", HasPages: true, rows: h.seeds},
-		{Key: "hosts", Title: "Hosts", Column: "Host", HasPages: true, rows: h.hosts.largestFirst},
-		{Key: "statuses", Title: "Statuses", Column: "Status", rows: h.statuses.largestFirst},
-		{Key: "formats", Title: "File formats", Column: "Format", rows: h.formats.largestFirst},
+		{Key: "traps", Title: "Traps that were cut", Column: "Pattern", rows: s.traps},
+		{Key: "doubtful", Title: "Doubtful links and requests", Column: "Pattern", rows: s.doubtful.rows.largestFirst},
+		{Key: "failures", Title: "Failures", Column: "Reason", HasPages: true, rows: s.failures.largestFirst},
+		{Key: "seeds", Title: "Seeds", Column: "Seed", HasPages: true, rows: s.seeds},
+		{Key: "hosts", Title: "Hosts", Column: "Host", HasPages: true, rows: s.hosts.largestFirst},
+		{Key: "statuses", Title: "Statuses", Column: "Status", rows: s.statuses.largestFirst},
+		{Key: "formats", Title: "File formats", Column: "Format", rows: s.formats.largestFirst},
 	}
-	return tables, atomicfile.Write(filepath.Join(h.dir, JSONFile), func(asJSON io.Writer) error {
-		return atomicfile.Write(filepath.Join(h.dir, CSVFile), func(asCSV io.Writer) error { return h.write(ctx, tables, asJSON, csv.NewWriter(asCSV)) })
+	err := atomicfile.Write(filepath.Join(s.dir, JSONFile), func(asJSON io.Writer) error {
+		return atomicfile.Write(filepath.Join(s.dir, CSVFile), func(asCSV io.Writer) error {
+			return s.write(ctx, tables, asJSON, csv.NewWriter(asCSV))
+		})
 	})
+	return tables, err
 }
 
 // write leaves the errors of asJSON to its Flush.
-func (h *harvest) write(ctx context.Context, tables []*table, asJSON io.Writer, asCSV *csv.Writer) error {
-	total, _ := json.Marshal(h.Total) // numbers and strings always encode
-	fmt.Fprintf(asJSON, `{"version":1,"total":%s,"revisits":%d,"bytes_saved":%d`, total, h.Revisits, h.Saved)
+func (s *statistics) write(ctx context.Context, tables []*table, asJSON io.Writer, asCSV *csv.Writer) error {
+	total, _ := json.Marshal(s.Total) // numbers and strings always encode
+	fmt.Fprintf(asJSON, `{"version":1,"total":%s,"revisits":%d,"bytes_saved":%d`, total, s.Revisits, s.Saved)
 	WriteRow(asCSV, "table", "name", "complete", "partial", "blocked", "failed", "skipped", "queued", "urls", "bytes", "examples")
-	writeCSV(asCSV, "total", &h.Total)
-	writeCSV(asCSV, "total", &Row{Name: "saved by revisits", URLs: h.Revisits, Bytes: h.Saved})
+	writeCSV(asCSV, "total", &s.Total)
+	writeCSV(asCSV, "total", &Row{Name: "saved by revisits", URLs: s.Revisits, Bytes: s.Saved})
 	for _, t := range tables {
 		fmt.Fprintf(asJSON, ",\n%q:[", t.Key)
 		separator := "\n"
@@ -61,13 +64,16 @@ func (h *harvest) write(ctx context.Context, tables []*table, asJSON io.Writer, 
 			text, _ := json.Marshal(row)
 			fmt.Fprintf(asJSON, "%s%s", separator, text)
 			writeCSV(asCSV, t.Key, row)
-			if t.Count, separator = t.Count+1, ",\n"; t.Count <= shownRows {
+			separator = ",\n"
+			t.Count++
+			if t.Count <= shownRows {
 				t.First = append(t.First, row)
 			}
 		})
-		if fmt.Fprint(asJSON, "]"); err != nil {
+		if err != nil {
 			return err
 		}
+		fmt.Fprint(asJSON, "]")
 	}
 	fmt.Fprintln(asJSON, "}")
 	asCSV.Flush()

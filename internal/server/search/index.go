@@ -4,12 +4,13 @@ package search
 import (
 	"context"
 	"database/sql"
-	"io"
+	"errors"
 	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/report"
 )
 
 const (
@@ -67,7 +68,7 @@ func (x *Index) addNextPages(ctx context.Context, id string, collection *archive
 	if err != nil || next == position {
 		return false, err
 	}
-	textOf := func(p *archive.Page) []byte { return rendition(collection, "text", p, maxTextBytes) }
+	textOf := func(p *archive.Page) ([]byte, error) { return readText(collection, p) }
 	for batch := range slices.Chunk(pages, batchPages) {
 		if err := x.addPages(ctx, id, batch, textOf); err != nil {
 			return false, err
@@ -80,10 +81,14 @@ func (x *Index) addNextPages(ctx context.Context, id string, collection *archive
 	return true, nil
 }
 
-func (x *Index) addPages(ctx context.Context, job string, pages []*archive.Page, textOf func(*archive.Page) []byte) error {
+func (x *Index) addPages(ctx context.Context, job string, pages []*archive.Page, textOf func(*archive.Page) ([]byte, error)) error {
 	texts := make([]string, len(pages))
 	for i, p := range pages {
-		texts[i] = splitUnspacedScripts(p.Title + "\n" + p.URL + "\n" + string(textOf(p)))
+		text, err := textOf(p)
+		if err != nil {
+			return err
+		}
+		texts[i] = splitUnspacedScripts(p.Title + "\n" + p.URL + "\n" + string(text))
 	}
 	tx, err := x.db.BeginTx(ctx, nil)
 	if err != nil {
@@ -115,18 +120,11 @@ func (x *Index) addPages(ctx context.Context, job string, pages []*archive.Page,
 	return tx.Commit()
 }
 
-// rendition returns the start of a page's record urn:NAME:URL, or nil.
-func rendition(collection *archive.Reader, name string, p *archive.Page, limit int64) []byte {
-	entries, _ := collection.Lookup("urn:" + name + ":" + p.URL) // a page is listed without it
-	for _, e := range slices.Backward(entries) {
-		if e.PageID != p.ID {
-			continue
-		}
-		if block, err := collection.Open(e); err == nil {
-			content, _ := io.ReadAll(io.LimitReader(block, limit))
-			_ = block.Close()
-			return content
-		}
+// readText returns the start of a page's text. A damaged text is left out, so that the page and later ones are still listed.
+func readText(collection *archive.Reader, p *archive.Page) ([]byte, error) {
+	text, err := report.ReadRendition(collection, p, "text", maxTextBytes)
+	if errors.Is(err, report.ErrDamagedRendition) {
+		return nil, nil
 	}
-	return nil
+	return text, err
 }

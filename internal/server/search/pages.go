@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/report"
 	"github.com/copal-archive/copal/internal/server/database"
 	"github.com/copal-archive/copal/internal/server/endpoint"
 )
@@ -77,7 +78,11 @@ func (x *Index) Screenshot(ctx context.Context, in endpoint.ImageRef) (*endpoint
 	if !known {
 		return nil, endpoint.NotFound("screenshot")
 	}
-	content := rendition(collection, in.Kind, &archive.Page{ID: page.RecordID, URL: page.URL}, maxScreenshotBytes)
+	record := &archive.Page{ID: page.RecordID, URL: page.URL, Time: page.Time}
+	content, err := report.ReadRendition(collection, record, in.Kind, maxScreenshotBytes)
+	if err != nil {
+		return nil, err
+	}
 	if content == nil {
 		return nil, endpoint.NotFound("screenshot")
 	}

@@ -32,7 +32,7 @@ func BenchmarkLists(b *testing.B) {
 			}
 			pages = append(pages, page)
 		}
-		err := index.addPages(b.Context(), collection, pages, func(p *archive.Page) []byte { return []byte("common word" + p.ID) })
+		err := index.addPages(b.Context(), collection, pages, func(p *archive.Page) ([]byte, error) { return []byte("common word" + p.ID), nil })
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -14,7 +14,7 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// A Row is one line of the figures: a seed, a host, a status, a format, a trap or a cause of failure.
+// A Row is one line of the statistics: a seed, a host, a status, a format, a trap or a cause of failure.
 type Row struct {
 	Name     string `json:"name"`
 	Complete int    `json:"complete,omitempty"`
@@ -45,8 +45,8 @@ func (r *Row) addPages(outcome archive.Outcome, pages int) {
 	}
 }
 
-// Lacking counts the pages that did not end well.
-func (r *Row) Lacking() int { return r.Partial + r.Blocked + r.Failed }
+// Incomplete counts the pages that are partial, blocked or failed.
+func (r *Row) Incomplete() int { return r.Partial + r.Blocked + r.Failed }
 
 type rowsByName map[string]*Row
 
@@ -65,11 +65,11 @@ func (rows rowsByName) largestFirst(_ context.Context, each func(*Row)) error {
 }
 
 func largerFirst(a, b *Row) int {
-	return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), b.URLs-a.URLs, b.Lacking()-a.Lacking(), cmp.Compare(a.Name, b.Name))
+	return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), b.URLs-a.URLs, b.Incomplete()-a.Incomplete(), cmp.Compare(a.Name, b.Name))
 }
 
-// A harvest is a collection's figures.
-type harvest struct {
+// statistics holds a collection's counts and sizes.
+type statistics struct {
 	dir                                string
 	Total                              Row
 	Revisits                           int
@@ -78,56 +78,71 @@ type harvest struct {
 	doubtful                           *Doubtful
 }
 
-func newHarvest(dir string) *harvest {
-	return &harvest{
+func newStatistics(dir string) *statistics {
+	return &statistics{
 		dir: dir, Total: Row{Name: "all"}, hosts: rowsByName{}, statuses: rowsByName{}, formats: rowsByName{}, failures: rowsByName{},
 		doubtful: NewDoubtful(),
 	}
 }
 
-// particulars are what keeps like reasons apart.
-var particulars = regexp.MustCompile(`https?://\S*[^\s:,;]| \(and \d+ more\)`)
+var (
+	urlInReason   = regexp.MustCompile(`https?://\S*[^\s:,;]`)
+	countInReason = regexp.MustCompile(` \(and \d+ more\)`)
+)
 
-func (h *harvest) addPage(p *archive.Page) {
-	h.Total.addPages(p.Outcome, 1)
-	h.doubtful.Add(p)
-	h.hosts.at(hostOf(p.URL)).addPages(p.Outcome, 1)
+// generalReason removes the URLs and counts from a reason, so that similar failures share a row.
+func generalReason(reason string) string {
+	return countInReason.ReplaceAllString(urlInReason.ReplaceAllString(reason, "a URL"), "")
+}
+
+func (s *statistics) addPage(p *archive.Page) {
+	s.Total.addPages(p.Outcome, 1)
+	s.doubtful.Add(p)
+	s.hosts.at(hostOf(p.URL)).addPages(p.Outcome, 1)
 	if p.Outcome == archive.Complete || p.Outcome == archive.Skipped {
 		return
 	}
 	const examples = 3
-	row := h.failures.at(particulars.ReplaceAllStringFunc(p.Reason, func(text string) string { return map[bool]string{true: "a URL"}[text[0] == 'h'] }))
-	if row.addPages(p.Outcome, 1); len(row.Examples) < examples {
+	row := s.failures.at(generalReason(p.Reason))
+	row.addPages(p.Outcome, 1)
+	if len(row.Examples) < examples {
 		row.Examples = append(row.Examples, p.URL)
 	}
 }
 
-func (h *harvest) addRecords(ctx context.Context, collection *archive.Reader) (err error) {
+func (s *statistics) addRecords(ctx context.Context, collection *archive.Reader) (err error) {
 	for e, err := range collection.Entries(ctx) {
 		if err != nil {
 			return err
-		} else if e.Type == "resource" {
+		}
+		if e.Type == "resource" {
 			continue
-		} else if e.Type == "revisit" {
-			h.Revisits++
+		}
+		if e.Type == "revisit" {
+			s.Revisits++
 		}
 		if e.NotModified {
 			e.Status = http.StatusNotModified
 		}
-		for _, row := range []*Row{&h.Total, h.hosts.at(hostOf(e.URL)), h.statuses.at(strconv.Itoa(e.Status)), h.formats.at(cmp.Or(e.MIME, "unstated"))} {
-			row.URLs, row.Bytes = row.URLs+1, row.Bytes+e.Length
+		host := s.hosts.at(hostOf(e.URL))
+		status := s.statuses.at(strconv.Itoa(e.Status))
+		format := s.formats.at(cmp.Or(e.MIME, "unstated"))
+		for _, row := range []*Row{&s.Total, host, status, format} {
+			row.URLs++
+			row.Bytes += e.Length
 		}
 	}
-	h.Saved, err = collection.Saved(ctx)
+	s.Saved, err = collection.Saved(ctx)
 	return err
 }
 
-// merge takes over what addRecords has put in another harvest.
-func (h *harvest) merge(other *harvest) {
-	h.Total.URLs, h.Total.Bytes, h.Revisits, h.Saved = other.Total.URLs, other.Total.Bytes, other.Revisits, other.Saved
-	h.statuses, h.formats = other.statuses, other.formats
+// merge takes over what addRecords has put in other.
+func (s *statistics) merge(other *statistics) {
+	s.Total.URLs, s.Total.Bytes = other.Total.URLs, other.Total.Bytes
+	s.Revisits, s.Saved = other.Revisits, other.Saved
+	s.statuses, s.formats = other.statuses, other.formats
 	for name, row := range other.hosts {
-		h.hosts.at(name).URLs, h.hosts.at(name).Bytes = row.URLs, row.Bytes
+		s.hosts.at(name).URLs, s.hosts.at(name).Bytes = row.URLs, row.Bytes
 	}
 }
 
@@ -139,8 +154,8 @@ func hostOf(url string) string {
 }
 
 // seeds streams, since there may be millions.
-func (h *harvest) seeds(ctx context.Context, each func(*Row)) error {
-	return frontier.SeedTotals(ctx, h.dir, func(seed frontier.SeedTotal) {
+func (s *statistics) seeds(ctx context.Context, each func(*Row)) error {
+	return frontier.SeedTotals(ctx, s.dir, func(seed frontier.SeedTotal) {
 		row := &Row{Name: seed.URL, Queued: seed.Queued, Bytes: seed.Bytes}
 		for outcome, pages := range seed.Outcomes {
 			row.addPages(outcome, pages)
@@ -149,8 +164,8 @@ func (h *harvest) seeds(ctx context.Context, each func(*Row)) error {
 	})
 }
 
-func (h *harvest) traps(ctx context.Context, each func(*Row)) error {
-	traps, err := frontier.Traps(ctx, h.dir)
+func (s *statistics) traps(ctx context.Context, each func(*Row)) error {
+	traps, err := frontier.Traps(ctx, s.dir)
 	for _, trap := range traps {
 		each(&Row{Name: trap.Pattern, URLs: trap.Cut, Examples: trap.Examples})
 	}
@@ -158,4 +173,4 @@ func (h *harvest) traps(ctx context.Context, each func(*Row)) error {
 }
 
 // HasDoubtful reports whether any link or request was in doubt.
-func (h *harvest) HasDoubtful() bool { return len(h.doubtful.rows) > 0 }
+func (s *statistics) HasDoubtful() bool { return len(s.doubtful.rows) > 0 }
