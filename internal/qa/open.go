@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,44 +13,33 @@ import (
 	"github.com/copal-archive/copal/capture"
 )
 
-// defaultDir takes the results for other tools' files, which may lie where nothing is to be written.
+// defaultDir takes the results for other tools' files, whose own directory may be read-only.
 const defaultDir = "copal-qa"
 
-// Open readies a Config for paths. Patches, and the results under qa/, go to out, which
+// Open prepares a Config for paths. Patches, and the results under qa/, go to out, which
 // is read too if it is a collection. With no out, that is the one collection among paths.
-// The caller must call the function that it returns.
-func Open(ctx context.Context, paths []string, out string, options capture.Options, read archive.ReadOptions) (Config, func() error, error) {
-	cfg := Config{Patch: options.Archive.Patch, Dir: defaultDir}
-	if collections := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isCollection(path) }); out == "" && len(collections) == 1 {
-		out = collections[0]
+// The caller must call closeAll.
+func Open(
+	ctx context.Context, paths []string, out string, options capture.Options, read archive.ReadOptions,
+) (cfg Config, closeAll func() error, err error) {
+	cfg = Config{Patch: options.Archive.Patch, Dir: defaultDir}
+	if out == "" {
+		out = onlyCollection(paths)
 	}
 	if out != "" {
 		cfg.Dir = filepath.Join(out, "qa")
-	} else if cfg.Patch {
-		return cfg, nil, errors.New("say with -o DIR where the patches are to go: the originals are never touched")
 	}
-	if others, _ := os.ReadDir(filepath.Join(out, "archive")); cfg.Patch && len(others) > 0 && !isCollection(out) {
-		return cfg, nil, fmt.Errorf("%s holds another tool's archive: name a new directory with -o", out)
-	}
-	for _, path := range paths {
-		absolute, err := filepath.Abs(path)
-		if _, missing := os.Stat(path); err != nil || missing != nil {
-			return cfg, nil, errors.Join(err, missing)
-		}
-		if cfg.Source += absolute + " "; cfg.Name == "" {
-			cfg.Name = filepath.Base(absolute)
-		}
-	}
-	if cfg.Source += "mode=" + string(options.Mode); len(paths) > 1 {
-		cfg.Name += fmt.Sprintf(" and %d more", len(paths)-1)
-	}
-
-	into := ""
+	patchDir := ""
 	if cfg.Patch {
-		into = out
+		if err := checkPatchDir(out); err != nil {
+			return cfg, nil, err
+		}
+		patchDir = out
 	}
-	var err error
-	if cfg.Capturer, err = capture.Open(ctx, into, options); err != nil {
+	if cfg.Name, cfg.Source, err = describe(paths, options.Mode); err != nil {
+		return cfg, nil, err
+	}
+	if cfg.Capturer, err = capture.Open(ctx, patchDir, options); err != nil {
 		return cfg, nil, err
 	}
 	if isCollection(out) && !slices.ContainsFunc(paths, func(path string) bool { return sameFile(path, out) }) {
@@ -59,6 +49,50 @@ func Open(ctx context.Context, paths []string, out string, options capture.Optio
 		return cfg, nil, errors.Join(err, cfg.Capturer.Close())
 	}
 	return cfg, func() error { return errors.Join(cfg.Archive.Close(), cfg.Capturer.Close()) }, nil
+}
+
+// onlyCollection returns the collection among paths, or "" if there are none or several.
+func onlyCollection(paths []string) string {
+	collections := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isCollection(path) })
+	if len(collections) != 1 {
+		return ""
+	}
+	return collections[0]
+}
+
+func checkPatchDir(dir string) error {
+	if dir == "" {
+		return errors.New("say with -o DIR where the patches are to go: the originals are never touched")
+	}
+	files, err := os.ReadDir(filepath.Join(dir, "archive"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if len(files) > 0 && !isCollection(dir) {
+		return fmt.Errorf("%s holds another tool's archive: name a new directory with -o", dir)
+	}
+	return nil
+}
+
+// describe returns a Config's Name and Source.
+func describe(paths []string, mode capture.Mode) (name, source string, err error) {
+	for _, path := range paths {
+		if _, err := os.Stat(path); err != nil {
+			return "", "", err
+		}
+		absolute, err := filepath.Abs(path)
+		if err != nil {
+			return "", "", err
+		}
+		source += absolute + " "
+		if name == "" {
+			name = filepath.Base(absolute)
+		}
+	}
+	if len(paths) > 1 {
+		name += fmt.Sprintf(" and %d more", len(paths)-1)
+	}
+	return name, source + "mode=" + string(mode), nil
 }
 
 // isCollection is false for Browsertrix's and pywb's directories, which have an archive/ too.

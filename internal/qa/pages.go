@@ -2,41 +2,30 @@ package qa
 
 import (
 	"cmp"
+	"errors"
 	"iter"
 	"time"
 
 	"github.com/copal-archive/copal/archive"
 )
 
-// pages returns those to check, and counts them.
-func (r *run) pages() (_ iter.Seq2[*archive.Page, error], err error) {
-	if r.URLs != nil {
-		if r.Pages, err = r.listed(); err != nil {
-			return nil, err
-		}
-	}
-	all, total := r.Archive.Pages(), len(r.Pages)
-	if r.Pages != nil {
-		all = func(yield func(*archive.Page, error) bool) {
-			for _, page := range r.Pages {
-				if !yield(page, nil) {
-					return
-				}
-			}
-		}
-	} else if total, err = r.Archive.PageCount(); err != nil {
+// selectPages returns the pages to check, and counts them in the summary.
+func (r *run) selectPages() (iter.Seq2[*archive.Page, error], error) {
+	all, total, err := r.allPages()
+	if err != nil {
 		return nil, err
 	}
 	wanted := min(cmp.Or(r.Sample, total), total)
 	r.summary.Of = wanted
 	return func(yield func(*archive.Page, error) bool) {
-		i := 0
+		position := 0
 		for page, err := range all {
-			if i++; wanted < total && i*wanted/total == (i-1)*wanted/total {
+			position++
+			if !inSample(position, wanted, total) {
 				continue
 			}
 			if err == nil && page.Outcome == archive.Skipped {
-				r.count(func(s *Summary) { s.Of-- })
+				r.updateSummary(func(s *Summary) { s.Of-- })
 			} else if !yield(page, err) {
 				return
 			}
@@ -44,24 +33,55 @@ func (r *run) pages() (_ iter.Seq2[*archive.Page, error], err error) {
 	}, nil
 }
 
-// listed returns the latest page of each URL, since a replay needs its date, its seed and its account. For the others, it makes one.
-func (r *run) listed() (pages []*archive.Page, err error) {
+// inSample chooses wanted of total positions, evenly spaced. Positions start at 1.
+func inSample(position, wanted, total int) bool {
+	return wanted >= total || position*wanted/total != (position-1)*wanted/total
+}
+
+// allPages returns the pages that the Config names, or else those of the archive.
+func (r *run) allPages() (pages iter.Seq2[*archive.Page, error], total int, err error) {
+	if r.URLs != nil {
+		if r.Pages, err = r.pagesOfURLs(); err != nil {
+			return nil, 0, err
+		}
+	}
+	if r.Pages == nil {
+		total, err = r.Archive.PageCount()
+		return r.Archive.Pages(), total, err
+	}
+	return func(yield func(*archive.Page, error) bool) {
+		for _, page := range r.Pages {
+			if !yield(page, nil) {
+				return
+			}
+		}
+	}, len(r.Pages), nil
+}
+
+// pagesOfURLs returns the latest page of each URL, since a replay needs its date, seed and resources.
+// For a URL that has no page record, it makes a page whose ID is the URL.
+func (r *run) pagesOfURLs() (pages []*archive.Page, err error) {
 	latest := map[string]*archive.Page{}
 	for _, url := range r.URLs {
 		if latest[url] != nil {
 			continue
 		}
-		latest[url] = &archive.Page{ID: url, URL: url, Time: time.Now()}
-		pages = append(pages, latest[url])
 		entries, err := r.Archive.Lookup(url)
 		if err != nil {
 			return nil, err
-		} else if len(entries) > 0 {
-			latest[url].Time = entries[len(entries)-1].Time
 		}
+		page := &archive.Page{ID: url, URL: url, Time: time.Now()}
+		if len(entries) > 0 {
+			page.Time = entries[len(entries)-1].Time
+		}
+		latest[url] = page
+		pages = append(pages, page)
 	}
 	for page, err := range r.Archive.Pages() {
-		if err == nil && latest[page.URL] != nil && page.Outcome != archive.Skipped {
+		if errors.Is(err, archive.ErrStore) {
+			return nil, err
+		}
+		if err == nil && latest[page.URL] != nil && page.Outcome != archive.Skipped { // a damaged record counts as none
 			*latest[page.URL] = *page
 		}
 	}

@@ -1,12 +1,12 @@
-// Package qa replays an archive's pages sealed from the network, says what they lack, and fetches that.
+// Package qa replays an archive's pages offline, reports what is missing, and can patch it from the live web.
 package qa
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"iter"
 	"sync"
 	"time"
 
@@ -14,6 +14,7 @@ import (
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture"
+	"github.com/copal-archive/copal/internal/net/hostlimit"
 )
 
 // A Config says what to check, and how.
@@ -22,7 +23,7 @@ type Config struct {
 	Capturer *capture.Capturer // with a collection, for Patch
 	Dir      string            // for the results
 	Name     string            // of what is checked
-	Source   string            // what tells it from all else; a run resumes an unfinished one of the same source and settings
+	Source   string            // identifies it; a run resumes an unfinished one of the same source and settings
 
 	Pages  []*archive.Page // if not all of the archive's
 	URLs   []string        // or else these, which need not be pages, or in the archive
@@ -33,7 +34,7 @@ type Config struct {
 	PerHost int           // pages being patched at once on one host
 	Delay   time.Duration // between them
 
-	// OnResult hears of each page, one call at a time.
+	// OnResult is called for each page, one call at a time.
 	OnResult func(*Result, Summary)
 }
 
@@ -52,49 +53,69 @@ type Summary struct {
 func (s *Summary) add(r *Result) {
 	s.Pages++
 	s.WithGaps += min(r.Gaps, 1)
-	s.Gaps, s.GapsFound, s.Patched, s.Gone = s.Gaps+r.Gaps, s.GapsFound+r.GapsFound, s.Patched+len(r.Patched), s.Gone+len(r.Gone)
+	s.Gaps += r.Gaps
+	s.GapsFound += r.GapsFound
+	s.Patched += len(r.Patched)
+	s.Gone += len(r.Gone)
 }
 
 type run struct {
 	Config
-	store *store
-	hosts hostGates
+	results *resultsFile
+	hosts   hostlimit.Limiter
 
-	mu      sync.Mutex
+	mu      sync.Mutex // guards summary, and appending to results
 	summary Summary
 }
 
 // Run checks the pages and writes the reports, also when ctx ends first.
 func Run(ctx context.Context, cfg Config) (Summary, error) {
-	r := &run{Config: cfg, hosts: hostGates{perHost: max(1, cfg.PerHost), delay: cfg.Delay}}
-	pages, err := r.pages()
+	r := &run{Config: cfg, hosts: hostlimit.Limiter{Pause: cfg.Delay}}
+	pages, err := r.selectPages()
 	if err != nil {
 		return Summary{}, err
 	}
 	done := map[string]bool{}
-	r.store, err = openStore(cfg.Dir, r.settings(), func(earlier *Result) {
+	r.results, err = openResults(cfg.Dir, r.settings(), func(earlier *Result) {
 		done[earlier.ID] = true
 		r.summary.add(earlier)
 	})
 	if err != nil {
 		return Summary{}, err
 	}
+	checkErr := r.checkAll(ctx, pages, done)
+	reportErr := r.writeReports()
+	closeErr := r.results.close(checkErr == nil)
+	return r.summary, errors.Join(checkErr, reportErr, closeErr)
+}
+
+// checkAll checks the pages whose IDs are not in done.
+func (r *run) checkAll(ctx context.Context, pages iter.Seq2[*archive.Page, error], done map[string]bool) error {
 	group, working := errgroup.WithContext(ctx)
-	group.SetLimit(cfg.Capturer.Concurrency(""))
+	group.SetLimit(r.Capturer.Concurrency(""))
+	var storeErr error
 	for page, err := range pages {
 		if working.Err() != nil {
 			break
-		} else if err != nil {
-			r.count(func(s *Summary) { s.Unread++ })
+		}
+		if errors.Is(err, archive.ErrStore) {
+			storeErr = err
+			break
+		}
+		if err != nil {
+			r.updateSummary(func(s *Summary) { s.Unread++ })
 		} else if !done[page.ID] {
-			group.Go(func() error { return r.take(working, page) })
+			group.Go(func() error { return r.checkAndSave(working, page) })
 		}
 	}
-	err = group.Wait()
-	err = cmp.Or(ctx.Err(), err)
-	return r.summary, errors.Join(err, r.writeReports(), r.store.close(err == nil))
+	err := group.Wait()
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return errors.Join(storeErr, err)
 }
 
+// settings identifies the run, so that only the same one resumes it.
 func (r *run) settings() string {
 	settings := fmt.Sprintf("%s patch=%t sample=%d", r.Source, r.Patch, r.Sample)
 	if r.Pages == nil {
@@ -107,23 +128,30 @@ func (r *run) settings() string {
 	return fmt.Sprintf("%s pages=%.8x", settings, list.Sum(nil))
 }
 
-func (r *run) count(change func(*Summary)) {
+func (r *run) updateSummary(change func(*Summary)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	change(&r.summary)
 }
 
-func (r *run) take(ctx context.Context, page *archive.Page) error {
+func (r *run) pagesDone() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.summary.Pages
+}
+
+func (r *run) checkAndSave(ctx context.Context, page *archive.Page) error {
 	result, err := r.check(ctx, page)
 	if err != nil {
 		return err
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if err := r.store.add(result); err != nil {
+	if err := r.results.add(result); err != nil {
 		return err
 	}
-	if r.summary.add(result); r.OnResult != nil {
+	r.summary.add(result)
+	if r.OnResult != nil {
 		r.OnResult(result, r.summary)
 	}
 	return nil

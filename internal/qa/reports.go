@@ -26,37 +26,50 @@ const (
 //go:embed report.html
 var reportSource string
 
-// writeReports goes through the stored results once, and holds only the worst in memory.
+// writeReports reads the stored results once, and holds only the worst in memory.
 func (r *run) writeReports() error {
 	var worst []*Result
-	trim := func() {
-		slices.SortStableFunc(worst, func(a, b *Result) int {
-			return cmp.Or(b.Gaps-a.Gaps, len(b.Gone)-len(a.Gone), len(b.Hints)-len(a.Hints), len(b.NewScriptErrors)-len(a.NewScriptErrors))
-		})
-		worst = worst[:min(len(worst), maxCards)]
-	}
 	err := atomicfile.Write(filepath.Join(r.Dir, GapsFile), func(w io.Writer) error {
 		rows := csv.NewWriter(w)
 		report.WriteRow(rows, "page", "captured", "url", "method", "type", "kind", "status", "reason", "asked_by")
-		r.store.read(func(result *Result) {
-			for _, f := range result.Findings[:result.Gaps] {
-				report.WriteRow(rows, result.URL, result.Time.UTC().Format(time.RFC3339), f.URL, cmp.Or(f.Method, "GET"), f.Type,
-					string(f.Kind), strconv.Itoa(f.Status), f.Reason, f.AskedBy)
-			}
-			if worst = append(worst, result); len(worst) == 2*maxCards {
-				trim()
+		_, err := r.results.read(func(result *Result) {
+			writeGaps(rows, result)
+			worst = append(worst, result)
+			if len(worst) == 2*maxCards {
+				worst = keepWorst(worst)
 			}
 		})
+		if err != nil {
+			return err
+		}
 		rows.Flush()
 		return rows.Error()
 	})
 	if err != nil {
 		return err
 	}
-	trim()
+	return r.writeHTML(keepWorst(worst))
+}
+
+func writeGaps(rows *csv.Writer, result *Result) {
+	for _, f := range result.Findings[:result.Gaps] {
+		report.WriteRow(rows, result.URL, result.Time.UTC().Format(time.RFC3339), f.URL, cmp.Or(f.Method, "GET"), f.Type,
+			string(f.Kind), strconv.Itoa(f.Status), f.Reason, f.AskedBy)
+	}
+}
+
+// keepWorst sorts results, the worst first, and returns as many as the report shows.
+func keepWorst(results []*Result) []*Result {
+	slices.SortStableFunc(results, func(a, b *Result) int {
+		return cmp.Or(b.Gaps-a.Gaps, len(b.Gone)-len(a.Gone), len(b.Hints)-len(a.Hints), len(b.NewScriptErrors)-len(a.NewScriptErrors))
+	})
+	return results[:min(len(results), maxCards)]
+}
+
+func (r *run) writeHTML(worst []*Result) error {
 	page, err := report.Template(reportSource, template.FuncMap{
-		"percent": func(share *float64) string { return fmt.Sprintf("%.0f%%", *share*100) },
-		"span":    span,
+		"percent": func(fraction *float64) string { return fmt.Sprintf("%.0f%%", *fraction*100) },
+		"seconds": formatSeconds,
 		"list":    listOf,
 	})
 	if err != nil {
@@ -77,7 +90,7 @@ func listOf(findings []capture.Finding) list {
 	return list{findings[:shown], len(findings) - shown}
 }
 
-func span(seconds int64) string {
+func formatSeconds(seconds int64) string {
 	for _, unit := range []struct {
 		name    string
 		seconds int64

@@ -23,22 +23,22 @@ type Result struct {
 
 	GapsFound int               `json:"gaps_before"`
 	Patched   []string          `json:"patched,omitempty"`
-	Gone      []capture.Finding `json:"gone,omitempty"` // gaps that the live web has nothing for any more
+	Gone      []capture.Finding `json:"gone,omitempty"` // gaps that are no longer online
 
-	// The rest are hints, and no gaps.
+	// The rest are warnings, not gaps.
 	Hints              []string `json:"hints,omitempty"`
 	NewScriptErrors    []string `json:"new_script_errors,omitempty"`
 	SpreadSeconds      int64    `json:"spread_seconds"` // between the page and the part furthest from it in time
 	ScreenshotLikeness *float64 `json:"screenshot_likeness,omitempty"`
 	TextLikeness       *float64 `json:"text_likeness,omitempty"`
-	Captured           string   `json:"captured,omitempty"` // a picture, relative to the results
+	Captured           string   `json:"captured,omitempty"` // a screenshot, relative to the results
 	Replayed           string   `json:"replayed,omitempty"`
 }
 
 func (r *run) check(ctx context.Context, page *archive.Page) (*Result, error) {
 	result := &Result{ID: page.ID, URL: page.URL, Time: page.Time, Title: page.Title}
 	if _, err := weburl.Parse(page.URL); err != nil {
-		result.Hints = []string{"It was not replayed: " + err.Error()}
+		result.warn("It was not replayed: " + err.Error())
 		return result, nil
 	}
 	replay, err := r.Capturer.Replay(ctx, capture.ReplayRequest{Archive: r.Archive, Page: page})
@@ -51,23 +51,30 @@ func (r *run) check(ctx context.Context, page *archive.Page) (*Result, error) {
 			return nil, err
 		}
 	}
-	result.take(page, replay)
-	return result, r.compare(page, replay, result)
+	result.addReplay(page, replay)
+	if err := r.compareText(page, replay, result); err != nil {
+		return nil, err
+	}
+	return result, r.compareScreenshots(page, replay, result)
 }
 
 func gapsIn(replay *capture.Replay) []capture.Finding {
 	return slices.DeleteFunc(slices.Clone(replay.Findings), func(f capture.Finding) bool { return !f.Gap })
 }
 
-func (r *Result) take(page *archive.Page, replay *capture.Replay) {
+func (r *Result) warn(text string) { r.Hints = append(r.Hints, text) }
+
+func (r *Result) addReplay(page *archive.Page, replay *capture.Replay) {
 	r.Findings = gapsIn(replay)
 	r.Gaps = len(r.Findings)
 	r.Findings = append(r.Findings, slices.DeleteFunc(replay.Findings, func(f capture.Finding) bool { return f.Gap })...)
-	if r.Time, r.Outcome = page.Time, page.Outcome; r.Title == "" {
+	r.Time = page.Time
+	r.Outcome = page.Outcome
+	if r.Title == "" {
 		r.Title = replay.Page.Title
 	}
-	for _, shortfall := range replay.Shortfalls {
-		r.Hints = append(r.Hints, "Not all of it was replayed: "+shortfall+".")
+	for _, limit := range replay.Shortfalls {
+		r.warn("Not all of it was replayed: " + limit + ".")
 	}
 	for _, thrown := range replay.Page.ScriptErrors {
 		if !slices.Contains(page.ScriptErrors, thrown) {
@@ -78,11 +85,11 @@ func (r *Result) take(page *archive.Page, replay *capture.Replay) {
 		r.SpreadSeconds = int64(max(page.Time.Sub(replay.Earliest), replay.Latest.Sub(page.Time)).Seconds())
 	}
 	if r.SpreadSeconds > daySeconds {
-		r.Hints = append(r.Hints, "Its parts were captured up to "+span(r.SpreadSeconds)+" from it.")
+		r.warn("Its parts were captured up to " + formatSeconds(r.SpreadSeconds) + " from it.")
 	}
 	for _, f := range r.Findings {
 		if f.Kind == capture.TimeJump {
-			r.Hints = append(r.Hints, "A jump in time: "+f.Reason+", "+f.URL)
+			r.warn("A jump in time: " + f.Reason + ", " + f.URL)
 		}
 	}
 }
