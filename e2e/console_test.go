@@ -34,15 +34,16 @@ func newCurator(t *testing.T) (c *curator, link string) {
 		t.Fatal(err)
 	}
 	own, replay := "127.0.0.1:"+fixture.FreePort(t), "127.0.0.1:"+fixture.FreePort(t)
-	server := fixture.Start(t, exec.Command(copal, "serve", "--data", t.TempDir(), "--listen", own, "--replay-listen", replay, "--allow-private"))
+	command := exec.Command(copal, "serve", "--data", t.TempDir(), "--listen", own, "--replay-listen", replay, "--allow-private")
+	server := fixture.Start(t, command)
 	fixture.Await(t, "the server", func() bool { return strings.Contains(server.Output(), "Console: ") })
 	_, link, _ = strings.Cut(server.Output(), "Console: ")
-	return &curator{&viewerTab{t, sealedChrome(t, own, replay)}, "http://" + own}, strings.Fields(link)[0]
+	return &curator{&viewerTab{t, offlineChrome(t, own, replay)}, "http://" + own}, strings.Fields(link)[0]
 }
 
 func (c *curator) do(actions ...chromedp.Action[chromedp.Void]) {
 	c.t.Helper()
-	ctx, cancel := context.WithTimeout(c.tab, patience)
+	ctx, cancel := context.WithTimeout(c.tab, waitTimeout)
 	defer cancel()
 	if err := chromedp.Do(ctx, actions...); err != nil {
 		c.t.Fatal(err)
@@ -53,13 +54,16 @@ func (c *curator) do(actions ...chromedp.Action[chromedp.Void]) {
 func (c *curator) sees(text string) {
 	c.t.Helper()
 	quoted, _ := json.Marshal(strings.ToLower(text))
-	c.await(fmt.Sprintf(`document.readyState == "complete" && document.body.innerText.toLowerCase().includes(%s) ? "seen" : document.body.innerText`, quoted), "seen")
+	const script = `document.readyState == "complete" && document.body.innerText.toLowerCase().includes(%s) ?
+		"seen" : document.body.innerText`
+	c.await(fmt.Sprintf(script, quoted), "seen")
 }
 
 // presses the button or the link that has this text.
 func (c *curator) presses(text string) {
 	c.t.Helper()
-	c.await(fmt.Sprintf(`[...document.querySelectorAll("button, a")].find((e) => e.innerText.includes(%q)).click() ?? "pressed"`, text), "pressed")
+	const script = `[...document.querySelectorAll("button, a")].find((e) => e.innerText.includes(%q)).click() ?? "pressed"`
+	c.await(fmt.Sprintf(script, text), "pressed")
 }
 
 func (c *curator) types(selector, text string) {
@@ -67,8 +71,8 @@ func (c *curator) types(selector, text string) {
 	c.do(chromedp.SendKeys(selector, text))
 }
 
-// shoot also makes sure that the screen fits a phone.
-func (c *curator) shoot(name string) {
+// checkLayout checks that the screen fits a phone and a desktop. With -shots, it saves a screenshot of each.
+func (c *curator) checkLayout(name string) {
 	c.t.Helper()
 	for _, width := range []int64{390, 1280} {
 		c.do(chromedp.EmulateViewport(width, 800))
@@ -77,9 +81,9 @@ func (c *curator) shoot(name string) {
 			continue
 		}
 		c.await(`[...document.images].every((image) => (image.loading = "eager") && image.complete)`, "true")
-		picture, err := chromedp.Run(c.tab, chromedp.FullScreenshot(100))
+		image, err := chromedp.Run(c.tab, chromedp.FullScreenshot(100))
 		if err == nil {
-			err = os.WriteFile(filepath.Join(*shots, fmt.Sprint(name, "-", width, ".png")), picture, 0o600)
+			err = os.WriteFile(filepath.Join(*shots, fmt.Sprint(name, "-", width, ".png")), image, 0o600)
 		}
 		if err != nil {
 			c.t.Fatal(err)
@@ -104,44 +108,46 @@ func TestFromAPastedURLToAReplayedPage(t *testing.T) {
 	c, link := newCurator(t)
 	c.do(chromedp.Navigate(c.console))
 	c.sees("paste its token")
-	c.shoot("login")
+	c.checkLayout("login")
 	c.do(chromedp.Navigate(link))
 	c.sees("Nothing has been captured yet")
-	c.shoot("empty")
+	c.checkLayout("empty")
 	c.types("#url", "htp:/typo\r")
 	c.sees("Give the address of a web page")
-	c.shoot("mistake")
+	c.checkLayout("mistake")
 
 	c.do(chromedp.Reload())
 	c.types("#url", site.URL+"\r")
 	c.sees("The browser is fetching the rest")
-	c.shoot("capturing")
+	c.checkLayout("capturing")
 	close(held)
 	c.sees("Verified in replay: nothing is missing")
-	c.shoot("captured")
+	c.checkLayout("captured")
 	c.await(`fetch(wacz.href).then((r) => r.text()).then((text) => text.slice(0, 2))`, "PK")
 
 	site.Close()
 	c.presses("Replay")
 	c.want(`document.images.length > 3 && [...document.images].slice(0, 2).every((image) => image.naturalWidth > 0)`, "true")
-	c.await(fmt.Sprintf(`fetch("%s/api/v1/jobs", {credentials: "include", mode: "no-cors"}).then(() => "reached", () => "refused") `, c.console), "refused")
+	const callAPI = `fetch("%s/api/v1/jobs", {credentials: "include", mode: "no-cors"}).then(() => "reached", () => "refused")`
+	c.await(fmt.Sprintf(callAPI, c.console), "refused")
 	c.await(`document.cookie`, "")
 
 	c.do(chromedp.Navigate(c.console + "/tokens"))
 	c.types("[name=name]", "The reading room\r")
 	c.sees("reader ·")
-	c.shoot("access")
+	c.checkLayout("access")
 	c.do(chromedp.Navigate(c.console + "/jobs/none"))
 	c.sees("There is no such job")
-	c.shoot("error")
+	c.checkLayout("error")
 }
 
-// cabinet is a site with an endless shop and a calendar. Until it is mended, the server stumbles over two pictures.
-func cabinet(t *testing.T, mended *atomic.Bool) *fixture.Site {
+// siteWithTraps has an endless shop and an endless calendar. Two of its images fail until fixed is set.
+func siteWithTraps(t *testing.T, fixed *atomic.Bool) *fixture.Site {
 	art := []string{"ant", "beetle", "fern", "flower", "moth", "dawn", "noon", "night"}
-	files, index := fixture.Files{}, `<title>The amber cabinet</title><h1>The amber cabinet</h1><a href=/calendar?1>Calendar</a> <a href=/shop?1>Shop</a> `
+	files := fixture.Files{}
+	index := `<title>The amber cabinet</title><h1>The amber cabinet</h1><a href=/calendar?1>Calendar</a> <a href=/shop?1>Shop</a> `
 	for _, name := range art {
-		picture, err := os.ReadFile("../testdata/sites/demo/art/" + name + ".svg")
+		image, err := os.ReadFile("../testdata/sites/demo/art/" + name + ".svg")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -150,13 +156,13 @@ func cabinet(t *testing.T, mended *atomic.Bool) *fixture.Site {
 			<img src=/%[1]s.svg height=560 align=right><h1>The %[1]s</h1>%s<script>fetch("/seen?%[1]s")</script>`, name, fixture.Prose(name))
 		files["/"+name+".svg"] = func(w http.ResponseWriter, r *http.Request) {
 			switch {
-			case name == "moth" && !mended.Load():
+			case name == "moth" && !fixed.Load():
 				w.Header().Set("Content-Length", "1000")
-				_, _ = w.Write(picture[:10])
-			case name == "noon" && !mended.Load():
+				_, _ = w.Write(image[:10])
+			case name == "noon" && !fixed.Load():
 				w.WriteHeader(http.StatusInternalServerError)
 			default:
-				fixture.With(picture)(w, r)
+				fixture.With(image)(w, r)
 			}
 		}
 	}
@@ -173,19 +179,19 @@ func cabinet(t *testing.T, mended *atomic.Bool) *fixture.Site {
 
 func TestFromACrawlThroughAnExclusionToAPatch(t *testing.T) {
 	t.Parallel()
-	var mended atomic.Bool
-	site := cabinet(t, &mended)
+	var fixed atomic.Bool
+	site := siteWithTraps(t, &fixed)
 	c, link := newCurator(t)
 	c.do(chromedp.Navigate(link))
 	c.presses("Crawl a site")
 	c.sees("Or use a job file")
-	c.shoot("new")
+	c.checkLayout("new")
 	c.types("[name=seeds]", site.URL("/"))
 	c.types("[name=delay]", "None")
 	c.types("[name=name]", "The amber cabinet\r")
 	c.sees("Suspected traps")
 	c.sees("moth.svg is missing")
-	c.shoot("crawling")
+	c.checkLayout("crawling")
 	c.presses("Cut")
 	c.sees("Excluded")
 	c.types("#exclude", "/shop\r")
@@ -195,27 +201,27 @@ func TestFromACrawlThroughAnExclusionToAPatch(t *testing.T) {
 	c.sees("list what a reader would miss")
 	c.presses("Check every page")
 	c.sees("replayed: 1 gap on 1 page")
-	c.shoot("qa")
-	mended.Store(true)
+	c.checkLayout("qa")
+	fixed.Store(true)
 	c.presses("Patch all")
 	c.sees("2 pages patched: 1 gap before, 0 after")
 	c.sees("Before the patch")
-	c.shoot("patched")
+	c.checkLayout("patched")
 
 	c.presses("The moth")
 	c.sees("Versions")
 	c.sees("complete")
-	c.shoot("page")
+	c.checkLayout("page")
 	c.presses("Search")
-	c.sees("Only pages that lack something")
+	c.sees("Only incomplete pages")
 	c.types("[name=q]", "the\r")
 	c.await(`location.search`, "?q=the")
 	c.sees("The beetle")
-	c.shoot("search")
+	c.checkLayout("search")
 	c.presses("Collections")
 	c.await(`location.pathname`, "/collections")
-	c.shoot("collections")
+	c.checkLayout("collections")
 	c.presses("Jobs")
 	c.sees("finished")
-	c.shoot("jobs")
+	c.checkLayout("jobs")
 }

@@ -16,8 +16,8 @@ func TestACaptureReplaysWithItsOriginGone(t *testing.T) {
 	mux.Handle("/", http.FileServer(http.Dir(site)))
 	mux.HandleFunc("/earlier.svg", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, site+"/bead.svg") })
 	mux.HandleFunc("POST /answer", func(w http.ResponseWriter, r *http.Request) {
-		question, _ := io.ReadAll(r.Body)
-		fmt.Fprintf(w, "You asked %s", question)
+		body, _ := io.ReadAll(r.Body)
+		fmt.Fprintf(w, "You asked %s", body)
 	})
 	origin := httptest.NewServer(mux)
 	defer origin.Close()

@@ -52,5 +52,6 @@ func TestAnHLSVideoPlaysToItsEndInReplay(t *testing.T) {
 	origin.Close()
 
 	v := openViewer(t, wacz, origin.URL+"/")
-	v.want(`((video) => video.ended ? [video.videoHeight, Math.round(video.currentTime)] : void video.play())(document.querySelector("video"))`, "1080,6")
+	v.want(`((video) => video.ended ? [video.videoHeight, Math.round(video.currentTime)] : void video.play())(
+		document.querySelector("video"))`, "1080,6")
 }

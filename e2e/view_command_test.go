@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"errors"
 	"os"
 	"os/exec"
 	"strings"
@@ -28,19 +27,25 @@ func TestViewServesAWARCUntilInterrupted(t *testing.T) {
 	warc, temp := strings.TrimSuffix(packSite(t, [3]string{"", "text/html", "<h1>Still here</h1>"}), ".wacz"), t.TempDir()
 	command := viewCommand(t, "TMPDIR="+temp, warc)
 	stdout, err := command.StdoutPipe()
-	if err = errors.Join(err, command.Start()); err != nil {
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}
 	var served struct{ URL string }
 	if err := json.NewDecoder(stdout).Decode(&served); err != nil || !strings.HasPrefix(served.URL, "http://127.0.0.1:") {
 		t.Fatalf("got the address %q, %v", served.URL, err)
 	}
-	v := &viewerTab{t: t, tab: sealedChrome(t, strings.Trim(strings.TrimPrefix(served.URL, "http:"), "/"))}
+	v := &viewerTab{t: t, tab: offlineChrome(t, strings.Trim(strings.TrimPrefix(served.URL, "http:"), "/"))}
 	if err := chromedp.Do(v.tab, chromedp.Navigate(served.URL+"#url="+oldSite)); err != nil {
 		t.Fatal(err)
 	}
 	v.want(`document.querySelector("h1").textContent`, "Still here")
-	if err := errors.Join(command.Process.Signal(os.Interrupt), command.Wait()); err != nil {
+	if err := command.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	if err := command.Wait(); err != nil {
 		t.Errorf("after Ctrl-C: %v", err)
 	}
 	if left, _ := os.ReadDir(temp); len(left) > 0 {
@@ -48,7 +53,7 @@ func TestViewServesAWARCUntilInterrupted(t *testing.T) {
 	}
 }
 
-func TestViewSaysWhatItLacks(t *testing.T) {
+func TestViewSaysWhatIsMissing(t *testing.T) {
 	withoutCache := viewCommand(t, "XDG_CACHE_HOME="+t.TempDir(), "testdata")
 	withoutCache.Env = append(withoutCache.Env, "HOME="+t.TempDir())
 	for want, command := range map[string]*exec.Cmd{

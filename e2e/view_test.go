@@ -40,8 +40,8 @@ func packSite(t *testing.T, files ...[3]string) string {
 	return warc + ".wacz"
 }
 
-// made returns the file that a command writes, whose path is to follow the arguments.
-func made(t *testing.T, name, command string) string {
+// outputOf returns the file that a command writes, whose path is to follow the arguments.
+func outputOf(t *testing.T, name, command string) string {
 	t.Helper()
 	path, args := filepath.Join(t.TempDir(), name), strings.Fields(command)
 	if output, err := exec.CommandContext(t.Context(), args[0], append(args[1:], path)...).CombinedOutput(); err != nil {
@@ -62,7 +62,8 @@ func contentOf(t *testing.T, path string) string {
 func TestAReplayedPageCannotReachALiveServer(t *testing.T) {
 	var requests, connections atomic.Int32
 	live := httptest.NewUnstartedServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		if requests.Add(1); r.URL.Path != "/control" && r.URL.Path != "/favicon.ico" {
+		requests.Add(1)
+		if r.URL.Path != "/control" && r.URL.Path != "/favicon.ico" {
 			t.Errorf("the live server was asked for %s", r.URL)
 		}
 	}))
@@ -80,7 +81,7 @@ func TestAReplayedPageCannotReachALiveServer(t *testing.T) {
 	if n := connections.Load(); n > 0 {
 		t.Errorf("the live server had connections (%d changes of state)", n)
 	}
-	// It was the viewer that held them back, not this Chrome.
+	// It was the viewer that blocked them, not this Chrome.
 	if err := chromedp.Do(v.tab, chromedp.Navigate(live.URL+"/control")); err != nil || requests.Load() == 0 {
 		t.Errorf("Chrome itself cannot reach the live server: %v", err)
 	}
@@ -89,9 +90,9 @@ func TestAReplayedPageCannotReachALiveServer(t *testing.T) {
 func TestFlashAndVideoPlayInTheViewer(t *testing.T) {
 	wacz := packSite(t,
 		[3]string{"", "text/html", `<embed src="movie.swf" flashvars="n=1" width=400 height=300><video src="clip.mp4" muted autoplay></video>`},
-		[3]string{"movie.swf", "application/x-shockwave-flash", made(t, "movie.swf", "haxe -cp ../capture/testdata -main Movie -swf")},
+		[3]string{"movie.swf", "application/x-shockwave-flash", outputOf(t, "movie.swf", "haxe -cp ../capture/testdata -main Movie -swf")},
 		[3]string{"start1.png", "image/png", string(fixture.PNG("start"))},
-		[3]string{"clip.mp4", "video/mp4", made(t, "clip.mp4", "ffmpeg -v error -f lavfi -i color=orange:s=64x48:d=1 -pix_fmt yuv420p")})
+		[3]string{"clip.mp4", "video/mp4", outputOf(t, "clip.mp4", "ffmpeg -v error -f lavfi -i color=orange:s=64x48:d=1 -pix_fmt yuv420p")})
 	v := openViewer(t, wacz, oldSite)
 	v.want(`((video) => [video.ended, video.videoWidth])(document.querySelector("video"))`, "true,64")
 	// Only a running movie asks for this image.

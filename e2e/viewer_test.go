@@ -12,12 +12,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/copal-archive/copal/internal/replay/viewer"
-
 	"github.com/chromedp/chromedp"
+
+	"github.com/copal-archive/copal/internal/replay/viewer"
 )
 
-const patience = 90 * time.Second // spent only when a test fails
+const waitTimeout = 90 * time.Second // spent only when a test fails
 
 //go:embed testdata/replayed.js
 var replayedWindow string
@@ -32,8 +32,8 @@ type viewerTab struct {
 func openViewer(t *testing.T, wacz, pageURL string, reachable ...string) *viewerTab {
 	t.Helper()
 	server := serveViewer(t, wacz)
-	v := &viewerTab{t: t, tab: sealedChrome(t, append(reachable, server.Listener.Addr().String())...)}
-	ctx, cancel := context.WithTimeout(v.tab, patience)
+	v := &viewerTab{t: t, tab: offlineChrome(t, append(reachable, server.Listener.Addr().String())...)}
+	ctx, cancel := context.WithTimeout(v.tab, waitTimeout)
 	defer cancel()
 	if err := chromedp.Do(ctx, chromedp.Navigate(server.URL+"/view/#url="+url.QueryEscape(pageURL))); err != nil {
 		t.Fatalf("opening the viewer: %v", err)
@@ -53,9 +53,9 @@ func (v *viewerTab) want(expression, want string) {
 func (v *viewerTab) await(expression, want string) {
 	v.t.Helper()
 	script := fmt.Sprintf(`(async () => String(await (%s)))()`, expression)
-	ctx, cancel := context.WithTimeout(v.tab, patience)
+	ctx, cancel := context.WithTimeout(v.tab, waitTimeout)
 	defer cancel()
-	last := "no answer"
+	last := "no result"
 	for poll := time.Tick(50 * time.Millisecond); ; <-poll {
 		got, err := chromedp.Run(ctx, chromedp.Evaluate[string](script, chromedp.EvalAwaitPromise))
 		switch {
@@ -83,8 +83,8 @@ func serveViewer(t *testing.T, wacz string) *httptest.Server {
 	return server
 }
 
-// sealedChrome returns a tab in a new Chrome whose proxy, for all but these addresses, leads nowhere.
-func sealedChrome(t *testing.T, addresses ...string) context.Context {
+// offlineChrome returns a tab in a new Chrome whose proxy, for all but these addresses, does not exist.
+func offlineChrome(t *testing.T, addresses ...string) context.Context {
 	t.Helper()
 	allocator, stop := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()),
 		chromedp.Headless, chromedp.DisableGPU, chromedp.NoFirstRun, chromedp.WindowSize(1280, 800),
@@ -107,7 +107,7 @@ func sealedChrome(t *testing.T, addresses ...string) context.Context {
 	}
 	t.Cleanup(func() {
 		// Debian's launcher is a shell, and killing that would leave Chrome running.
-		ctx, cancel := context.WithTimeout(tab, patience)
+		ctx, cancel := context.WithTimeout(tab, waitTimeout)
 		defer cancel()
 		if err := chromedp.Cancel(ctx); err != nil {
 			t.Logf("closing Chrome: %v", err)

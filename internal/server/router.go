@@ -62,7 +62,7 @@ func (rt router) authorized(route auth.Route) http.HandlerFunc {
 }
 
 func notFound(_ http.ResponseWriter, r *http.Request) error {
-	return endpoint.Errorf(http.StatusNotFound, "Nothing answers %s here. /api/v1/openapi.json lists what does.", r.Method)
+	return endpoint.Errorf(http.StatusNotFound, "There is no %s route at this path. /api/v1/openapi.json lists the routes.", r.Method)
 }
 
 // writeError responds with JSON for the API, and otherwise with a screen.

@@ -102,7 +102,7 @@ func (c *client) pages(query string) database.List[search.Page] {
 	return decode[database.List[search.Page]](c.api("GET /pages?"+query, ""))
 }
 
-func TestEveryRouteWantsATokenAndEveryChangeACurators(t *testing.T) {
+func TestEveryRouteNeedsATokenAndChangesNeedACurator(t *testing.T) {
 	c := newClient(t, Config{})
 	readable := regexp.MustCompile(`^GET (/api/v1)?/(|pages.*|collections.*|openapi.json)$|^POST /logout$`)
 	for _, r := range append(c.server.routes, auth.Route{Method: "GET", Path: "/pages/unknown/route"}) {
@@ -141,7 +141,7 @@ func TestADatabaseErrorIsNotReportedAsABadToken(t *testing.T) {
 	}
 }
 
-func TestOtherSitesGetNowhere(t *testing.T) {
+func TestRequestsFromOtherSitesAreRefused(t *testing.T) {
 	c := newClient(t, Config{})
 	cookie := c.want(http.StatusSeeOther, "", "GET /login?token="+c.curator, "", "").Header().Get("Set-Cookie")
 	c.want(http.StatusOK, "Capture a page", "GET /", "", "", "Cookie", cookie)
@@ -218,7 +218,7 @@ func TestSearchVersionsAndReplay(t *testing.T) {
 	c.want(http.StatusConflict, "last curator", "DELETE /api/v1/tokens/"+tokens[1].ID, c.curator, "")
 }
 
-func TestACrawlIsSteeredAndRepeated(t *testing.T) {
+func TestACrawlIsChangedAndRepeated(t *testing.T) {
 	c := newClient(t, Config{AllowPrivate: true})
 	site := fixture.Serve(t, fixture.Files{
 		"/extra": "More",

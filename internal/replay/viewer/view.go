@@ -1,4 +1,4 @@
-// Package viewer serves a WACZ in ReplayWeb.page, shut off from the live web.
+// Package viewer serves a WACZ in ReplayWeb.page, with no access to the live web.
 // That viewer is AGPL, so its files are read from the user's cache and served as they are.
 package viewer
 
@@ -19,10 +19,11 @@ import (
 	"github.com/copal-archive/copal/internal/sys/npmassets"
 )
 
-// seal holds the fields of every response. They let a page run as it likes, but reach no other origin.
-var seal = map[string]string{
-	"Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob: mediastream:; form-action 'self'; frame-ancestors 'self'",
-	// No directive of that policy governs new windows, or connections made ahead of need.
+// offlineHeaders are set on every response. They let a page run any script, but reach no other origin.
+var offlineHeaders = map[string]string{
+	"Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob: mediastream:; " +
+		"form-action 'self'; frame-ancestors 'self'",
+	// No directive of that policy governs new windows, or connections opened in advance.
 	// A sandbox would stop the windows, but also every link from one frame to another.
 	"Connection-Allowlist":   "(response-origin);redirects=allow",
 	"X-DNS-Prefetch-Control": "off",
@@ -74,13 +75,13 @@ func New(wacz string) (http.Handler, error) {
 	mux.Handle("GET /"+folder+"{name}", file("application/wacz", wacz))
 	mux.Handle("GET /ui.js", file(script, filepath.Join(viewer, "ui.js")))
 	mux.Handle("GET /replaywebpage-sw.js", file(script, filepath.Join(viewer, "sw.js")))
-	fields, _ := json.Marshal(seal) // strings always encode
-	mux.Handle("GET /sw.js", content(script, bytes.Replace(worker, []byte("{ /* filled in by the server */ }"), fields, 1)))
+	headers, _ := json.Marshal(offlineHeaders) // strings always encode
+	mux.Handle("GET /sw.js", content(script, bytes.Replace(worker, []byte("{ /* filled in by the server */ }"), headers, 1)))
 	if err := addRuffle(mux); err != nil {
 		return nil, err
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		for name, value := range seal {
+		for name, value := range offlineHeaders {
 			w.Header().Set(name, value)
 		}
 		w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
@@ -111,7 +112,7 @@ const script = "text/javascript"
 func content(mediaType string, body []byte) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
-		_, _ = w.Write(body) // the browser has gone
+		_, _ = w.Write(body) // fails only if the browser has left
 	}
 }
 
@@ -130,7 +131,10 @@ func WithoutRebinding(next http.Handler, name string) http.Handler {
 		if err != nil {
 			host = strings.Trim(r.Host, "[]")
 		}
-		if _, err := netip.ParseAddr(host); err != nil && !strings.EqualFold(host, "localhost") && (name == "" || !strings.EqualFold(host, name)) {
+		_, err = netip.ParseAddr(host)
+		isAddress := err == nil
+		isKnownName := strings.EqualFold(host, "localhost") || name != "" && strings.EqualFold(host, name)
+		if !isAddress && !isKnownName {
 			http.Error(w, "Open this by its IP address, as localhost, or by the name that it was started with.", http.StatusMisdirectedRequest)
 			return
 		}

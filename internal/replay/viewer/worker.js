@@ -3,14 +3,14 @@
 {
   const scope = /** @type {any} */ (self); // tsc knows only windows
   /** @type {Record<string, string>} */
-  const seal = { /* filled in by the server */ };
+  const offlineHeaders = { /* filled in by the server */ };
 
   /**
    * The viewer turns an <embed> of no stated type into an <iframe>, and leaves that open: no movie
    * plays, and the rest of the page is lost. Bytes pass as characters, whatever the page's encoding.
    * @param {Response} page
    */
-  const withEmbedsMended = async (page) => {
+  const withEmbedsFixed = async (page) => {
     const bytes = new Uint8Array(await page.arrayBuffer());
     const converted = /<iframe( [^>]*) sandbox="allow-same-origin allow-scripts"\/?>/g;
     if (new TextDecoder("latin1").decode(bytes).search(converted) < 0) return bytes;
@@ -20,21 +20,21 @@
   };
 
   /** @type {(request: Request, response: Response) => Promise<Response>} */
-  const sealed = async (request, response) => {
+  const withOfflineHeaders = async (request, response) => {
     if (response.status === 0) return response; // a failure, or a redirect from the server
     const { status, statusText } = response;
     const headers = new Headers(response.headers);
-    for (const [name, value] of Object.entries(seal)) headers.append(name, value);
+    for (const [name, value] of Object.entries(offlineHeaders)) headers.append(name, value);
     const isPage = request.destination.endsWith("frame") && /^text\/html/i.test(headers.get("Content-Type") ?? "");
-    const body = [204, 205, 304].includes(status) ? null : isPage ? await withEmbedsMended(response) : response.body;
+    const body = [204, 205, 304].includes(status) ? null : isPage ? await withEmbedsFixed(response) : response.body;
     return new Response(body, { status, statusText, headers });
   };
 
   // The viewer also runs this file as a plain worker, to load an archive.
   if (scope.FetchEvent) {
     const { respondWith } = scope.FetchEvent.prototype;
-    scope.FetchEvent.prototype.respondWith = function (/** @type {Promise<Response>} */ answer) {
-      respondWith.call(this, Promise.resolve(answer).then((response) => sealed(this.request, response)));
+    scope.FetchEvent.prototype.respondWith = function (/** @type {Promise<Response>} */ pending) {
+      respondWith.call(this, Promise.resolve(pending).then((response) => withOfflineHeaders(this.request, response)));
     };
   }
   scope.importScripts("replaywebpage-sw.js");

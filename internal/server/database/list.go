@@ -26,7 +26,7 @@ type List[T any] struct {
 
 // Paging says which part of a list is wanted.
 type Paging struct {
-	After string `query:"after" doc:"The next of the previous answer."`
+	After string `query:"after" doc:"The next of the previous response."`
 	Limit int    `query:"limit" doc:"From 1 to 200; 48 by default."`
 }
 

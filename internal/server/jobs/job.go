@@ -42,11 +42,11 @@ type Job struct {
 	Seeds    []string `json:"seeds,omitempty" doc:"Added since the start, as are exclude and not_trap."`
 	Exclude  []string `json:"exclude,omitempty"`
 	NotTrap  []string `json:"not_trap,omitempty"`
-	Revision int      `json:"revision" doc:"Counts the times that it has been told something."`
+	Revision int      `json:"revision" doc:"Counts the requests that have changed it."`
 
-	Every   string    `json:"every,omitempty" doc:"How long after its end it is harvested again."`
+	Every   string    `json:"every,omitempty" doc:"How long after its end it is crawled again."`
 	NextRun time.Time `json:"next_run,omitzero"`
-	Recrawl bool      `json:"recrawl,omitempty" doc:"This run is such a harvest."`
+	Recrawl bool      `json:"recrawl,omitempty" doc:"This run is such a repeat."`
 
 	Progress Progress `json:"progress"`
 	QA       *QARun   `json:"qa,omitempty"`

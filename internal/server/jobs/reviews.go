@@ -23,7 +23,7 @@ import (
 type Review struct {
 	Page int64 `json:"page"`
 	qa.Result
-	Before string `json:"before,omitempty" doc:"The picture of its replay before it was patched."`
+	Before string `json:"before,omitempty" doc:"The screenshot of its replay before it was patched."`
 }
 
 // Missing returns the page's gaps and, if its capture was not complete, what a patch would try again.

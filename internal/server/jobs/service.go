@@ -49,8 +49,8 @@ func (s *Service) Capture(ctx context.Context, in CaptureRequest) (*Job, error) 
 // A CrawlRequest asks for a crawl, by a few settings or by a job file.
 type CrawlRequest struct {
 	Name    string   `json:"name,omitempty"`
-	Every   string   `json:"every,omitempty" doc:"Harvest again this long after each end, such as 24h."`
-	JobFile string   `json:"job_file,omitempty" doc:"Its text. It stands in place of the settings below."`
+	Every   string   `json:"every,omitempty" doc:"Crawl again this long after each end, such as 24h."`
+	JobFile string   `json:"job_file,omitempty" doc:"Its text. It replaces the settings below."`
 	Seeds   []string `json:"seeds,omitempty"`
 	Scope   string   `json:"scope,omitempty" doc:"page, prefix, host, domain or any"`
 	Mode    string   `json:"mode,omitempty" doc:"auto, browser or classic"`
@@ -163,8 +163,8 @@ type UpdateRequest struct {
 	endpoint.Ref
 	Seeds   []string `json:"seeds,omitempty" doc:"To add."`
 	Exclude []string `json:"exclude,omitempty" doc:"Regular expressions to add."`
-	NotTrap []string `json:"not_trap,omitempty" doc:"Likewise."`
-	Remove  []string `json:"remove,omitempty" doc:"Expressions that were added, and are to go."`
+	NotTrap []string `json:"not_trap,omitempty" doc:"Regular expressions to add, for URLs that are never a trap."`
+	Remove  []string `json:"remove,omitempty" doc:"Added expressions, to remove."`
 	Every   *string  `json:"every,omitempty" doc:"Empty for no repeats."`
 }
 

@@ -3,7 +3,7 @@
   const alertBox = /** @type {HTMLElement} */ (document.getElementById("alert"));
 
   /** @param {string} message */
-  const complain = (message) => Object.assign(alertBox, { textContent: message, hidden: !message });
+  const showError = (message) => Object.assign(alertBox, { textContent: message, hidden: !message });
 
   /** @param {HTMLInputElement} field */
   const valueOf = async (field) => {
@@ -23,11 +23,11 @@
     }
     const [method, path] = String(form.dataset.api).split(" ");
     const response = await fetch("/api/v1" + path, { method, body: JSON.stringify(body), signal: AbortSignal.timeout(60_000) });
-    const answer = await response.json();
-    complain(answer.error && !response.ok ? answer.error : "");
+    const result = await response.json();
+    showError(result.error && !response.ok ? result.error : "");
     if (!response.ok) return;
-    if (form.dataset.then === "job") return location.assign("/jobs/" + answer.id);
-    if (form.dataset.then === "token") showLink(answer.secret);
+    if (form.dataset.then === "job") return location.assign("/jobs/" + result.id);
+    if (form.dataset.then === "token") showLink(result.secret);
     if (!("keep" in form.dataset)) form.reset();
     await refresh();
   };
@@ -48,16 +48,16 @@
     if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
     form.ariaBusy = "true";
     send(form, event.submitter)
-      .catch(() => complain("The server did not answer. Check that it is running, and try again."))
+      .catch(() => showError("The server did not respond. Check that it is running, and try again."))
       .finally(() => (form.ariaBusy = null));
   });
-  alertBox.addEventListener("click", () => complain(""));
+  alertBox.addEventListener("click", () => showError(""));
 
   /**
-   * Changes only what differs, so that the focus, a press of the mouse and loaded pictures all stay.
+   * Changes only what differs, so that the focus, a press of the mouse and loaded images all stay.
    * @type {(shown: Node, fresh: Node) => void}
    */
-  const mend = (shown, fresh) => {
+  const updateNode = (shown, fresh) => {
     if (shown.isEqualNode(fresh)) return;
     if (!(shown instanceof Element && fresh instanceof Element) || shown.tagName !== fresh.tagName) {
       return void shown.parentNode?.replaceChild(fresh, shown);
@@ -65,7 +65,7 @@
     for (const name of shown.getAttributeNames()) if (!fresh.hasAttribute(name) && name !== "open") shown.removeAttribute(name);
     for (const { name, value } of fresh.attributes) if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
     const [old, recent] = [[...shown.childNodes], [...fresh.childNodes]];
-    recent.forEach((child, i) => (old[i] ? mend(old[i], child) : shown.append(child)));
+    recent.forEach((child, i) => (old[i] ? updateNode(old[i], child) : shown.append(child)));
     for (const child of old.slice(recent.length)) child.remove();
   };
 
@@ -81,7 +81,7 @@
         const response = await fetch(location.href, { signal: AbortSignal.timeout(60_000) });
         if (response.status === 401) return location.reload();
         const page = new DOMParser().parseFromString(await response.text(), "text/html");
-        for (const part of document.querySelectorAll("[data-live]")) mend(part, page.getElementById(part.id) ?? part);
+        for (const part of document.querySelectorAll("[data-live]")) updateNode(part, page.getElementById(part.id) ?? part);
       }
     } finally {
       refreshing = false;
