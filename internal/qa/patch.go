@@ -124,7 +124,7 @@ func (p *pagePatch) fetchMissing(ctx context.Context) error {
 		delete(p.liveFailures, lookup.FuzzyKey(url))
 	}
 	for _, f := range patched.Findings {
-		if f.Kind != capture.Loose && f.Kind != capture.TimeJump {
+		if f.Kind != capture.Fuzzy && f.Kind != capture.TimeJump {
 			p.liveFailures[lookup.FuzzyKey(f.URL)] = f
 		}
 	}

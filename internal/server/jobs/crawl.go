@@ -25,7 +25,7 @@ func runCrawl(ctx context.Context, env *Environment, store *Store, j *Job, drain
 		Log: env.Log.With("job", j.ID), Drain: drain, Browser: env.Browser, Untrusted: true, Single: j.Kind == KindPage, OnStatus: setStatus,
 	}
 	if options.Single {
-		options.Watch = func(preview capture.Glimpse) {
+		options.Watch = func(preview capture.Progress) {
 			store.live.with(j.ID, func(e *liveEntry) { e.live.Preview = &preview })
 			store.Changes.Add(j.ID)
 		}

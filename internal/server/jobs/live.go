@@ -16,7 +16,7 @@ type Live struct {
 	Paused  map[string]string       `json:"paused,omitempty" doc:"The sites whose session is lost."`
 	Hosts   []coordinator.HostQueue `json:"hosts,omitempty" doc:"The longest queues."`
 	History []Sample                `json:"history,omitempty"`
-	Preview *capture.Glimpse        `json:"glimpse,omitempty" doc:"Of a single page."`
+	Preview *capture.Progress       `json:"glimpse,omitempty" doc:"Of a single page."`
 }
 
 // A Sample is how many pages were done at a time.
