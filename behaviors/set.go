@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -14,11 +15,8 @@ import (
 //go:embed js/*.js
 var scriptFiles embed.FS
 
-// scriptOrder lists each script after those that it needs while it loads.
-var scriptOrder = []string{
-	"listeners", "elements", "changes", "input", "labels",
-	"scroll", "consent", "play", "controls", "sampling", "overlays", "explore", "custom", "ruffle", "flash",
-}
+// baseScripts are those that others need while they load. The rest follow in the order of their names.
+var baseScripts = []string{"js/listeners.js", "js/elements.js", "js/changes.js", "js/input.js", "js/labels.js"}
 
 // builtIn holds the names that Options.Only takes.
 var builtIn = []string{"consent", "scroll", "play", "flash", "explore"}
@@ -77,8 +75,13 @@ func New(options Options) (*Set, error) {
 		return nil, err
 	}
 	s.scripts = []string{"const settings = " + string(settings) + ";"}
-	for _, name := range scriptOrder {
-		script, err := scriptFiles.ReadFile("js/" + name + ".js")
+	others, err := fs.Glob(scriptFiles, "js/*.js")
+	if err != nil {
+		return nil, err
+	}
+	others = slices.DeleteFunc(others, func(name string) bool { return slices.Contains(baseScripts, name) })
+	for _, name := range slices.Concat(baseScripts, others) {
+		script, err := scriptFiles.ReadFile(name)
 		if err != nil {
 			return nil, err
 		}
