@@ -3,16 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
-	"iter"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/config"
 	"github.com/copal-archive/copal/internal/crawl/coordinator"
-	"github.com/copal-archive/copal/internal/crawl/scope"
 	"github.com/copal-archive/copal/internal/qa"
 )
 
@@ -109,8 +104,9 @@ func (c *captureCommand) takeHere(ctx context.Context, options capture.Options, 
 	defer func() { err = cmp.Or(err, capturer.Close()) }()
 	if err := capturer.Trust(ctx, c.Given()...); err != nil {
 		return err
-	} else if !c.Interactive {
-		return captureAll(ctx, capturer, list, onPage)
+	}
+	if !c.Interactive {
+		return coordinator.CaptureAll(ctx, list, capturer.Capture, capturer.Concurrency(""), onPage)
 	}
 	out.say("Recording. Close the window when you are done.")
 	pages, err := capturer.CaptureByHand(ctx, c.URLs[0].WithFragment())
@@ -136,33 +132,4 @@ func (c *captureCommand) verify(ctx context.Context, options capture.Options, ta
 		pages[cmp.Or(outcomes[page.ID], page.Outcome)]++
 	}
 	return pages, err
-}
-
-func captureAll(ctx context.Context, capturer *capture.Capturer, list iter.Seq2[scope.Seed, error], onPage func(*archive.Page)) error {
-	var mu sync.Mutex
-	asked := map[string]bool{}
-	group, working := errgroup.WithContext(ctx)
-	group.SetLimit(capturer.Concurrency(""))
-	for seed, err := range list {
-		if err != nil || working.Err() != nil {
-			return cmp.Or(group.Wait(), ctx.Err(), err)
-		}
-		url := seed.URL.WithFragment()
-		if asked[url] {
-			continue
-		}
-		asked[url] = true
-		group.Go(func() error {
-			result, err := capturer.Capture(working, capture.Request{URL: url, Seed: true})
-			if err != nil {
-				return err
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			onPage(&result.Page)
-			return nil
-		})
-	}
-	err := group.Wait()
-	return cmp.Or(ctx.Err(), err)
 }

@@ -86,7 +86,7 @@ func (c *Crawl) config() coordinator.Config {
 		HostLimit: coordinator.Limits{Pages: c.HostLimit, Bytes: int64(c.HostLimitSize), Time: c.HostLimitTime},
 		PerHost:   c.PerHost, Delay: c.Delay, Robots: c.Robots == "obey", Retries: c.Retries,
 		Refresh: frontier.Refresh{Floor: c.Refresh, Ceiling: c.RefreshMax}, Recrawl: c.Recrawl,
-		Redis: c.Redis, Direct: c.Mode == capture.Classic, MinFree: int64(c.MinFree),
+		Redis: c.Redis, NoBrowser: c.Mode == capture.Classic, MinFree: int64(c.MinFree),
 	}
 	for _, log := range c.ChangeLog {
 		cfg.ChangeLogs = append(cfg.ChangeLogs, log.URL)

@@ -17,91 +17,99 @@ import (
 type coordinator struct {
 	cfg        Config
 	collection *archive.Collection
-	dir, name  string // of the frontier, and of the queue
+	dir        string // of the frontier and the log
 	frontier   *frontier.Frontier
 	hosts      *politeness.Schedule
+	log        *crawlLog
 
-	running           map[string]frontier.Lease // by task id
-	moreLinks         bool                      // the frontier has more links to follow
-	done, resultCount int                       // pages over resumes, and results in this run
-	bytes             int64
-	nextDue           time.Time // of a page that is to be taken again
-	began             time.Time
-	log               *crawlLog
-	paused            map[string]string // why, by site
-	workers           *workers
+	running     map[string]frontier.Lease // by task id
+	remote      *cluster.Leases           // what workers on other machines hold
+	workerCount int
 
+	moreLinks   bool      // the frontier has more links to follow
+	nextDue     time.Time // of a page that is to be captured again
+	done        int       // pages, over resumes
+	bytes       int64     // likewise
+	resultCount int       // in this run
+
+	began    time.Time
 	nextTick time.Time
-	diskFull error // of room on the disk
+	paused   map[string]string // why, by site
+	diskFull error
 	draining bool
+	warnedAt map[string]time.Time // by message
 }
 
 func newCoordinator(dir string, cfg Config) *coordinator {
 	return &coordinator{
-		cfg: cfg, dir: dir, began: time.Now(), hosts: politeness.New(cfg.politeness()), workers: newWorkers(),
-		running: map[string]frontier.Lease{}, paused: map[string]string{},
+		cfg: cfg, dir: dir, began: time.Now(), hosts: politeness.New(cfg.politeness()), remote: cluster.NewLeases(),
+		running: map[string]frontier.Lease{}, paused: map[string]string{}, warnedAt: map[string]time.Time{},
 	}
 }
 
-// loop is the crawl's loop. Results that arrive during one step make the batch of the next.
-func (c *coordinator) loop(ctx context.Context, way dispatcher, arrivals <-chan taskResult) error {
-	steady := context.WithoutCancel(ctx) // a step that has begun is carried through
+// loop runs steps until the crawl is finished. Results that arrive during one step are the batch of the next.
+func (c *coordinator) loop(ctx context.Context, d dispatcher) error {
+	uncancelled := context.WithoutCancel(ctx) // a step that has begun is completed
 	var results []taskResult
 	for ctx.Err() == nil {
-		if err := c.tick(steady, way); err != nil {
+		if err := c.tick(uncancelled, d); err != nil {
 			return err
 		}
 		pages, tasks, err := c.step(ctx, results, true)
 		if err != nil {
 			return err
 		}
-		err = c.send(steady, way, tasks)
-		c.reportPages(pages)
-		if err == nil {
-			err = way.acknowledge(steady, results)
-		}
-		if err != nil || c.finished() {
+		err = c.send(uncancelled, d, tasks)
+		c.reportPages(pages) // they are stored, even if sending failed
+		if err != nil {
 			return err
 		}
-		c.workers.askToFlush(c.exhausted())
-		results = c.wait(ctx, arrivals)
+		if err := d.acknowledge(uncancelled, results); err != nil {
+			return err
+		}
+		if c.finished() {
+			return nil
+		}
+		d.setFlush(c.noPagesLeft()) // only uploads are then awaited
+		results = c.wait(ctx, d.results())
 	}
-	pages, _, err := c.step(ctx, results, false) // they have been taken from the channel
+	pages, _, err := c.step(ctx, results, false) // these have left the channel
 	c.reportPages(pages)
 	return cmp.Or(err, context.Cause(ctx))
 }
 
-// tick looks, once a beat, at what no result tells of.
-func (c *coordinator) tick(ctx context.Context, way dispatcher) error {
+// tick notices a request to drain and, once every heartbeat interval, checks the disk and the workers.
+func (c *coordinator) tick(ctx context.Context, d dispatcher) error {
 	select {
 	case <-c.cfg.Drain:
-		c.draining, c.cfg.Drain = true, nil
+		c.draining = true
+		c.cfg.Drain = nil // or wait would return at once
 	default:
 	}
 	if time.Now().Before(c.nextTick) {
 		return nil
 	}
 	c.checkDisk()
-	err := way.checkWorkers(ctx)
+	err := d.checkWorkers(ctx)
 	c.reportStatus(err)
 	c.nextTick = time.Now().Add(cluster.HeartbeatInterval)
 	return err
 }
 
-func (c *coordinator) send(ctx context.Context, way dispatcher, tasks []task) error {
-	err := way.send(ctx, tasks)
+func (c *coordinator) send(ctx context.Context, d dispatcher, tasks []task) error {
+	err := d.send(ctx, tasks)
 	now := time.Now()
 	for _, t := range tasks {
-		c.hosts.RestartDelay(c.running[t.id].Host, now) // from the real start, however long the commit took
+		c.hosts.RestartDelay(c.running[t.ID].Host, now) // from the real start, however long the commit took
 	}
 	return err
 }
 
 // wait returns when there is something to do, with the results that have come.
-func (c *coordinator) wait(ctx context.Context, arrivals <-chan taskResult) (results []taskResult) {
+func (c *coordinator) wait(ctx context.Context, incoming <-chan taskResult) (results []taskResult) {
 	if !c.moreLinks {
 		select {
-		case result := <-arrivals:
+		case result := <-incoming:
 			results = append(results, result)
 		case found := <-c.hosts.Lookups():
 			c.hosts.SetAddress(found)
@@ -110,7 +118,7 @@ func (c *coordinator) wait(ctx context.Context, arrivals <-chan taskResult) (res
 		case <-ctx.Done():
 		}
 	}
-	return receiveAll(arrivals, results)
+	return receiveReady(incoming, results)
 }
 
 // nextWake returns when, at the latest, there is something to do without a result.
@@ -122,8 +130,8 @@ func (c *coordinator) nextWake() (at time.Time) {
 		}
 	}
 	if c.freeSlots() > 0 {
-		rested, _ := c.hosts.NextWake()
-		consider(rested)
+		delayEnd, _ := c.hosts.NextWake()
+		consider(delayEnd)
 		consider(c.nextDue)
 		if c.cfg.Limit.Time > 0 {
 			consider(c.began.Add(c.cfg.Limit.Time))
@@ -137,11 +145,11 @@ func (c *coordinator) freeSlots() int {
 	if c.diskFull != nil {
 		return 0
 	}
-	return min(c.hosts.Slots(), c.pagesLeft()) - len(c.running)
+	return min(c.hosts.Slots(), c.pagesAllowed()) - len(c.running)
 }
 
-// pagesLeft is how many more pages the limit allows.
-func (c *coordinator) pagesLeft() int {
+// pagesAllowed is how many more pages the limit allows.
+func (c *coordinator) pagesAllowed() int {
 	switch limit := c.cfg.Limit; {
 	case c.draining, limit.reachedBy(frontier.Usage{Pages: c.done, Bytes: c.bytes, Seconds: time.Since(c.began).Seconds()}):
 		return 0
@@ -151,12 +159,12 @@ func (c *coordinator) pagesLeft() int {
 	return math.MaxInt
 }
 
-func (c *coordinator) finished() bool { return c.exhausted() && len(c.workers.files) == 0 }
+func (c *coordinator) finished() bool { return c.noPagesLeft() && c.remote.FileCount() == 0 }
 
-// exhausted reports whether no page is running, and none is to start.
-func (c *coordinator) exhausted() bool {
+// noPagesLeft reports whether no page is running, and none is to start.
+func (c *coordinator) noPagesLeft() bool {
 	idle := c.hosts.AllBlocked() && c.nextDue.IsZero()
-	return len(c.running) == 0 && !c.moreLinks && (idle || c.pagesLeft() <= 0)
+	return len(c.running) == 0 && !c.moreLinks && (idle || c.pagesAllowed() <= 0)
 }
 
 func (c *coordinator) reportPages(pages []*archive.Page) {

@@ -1,5 +1,5 @@
 // Package coordinator runs a crawl. The coordinator leases pages from the frontier as
-// politeness allows, sends them through the queue, and takes their links back.
+// politeness allows, dispatches them in this process or over Redis, and stores their results.
 package coordinator
 
 import (
@@ -36,11 +36,11 @@ type Config struct {
 	Canon    scope.Canon
 	NotTraps []*regexp.Regexp // URLs that are never cut as part of a trap
 	Allowed  []*regexp.Regexp // doubtful links that the operator allows
-	Sitemaps bool             // take the seeds' sitemaps and feeds too
+	Sitemaps bool             // read the seeds' sitemaps and feeds too
 
 	Refresh    frontier.Refresh // with a Floor, the crawl goes on until it is stopped, or reaches a Limit
-	Recrawl    bool             // take a finished crawl's pages again
-	ChangeLogs []*weburl.URL    // polled with the seeds; what they list is taken if it is in a seed's scope or, with no seeds, on their site
+	Recrawl    bool             // capture a finished crawl's pages again
+	ChangeLogs []*weburl.URL    // what they list is captured if it is in a seed's scope or, with no seeds, on their site
 	Searches   []Search
 
 	Limit, HostLimit Limits
@@ -53,9 +53,9 @@ type Config struct {
 	// Resolve, if set, gives a host's IP address, by which PerHost and Delay then count.
 	Resolve func(ctx context.Context, host string) string
 
-	Concurrency int                  // pages in flight on this machine; at least 1, unless there is an Order
+	Concurrency int                  // pages in flight on this machine; at least 1, unless there is a Cluster
 	Redis       string               // a URL; empty for a private server
-	Direct      bool                 // no page goes to the browser, so the crawl does without a private server
+	NoBrowser   bool                 // no page goes to the browser, so the crawl does without a private server
 	Cluster     *cluster.CrawlConfig // for workers on other machines, if they are wanted
 	MinFree     int64                // bytes on the collection's disk, below which no page starts
 	Drain       <-chan struct{}
@@ -63,7 +63,7 @@ type Config struct {
 	// Single makes the seeds a curator's pages: they go ahead of other crawls', and leave no frontier behind.
 	Single bool
 
-	// OnPage hears of each page once it is taken, and OnStatus of the whole every second. The crawl waits for them.
+	// OnPage is called for each captured page, and OnStatus every second. The crawl waits for them.
 	OnPage   func(*archive.Page, Progress)
 	OnStatus func(Status)
 	Log      *slog.Logger
@@ -90,20 +90,24 @@ type Progress struct {
 	Paused   map[string]string       // why each site is, for this run
 }
 
-// Capture takes one page, and returns once its records are on disk. It bounds
+// Capture captures one page, and returns once its records are on disk. It limits
 // its own time. A page that fails says so in its outcome: an error means that
 // ctx was cancelled, or that the crawl cannot go on.
 type Capture func(context.Context, capture.Request) (*capture.Result, error)
 
 // Run adds the seeds, which may be nil, to the collection's crawl and works
 // until nothing is left to do. However it ends, another Run goes on from there.
-func Run(ctx context.Context, collection *archive.Collection, seeds iter.Seq2[scope.Seed, error], capture Capture, cfg Config) (Progress, error) {
+func Run(
+	ctx context.Context, collection *archive.Collection, seeds iter.Seq2[scope.Seed, error], capturePage Capture, cfg Config,
+) (Progress, error) {
 	cfg, err := cfg.withDefaults()
 	if err != nil {
 		return Progress{}, err
 	}
 	c := newCoordinator(collection.Dir(), cfg)
-	if c.collection = collection; cfg.Single {
+	defer c.hosts.Close()
+	c.collection = collection
+	if cfg.Single {
 		if c.dir, err = os.MkdirTemp(collection.TempDir(), ""); err != nil {
 			return Progress{}, err
 		}
@@ -115,25 +119,40 @@ func Run(ctx context.Context, collection *archive.Collection, seeds iter.Seq2[sc
 	if err != nil {
 		return Progress{}, cmp.Or(ctx.Err(), err)
 	}
-	if err = c.prepare(ctx, seeds); err == nil {
-		err = c.crawl(ctx, capture)
-	}
-	if err == nil && cfg.Cluster != nil {
-		_, err = collection.AdoptAll(ctx) // a revisit may rest on a file whose receipt went astray
-	}
-	if err == nil && c.draining {
-		err = ErrDrained
-	} else if err == nil && len(c.paused) == 0 {
-		err = c.frontier.Update(ctx, func(tx *frontier.Tx) error { return tx.SetFinished(ctx, true) })
-	}
-	if err != nil {
+	if err = c.run(ctx, seeds, capturePage); err != nil {
 		err = cmp.Or(ctx.Err(), err)
 	}
 	return c.progress(), cmp.Or(err, c.log.close(), c.frontier.Close())
 }
 
+func (c *coordinator) run(ctx context.Context, seeds iter.Seq2[scope.Seed, error], capturePage Capture) error {
+	if err := c.prepare(ctx, seeds); err != nil {
+		return err
+	}
+	crawl := c.crawlOverRedis
+	if c.cfg.inProcess() {
+		crawl = c.crawlInProcess
+	}
+	if err := crawl(ctx, capturePage); err != nil {
+		return err
+	}
+	if c.cfg.Cluster != nil {
+		// A revisit may refer to a file whose manifest was lost.
+		if _, err := c.collection.RegisterAll(ctx); err != nil {
+			return err
+		}
+	}
+	if c.draining {
+		return ErrDrained
+	}
+	if len(c.paused) > 0 {
+		return nil
+	}
+	return c.frontier.Update(ctx, func(tx *frontier.Tx) error { return tx.SetFinished(ctx, true) })
+}
+
 // inProcess reports whether the crawl does without Redis.
-func (cfg Config) inProcess() bool { return cfg.Direct && cfg.Redis == "" }
+func (cfg Config) inProcess() bool { return cfg.NoBrowser && cfg.Redis == "" }
 
 func (cfg Config) politeness() politeness.Options {
 	options := politeness.Options{PerHost: cfg.PerHost, Slots: cfg.Concurrency, Delay: cfg.Delay, Resolve: cfg.Resolve}
@@ -148,7 +167,8 @@ func (cfg Config) withDefaults() (Config, error) {
 	if cfg.Limit.Pages < 0 || cfg.Delay < 0 {
 		return cfg, fmt.Errorf("neither the limit (%d) nor the delay (%v) may be negative: use 0 for none", cfg.Limit.Pages, cfg.Delay)
 	}
-	if cfg.PerHost = max(1, cfg.PerHost); cfg.Cluster == nil {
+	cfg.PerHost = max(1, cfg.PerHost)
+	if cfg.Cluster == nil {
 		cfg.Concurrency = max(1, cfg.Concurrency)
 	}
 	cfg.Refresh.Ceiling = max(cfg.Refresh.Floor, cmp.Or(cfg.Refresh.Ceiling, 30*24*time.Hour))

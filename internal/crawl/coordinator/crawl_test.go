@@ -72,10 +72,10 @@ func TestResumeWithOtherDepthsAndSeeds(t *testing.T) {
 func TestARedirectedSeedCarriesItsScope(t *testing.T) {
 	const docs = "https://www.a.test/docs/"
 	w := &web{
-		redirects: map[string]string{root + "docs": docs, "http://c.test/": "http://stranger.test/"},
+		redirects: map[string]string{root + "docs": docs, "http://c.test/": "http://other.test/"},
 		links: map[string][]string{
-			docs:                    {docs, docs + "guide", "https://www.a.test/shop"},
-			"http://stranger.test/": {"http://stranger.test/more"},
+			docs:                 {docs, docs + "guide", "https://www.a.test/shop"},
+			"http://other.test/": {"http://other.test/more"},
 		},
 	}
 	w.crawl(t, newCollection(t), Config{Depth: -1}, root+"docs", "http://c.test/")

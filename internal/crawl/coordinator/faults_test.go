@@ -52,7 +52,7 @@ func redisSocket() string {
 	return strings.Join(sockets, " ")
 }
 
-func tellRedis(ctx context.Context, command string) error {
+func sendToRedis(ctx context.Context, command string) error {
 	conn, err := new(net.Dialer).DialContext(ctx, "unix", redisSocket())
 	if err != nil {
 		return err
@@ -62,14 +62,14 @@ func tellRedis(ctx context.Context, command string) error {
 	return err
 }
 
-// sabotage gives Redis a command during so many captures of the first link, and stalls them.
-func sabotage(command string, times int32) func(context.Context, capture.Request, *capture.Result) error {
+// disruptRedis gives Redis a command during so many captures of the first link, and stalls them.
+func disruptRedis(command string, times int32) func(context.Context, capture.Request, *capture.Result) error {
 	var tries atomic.Int32
 	return func(ctx context.Context, request capture.Request, _ *capture.Result) error {
 		if request.URL != root+"0" || tries.Add(1) > times {
 			return nil
 		}
-		if err := tellRedis(ctx, command); err != nil {
+		if err := sendToRedis(ctx, command); err != nil {
 			return err
 		}
 		<-ctx.Done()
@@ -90,7 +90,7 @@ func TestLosingRedis(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			w, collection, cfg := star("a.test", 3), newCollection(t), Config{Depth: -1}
-			w.during = sabotage(c.command, c.times)
+			w.during = disruptRedis(c.command, c.times)
 			ownTempDir(t)
 			if c.shared {
 				server, err := queue.Connect(t.Context(), "", nil)
@@ -113,9 +113,9 @@ func TestLosingRedis(t *testing.T) {
 }
 
 const (
-	victimVariable = "COPAL_TEST_VICTIM"
-	treePages      = 200
-	pagesPerLife   = 40
+	childDirVariable = "COPAL_TEST_CHILD_DIR"
+	treePages        = 200
+	pagesBeforeKill  = 40
 )
 
 var treeConfig = Config{Depth: -1, PerHost: 8, Concurrency: 8}
@@ -141,7 +141,7 @@ func crawlUntilKilled(dir string) {
 	if err == nil {
 		var pages atomic.Int32
 		_, err = Run(context.Background(), collection, seeds(root+"1"), captureTree(collection, func() {
-			if self, err := os.FindProcess(os.Getpid()); err == nil && pages.Add(1) >= pagesPerLife {
+			if self, err := os.FindProcess(os.Getpid()); err == nil && pages.Add(1) >= pagesBeforeKill {
 				_ = self.Kill()
 			}
 		}), treeConfig)
@@ -155,16 +155,16 @@ func TestResumeAfterKills(t *testing.T) {
 	ctx, cancel := bounded(t)
 	defer cancel()
 	for range 3 {
-		victim := exec.CommandContext(ctx, os.Args[0])
-		victim.Env = append(os.Environ(), victimVariable+"="+dir)
-		if output, err := victim.CombinedOutput(); err == nil || len(output) > 0 {
+		child := exec.CommandContext(ctx, os.Args[0])
+		child.Env = append(os.Environ(), childDirVariable+"="+dir)
+		if output, err := child.CombinedOutput(); err == nil || len(output) > 0 {
 			t.Fatalf("%v: %s", err, output)
 		}
 	}
 	collection := openCollection(t, dir)
 	var pages atomic.Int32
 	got, err := Run(ctx, collection, nil, captureTree(collection, func() { pages.Add(1) }), treeConfig)
-	if err != nil || got.Done != treePages || int(pages.Load()) > treePages-3*(pagesPerLife-treeConfig.Concurrency) {
+	if err != nil || got.Done != treePages || int(pages.Load()) > treePages-3*(pagesBeforeKill-treeConfig.Concurrency) {
 		t.Errorf("got %+v, %v, with %d pages in the last run", got, err, pages.Load())
 	}
 }

@@ -32,7 +32,7 @@ type logLine struct {
 	Reason  string          `json:"reason,omitempty"`
 }
 
-// A crawlLog has a line for each URL that was asked for, or that a rule kept from being.
+// A crawlLog has a line for each URL that was requested, or that a rule blocked.
 type crawlLog struct {
 	file   *os.File
 	buffer *bufio.Writer
@@ -57,11 +57,13 @@ func openLog(dir string) (*crawlLog, error) {
 }
 
 func (l *crawlLog) add(lease frontier.Lease, result *capture.Result) {
-	page, pageTold := &result.Page, false
+	page := &result.Page
+	pageLogged := false
 	write := func(line logLine) {
 		line.Version, line.Time, line.Via, line.Route = 1, line.Time.UTC(), page.URL, page.Route
-		if line.URL == lease.URL.String() && !pageTold {
-			line.Via, line.Outcome, line.Reason, pageTold = lease.Referer, page.Outcome, page.Reason, true
+		if line.URL == lease.URL.String() && !pageLogged {
+			line.Via, line.Outcome, line.Reason = lease.Referer, page.Outcome, page.Reason
+			pageLogged = true
 		}
 		_ = l.lines.Encode(line) // the buffer keeps the error
 	}
@@ -77,7 +79,7 @@ func (l *crawlLog) add(lease frontier.Lease, result *capture.Result) {
 			write(logLine{Time: page.Time, URL: p.URL, Method: p.Method, Reason: p.Reason})
 		}
 	}
-	if !pageTold {
+	if !pageLogged {
 		write(logLine{Time: page.Time, URL: lease.URL.String()})
 	}
 }

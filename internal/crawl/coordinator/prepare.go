@@ -2,11 +2,8 @@ package coordinator
 
 import (
 	"context"
-	"errors"
 	"iter"
-	"maps"
 	"net/url"
-	"slices"
 
 	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/crawl/frontier"
@@ -24,71 +21,95 @@ type Search struct {
 	Terms       []string
 }
 
-// prepare takes up where the last run ended.
+// prepare adds the seeds, and restores the state in which the last run ended.
 func (c *coordinator) prepare(ctx context.Context, seeds iter.Seq2[scope.Seed, error]) (err error) {
 	if c.log, err = openLog(c.dir); err != nil {
 		return err
 	}
-	var scopes []scope.Scope
-	if seeds != nil {
-		err := c.frontier.AddSeeds(ctx, func(yield func(scope.Seed, error) bool) {
-			for seed, err := range seeds {
-				if err == nil && len(scopes) < maxLogScopes {
-					scopes = append(scopes, seed.Scope(c.cfg.Scope))
-				}
-				if !yield(seed, err) {
-					return
-				}
-			}
-		}, c.cfg.Scope)
-		if err != nil {
-			return err
-		}
+	scopes, err := c.addSeeds(ctx, seeds)
+	if err != nil {
+		return err
 	}
 	err = c.frontier.Update(ctx, func(tx *frontier.Tx) error {
-		if c.cfg.Recrawl {
-			if err := tx.Recrawl(ctx); err != nil {
-				return err
-			}
-		}
-		held, err := tx.AwaitedFiles(ctx)
-		if err != nil {
+		if err := c.resume(ctx, tx); err != nil {
 			return err
 		}
-		for _, file := range held {
-			c.workers.files[file] = 0
+		if err := c.addChangeLogs(ctx, tx, scopes); err != nil {
+			return err
 		}
-		usage, err := tx.Usage(ctx, "")
-		c.bytes = usage.Bytes
-		return errors.Join(err, tx.SetFinished(ctx, false), c.addChangeLogs(ctx, tx, scopes), c.addSearches(ctx, tx))
+		return c.addSearches(ctx, tx)
 	})
 	if err != nil {
 		return err
 	}
-	if c.cfg.Cluster == nil && len(c.workers.files) > 0 { // there is no one to wait for
-		if err := c.reclaim(ctx, nil, slices.Collect(maps.Keys(c.workers.files))); err != nil {
+	if c.cfg.Cluster == nil && c.remote.FileCount() > 0 { // there is no worker to wait for
+		if err := c.reclaim(ctx, nil, c.remote.Files()); err != nil {
 			return err
 		}
 	}
-	if has, err := c.frontier.HasSeeds(ctx); err != nil {
+	hasSeeds, err := c.frontier.HasSeeds(ctx)
+	if err != nil {
 		return err
-	} else if !has {
+	}
+	if !hasSeeds {
 		return ErrNoSeeds
 	}
 	_, _, err = c.step(ctx, nil, false)
 	return err
 }
 
-func (c *coordinator) addChangeLogs(ctx context.Context, tx *frontier.Tx, scopes []scope.Scope) (err error) {
-	for _, log := range c.cfg.ChangeLogs {
-		if len(scopes) == 0 {
-			err = errors.Join(err, tx.AddSpecial(ctx, log, frontier.Index, scope.Of(scope.Domain, log)))
+// addSeeds returns the scopes of the first maxLogScopes seeds.
+func (c *coordinator) addSeeds(ctx context.Context, seeds iter.Seq2[scope.Seed, error]) (scopes []scope.Scope, err error) {
+	if seeds == nil {
+		return nil, nil
+	}
+	err = c.frontier.AddSeeds(ctx, func(yield func(scope.Seed, error) bool) {
+		for seed, err := range seeds {
+			if err == nil && len(scopes) < maxLogScopes {
+				scopes = append(scopes, seed.Scope(c.cfg.Scope))
+			}
+			if !yield(seed, err) {
+				return
+			}
 		}
-		for _, s := range scopes {
-			err = errors.Join(err, tx.AddSpecial(ctx, log, frontier.Index, s))
+	}, c.cfg.Scope)
+	return scopes, err
+}
+
+func (c *coordinator) resume(ctx context.Context, tx *frontier.Tx) error {
+	if c.cfg.Recrawl {
+		if err := tx.Recrawl(ctx); err != nil {
+			return err
 		}
 	}
-	return err
+	files, err := tx.AwaitedFiles(ctx)
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		c.remote.AwaitFile(file)
+	}
+	usage, err := tx.Usage(ctx, "")
+	if err != nil {
+		return err
+	}
+	c.bytes = usage.Bytes
+	return tx.SetFinished(ctx, false)
+}
+
+func (c *coordinator) addChangeLogs(ctx context.Context, tx *frontier.Tx, seedScopes []scope.Scope) error {
+	for _, log := range c.cfg.ChangeLogs {
+		scopes := seedScopes
+		if len(scopes) == 0 {
+			scopes = []scope.Scope{scope.Of(scope.Domain, log)}
+		}
+		for _, s := range scopes {
+			if err := tx.AddSpecial(ctx, log, frontier.Index, s); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (c *coordinator) addSearches(ctx context.Context, tx *frontier.Tx) error {
@@ -99,10 +120,10 @@ func (c *coordinator) addSearches(ctx context.Context, tx *frontier.Tx) error {
 	for _, search := range c.cfg.Searches {
 		for _, term := range search.Terms {
 			u, err := search.Page.Resolve("#" + url.Values{"form": {search.Form}, "field": {search.Field}, "term": {term}}.Encode())
-			if err == nil {
-				err = tx.AddSpecial(ctx, u, frontier.Search, scope.Of(kind, u))
-			}
 			if err != nil {
+				return err
+			}
+			if err := tx.AddSpecial(ctx, u, frontier.Search, scope.Of(kind, u)); err != nil {
 				return err
 			}
 		}

@@ -50,7 +50,8 @@ func reachable(t *testing.T, w *web, from []string, cfg Config) []string {
 			for _, link := range w.links[next[0]] {
 				u := parse(link)
 				if _, seen := depths[u.String()]; !seen && within.Admits(u) && depths[next[0]] != cfg.Depth {
-					depths[u.String()], next = depths[next[0]]+1, append(next, u.String())
+					depths[u.String()] = depths[next[0]] + 1
+					next = append(next, u.String())
 				}
 			}
 		}
@@ -67,7 +68,8 @@ func watchLimits(t *testing.T, random *rand.Rand, cfg Config) func(context.Conte
 		mu.Lock()
 		defer mu.Unlock()
 		byHost[host] += change
-		if total += change; byHost[host] > cfg.PerHost || total > cfg.Concurrency {
+		total += change
+		if byHost[host] > cfg.PerHost || total > cfg.Concurrency {
 			t.Errorf("%d pages at once, %d of them on %s", total, byHost[host], host)
 		}
 		return pick(random, 0, 0, 0, time.Millisecond, 10*time.Millisecond)
@@ -96,7 +98,7 @@ func TestInterruptedCrawlsOfRandomWebs(t *testing.T) {
 			from := urls[:1+random.IntN(5)]
 			cfg := Config{
 				Scope: pick(random, scope.Page, scope.Prefix, scope.Prefix, scope.Host, scope.Domain, scope.Any, scope.Any),
-				Depth: pick(random, -1, 2, 3, 4), PerHost: 1 + random.IntN(4), Concurrency: 1 + random.IntN(8), Direct: graph%2 == 0,
+				Depth: pick(random, -1, 2, 3, 4), PerHost: 1 + random.IntN(4), Concurrency: 1 + random.IntN(8), NoBrowser: graph%2 == 0,
 			}
 			w.during = watchLimits(t, rand.New(rand.NewPCG(graph, 1)), cfg)
 			collection := newCollection(t)
@@ -121,7 +123,8 @@ func interrupt(t *testing.T, w *web, collection *archive.Collection, cfg Config,
 	before := len(w.captured)
 	reported := before
 	cfg.OnPage = func(_ *archive.Page, progress Progress) {
-		if reported++; progress.Done < reported {
+		reported++
+		if progress.Done < reported {
 			t.Errorf("page %d came with %+v", reported, progress)
 		}
 		if reported == before+pages {
@@ -132,7 +135,8 @@ func interrupt(t *testing.T, w *web, collection *archive.Collection, cfg Config,
 	if err != nil && !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
 	}
-	if got.Done != len(w.captured) || got.Done != reported || got.Running != 0 || cfg.Limit.Pages > 0 && got.Done > max(before, cfg.Limit.Pages) {
+	overLimit := cfg.Limit.Pages > 0 && got.Done > max(before, cfg.Limit.Pages)
+	if got.Done != len(w.captured) || got.Done != reported || got.Running != 0 || overLimit {
 		t.Errorf("%+v after %d pages, with a limit of %d", got, len(w.captured), cfg.Limit.Pages)
 	}
 }

@@ -117,13 +117,13 @@ func (r *harness) close() {
 func (r *harness) turn(links int) {
 	var results []taskResult
 	for _, task := range r.tasks {
-		u := r.running[task.id].URL
+		u := r.running[task.ID].URL
 		result := capture.Result{Page: archive.Page{URL: u.String(), Status: 200, Outcome: archive.Complete}, Novelty: 100}
 		for range links {
 			r.links++
 			result.Links = append(result.Links, fmt.Sprintf("%s/articles/%08x/a-title-of-the-usual-length", u.Origin(), scatter(r.links)))
 		}
-		results = append(results, taskResult{taskID: task.id, reply: &cluster.Reply{Result: result}})
+		results = append(results, taskResult{Result: cluster.Result{TaskID: task.ID, Reply: &cluster.Reply{Result: result}}})
 	}
 	r.pages += len(results)
 	var err error

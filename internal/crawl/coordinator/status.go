@@ -35,8 +35,9 @@ func (c *coordinator) checkDisk() {
 
 // reportStatus calls OnStatus. Its caller may pass an error that keeps pages from starting.
 func (c *coordinator) reportStatus(trouble error) {
-	status := Status{Progress: c.progress(), Workers: c.workers.count, PendingUploads: len(c.workers.files)}
-	if trouble = cmp.Or(trouble, c.diskFull); trouble != nil {
+	status := Status{Progress: c.progress(), Workers: c.workerCount, PendingUploads: c.remote.FileCount()}
+	trouble = cmp.Or(trouble, c.diskFull)
+	if trouble != nil {
 		status.Trouble = trouble.Error()
 	} else if c.hosts.Slots() == 0 {
 		status.Trouble = "no worker takes this crawl's pages: start one with `copal worker --redis URL`"
@@ -47,5 +48,13 @@ func (c *coordinator) reportStatus(trouble error) {
 	if c.cfg.OnStatus != nil {
 		status.Hosts = c.hosts.LongestQueues()
 		c.cfg.OnStatus(status)
+	}
+}
+
+// warn logs a message no more than once a minute.
+func (c *coordinator) warn(message, reason string) {
+	if time.Since(c.warnedAt[message]) > time.Minute {
+		c.warnedAt[message] = time.Now()
+		c.cfg.Log.Warn(message, "reason", reason)
 	}
 }

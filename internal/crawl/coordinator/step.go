@@ -16,7 +16,7 @@ import (
 
 // step is one transaction: it stores results, follows links and, if asked to, leases the pages that may start.
 func (c *coordinator) step(ctx context.Context, results []taskResult, dispatch bool) (pages []*archive.Page, tasks []task, err error) {
-	results, files := c.adopt(context.WithoutCancel(ctx), results)
+	results, files := c.registerUploads(context.WithoutCancel(ctx), results)
 	err = c.frontier.Update(ctx, func(tx *frontier.Tx) (err error) {
 		for _, file := range files {
 			if err := tx.MarkUploaded(ctx, file); err != nil {
@@ -33,8 +33,11 @@ func (c *coordinator) step(ctx context.Context, results []taskResult, dispatch b
 		if c.moreLinks, err = tx.Follow(ctx); err != nil {
 			return err
 		}
-		if c.nextDue, err = tx.QueueDue(ctx, time.Now()); err != nil || !dispatch {
+		if c.nextDue, err = tx.QueueDue(ctx, time.Now()); err != nil {
 			return err
+		}
+		if !dispatch {
+			return nil
 		}
 		tasks, err = c.lease(ctx, tx)
 		return err
@@ -47,75 +50,88 @@ func (c *coordinator) step(ctx context.Context, results []taskResult, dispatch b
 
 func (c *coordinator) store(ctx context.Context, tx *frontier.Tx, results []taskResult) (pages []*archive.Page, err error) {
 	for _, result := range results {
-		lease, ok := c.running[result.taskID]
+		lease, ok := c.running[result.TaskID]
 		if !ok {
-			c.cfg.Log.DebugContext(ctx, "dropped a stale result", "task", result.taskID)
+			c.cfg.Log.DebugContext(ctx, "dropped a stale result", "task", result.TaskID)
 			continue
 		}
-		visit := result.reply
-		if visit.Declined != "" {
-			c.warn("a worker has handed pages back", visit.Declined)
+		c.endLease(result.TaskID)
+		reply := result.Reply
+		if reply.Declined != "" {
+			c.warn("a worker has handed pages back", reply.Declined)
 		}
-		if visit.Unstarted || visit.Declined != "" {
-			c.endLease(result.taskID)
+		if result.notStarted || reply.Declined != "" {
 			if err := tx.Release(ctx, lease, false); err != nil {
 				return nil, err
 			}
 			continue
 		}
-		c.resultCount++
-		c.log.add(lease, &visit.Result)
-		c.endLease(result.taskID)
-		c.pace(lease, &visit.Result)
-		if err := tx.ApplyCookies(ctx, lease.URL.Site(), visit.Result.Cookies); err != nil {
-			return nil, err
-		}
-		if err := tx.AddFacts(ctx, lease.URL.Site(), visit.Learned); err != nil {
-			return nil, err
-		}
-		if visit.SessionLost != "" && !c.cfg.Single {
-			err = c.pauseSite(ctx, tx, lease, visit.SessionLost)
-		} else if (visit.Retry || visit.Flawed && lease.Failures == 0) && lease.Failures < c.cfg.Retries {
-			c.cfg.Log.InfoContext(ctx, "a page is to be tried again", "url", visit.Page.URL, "reason", visit.Page.Reason)
-			err = tx.Release(ctx, lease, true)
-		} else if err = c.finish(ctx, tx, lease, visit); lease.Role != frontier.Index || visit.Broken {
-			pages = append(pages, &visit.Page)
-		}
+		done, err := c.storeReply(ctx, tx, lease, reply)
 		if err != nil {
 			return nil, err
+		}
+		hasPageRecord := lease.Role != frontier.Index || reply.Broken
+		if done && hasPageRecord {
+			pages = append(pages, &reply.Page)
 		}
 	}
 	return pages, nil
 }
 
-func (c *coordinator) finish(ctx context.Context, tx *frontier.Tx, lease frontier.Lease, result *cluster.Reply) error {
-	visit := frontier.Result{
-		Page: &result.Page, Links: result.Links, Withheld: result.Withheld, Indexes: result.Indexes, Modified: result.Modified,
-		Known: result.Known, Content: result.Content,
-		NoNewContent: result.Novelty < frontier.MinNovelty && lease.Attempt == 1, // another attempt finds nothing that the first did not
+// storeReply reports whether the page is done, or else queued again.
+func (c *coordinator) storeReply(ctx context.Context, tx *frontier.Tx, lease frontier.Lease, reply *cluster.Reply) (done bool, err error) {
+	c.resultCount++
+	c.log.add(lease, &reply.Result)
+	c.adaptPace(lease, &reply.Result)
+	if err := tx.ApplyCookies(ctx, lease.URL.Site(), reply.Result.Cookies); err != nil {
+		return false, err
 	}
-	if result.AwaitsFile != "" && !c.workers.adopted[result.AwaitsFile] {
-		visit.AwaitsFile, c.workers.files[result.AwaitsFile] = result.AwaitsFile, 0
+	if err := tx.AddFacts(ctx, lease.URL.Site(), reply.Learned); err != nil {
+		return false, err
 	}
-	for _, fetch := range result.Fetches {
-		visit.Bytes += fetch.Length
+	if reply.SessionLost != "" && !c.cfg.Single {
+		return false, c.pauseSite(ctx, tx, lease, reply.SessionLost)
 	}
-	if c.bytes += visit.Bytes; result.Page.Route == string(capture.Classic) && lease.Role == "" && !result.Unchanged {
-		visit.Group = result.Group
+	mayDoBetter := reply.Retry || reply.Flawed && lease.Failures == 0
+	if mayDoBetter && lease.Failures < c.cfg.Retries {
+		c.cfg.Log.InfoContext(ctx, "a page is to be tried again", "url", reply.Page.URL, "reason", reply.Page.Reason)
+		return false, tx.Release(ctx, lease, true)
 	}
-	if err := tx.Finish(ctx, lease, visit); err != nil || !result.Disproved {
-		return err
-	}
-	c.cfg.Log.InfoContext(ctx, "pages that went classic are to be taken again in the browser", "like", result.Page.URL)
-	return tx.RequeueGroup(ctx, result.Group)
+	return true, c.finishPage(ctx, tx, lease, reply)
 }
 
-// pace slows down on a host as its answers ask.
-func (c *coordinator) pace(lease frontier.Lease, result *capture.Result) {
-	refused := result.Page.Status == http.StatusTooManyRequests || result.Page.Status == http.StatusServiceUnavailable
+func (c *coordinator) finishPage(ctx context.Context, tx *frontier.Tx, lease frontier.Lease, reply *cluster.Reply) error {
+	result := frontier.Result{
+		Page: &reply.Page, Links: reply.Links, Withheld: reply.Withheld, Indexes: reply.Indexes, Modified: reply.Modified,
+		Known: reply.Known, Content: reply.Content,
+		NoNewContent: reply.Novelty < frontier.MinNovelty && lease.Attempt == 1, // another attempt finds nothing that the first did not
+	}
+	if reply.AwaitsFile != "" && c.remote.AwaitFile(reply.AwaitsFile) {
+		result.AwaitsFile = reply.AwaitsFile
+	}
+	for _, fetch := range reply.Fetches {
+		result.Bytes += fetch.Length
+	}
+	c.bytes += result.Bytes
+	if reply.Page.Route == string(capture.Classic) && lease.Role == "" && !reply.Unchanged {
+		result.Group = reply.Group
+	}
+	if err := tx.Finish(ctx, lease, result); err != nil {
+		return err
+	}
+	if !reply.Disproved {
+		return nil
+	}
+	c.cfg.Log.InfoContext(ctx, "similar pages that were captured without a browser are captured again with one", "like", reply.Page.URL)
+	return tx.RequeueGroup(ctx, reply.Group)
+}
+
+// adaptPace slows down on a host as its responses ask.
+func (c *coordinator) adaptPace(lease frontier.Lease, result *capture.Result) {
+	throttled := result.Page.Status == http.StatusTooManyRequests || result.Page.Status == http.StatusServiceUnavailable
 	c.hosts.Adapt(lease.Host, time.Now(), politeness.Feedback{
 		CrawlDelay: result.CrawlDelay, RetryAfter: result.RetryAfter, NoRequest: result.Unasked,
-		Overloaded: result.Throttled || result.Retry && lease.Failures < c.cfg.Retries, Throttled: refused,
+		Overloaded: result.Throttled || result.Retry && lease.Failures < c.cfg.Retries, Throttled: throttled,
 	})
 }
 
@@ -125,27 +141,32 @@ func (c *coordinator) lease(ctx context.Context, tx *frontier.Tx) (tasks []task,
 		if !ok {
 			break
 		}
-		if barred, err := c.blockIfFull(ctx, tx, host); err != nil {
+		blocked, err := c.blockIfFull(ctx, tx, host)
+		if err != nil {
 			return nil, err
-		} else if barred || !c.hosts.AdmitByAddress(host, time.Now()) {
+		}
+		if blocked || !c.hosts.AdmitByAddress(host, time.Now()) {
 			continue
 		}
 		lease, err := tx.Lease(ctx, host, c.hosts.Started(host))
 		if errors.Is(err, frontier.ErrDropped) {
 			continue
-		} else if err != nil {
-			return nil, err
 		}
-		c.hosts.Start(host, time.Now())
-		carried, err := tx.Cookies(ctx, lease.URL.Site())
 		if err != nil {
 			return nil, err
 		}
-		t := c.newTask(lease, carried)
-		if t.request.Facts, err = tx.Facts(ctx, lease.URL.Site()); err != nil {
+		c.hosts.Start(host, time.Now())
+		cookies, err := tx.Cookies(ctx, lease.URL.Site())
+		if err != nil {
 			return nil, err
 		}
-		c.running[t.id], tasks = lease, append(tasks, t)
+		facts, err := tx.Facts(ctx, lease.URL.Site())
+		if err != nil {
+			return nil, err
+		}
+		t := c.newTask(lease, cookies, facts)
+		c.running[t.ID] = lease
+		tasks = append(tasks, t)
 	}
 	return tasks, nil
 }
@@ -154,7 +175,8 @@ func (c *coordinator) lease(ctx context.Context, tx *frontier.Tx) (tasks []task,
 func (c *coordinator) pauseSite(ctx context.Context, tx *frontier.Tx, lease frontier.Lease, reason string) error {
 	if site := lease.URL.Site(); c.paused[site] == "" {
 		c.paused[site] = reason
-		c.cfg.Log.WarnContext(ctx, "the session is lost, so the site is paused; log in again, and resume with the new profile", "site", site, "reason", reason)
+		c.cfg.Log.WarnContext(ctx, "the session is lost, so the site is paused; log in again, and resume with the new profile",
+			"site", site, "reason", reason)
 	}
 	return tx.Release(ctx, lease, false)
 }
@@ -171,9 +193,12 @@ func (c *coordinator) blockIfFull(ctx context.Context, tx *frontier.Tx, host str
 		return false, nil
 	}
 	usage, err := tx.Usage(ctx, host)
-	usage.Pages += c.hosts.Running(host)
-	if err != nil || !c.cfg.HostLimit.reachedBy(usage) {
+	if err != nil {
 		return false, err
+	}
+	usage.Pages += c.hosts.Running(host)
+	if !c.cfg.HostLimit.reachedBy(usage) {
+		return false, nil
 	}
 	c.hosts.Block(host)
 	return true, nil
@@ -182,10 +207,10 @@ func (c *coordinator) blockIfFull(ctx context.Context, tx *frontier.Tx, host str
 func (c *coordinator) endLease(taskID string) {
 	c.hosts.End(c.running[taskID].Host, time.Now())
 	delete(c.running, taskID)
-	delete(c.workers.tasks, taskID)
+	c.remote.RemoveTask(taskID)
 }
 
-// finishRun stores the last results of a worker that has stopped, and gives the other leases back.
+// finishRun stores the last results of a dispatcher that has stopped, and releases the other leases.
 func (c *coordinator) finishRun(ctx context.Context, results []taskResult) error {
 	if len(c.running) == 0 {
 		return nil

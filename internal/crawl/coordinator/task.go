@@ -10,36 +10,50 @@ import (
 	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/cluster"
 	"github.com/copal-archive/copal/internal/crawl/frontier"
-	"github.com/copal-archive/copal/queue"
 )
 
+// changeLogOverlap is how late a change log's lines may come. A line that is read twice does no harm.
+const changeLogOverlap = time.Hour
+
+// A task is a leased page on its way to a dispatcher.
 type task struct {
-	id        string
-	host      string
-	queueName string // "" if it is for this machine
-	request   capture.Request
+	cluster.Assignment
+	host string
 }
 
-func (c *coordinator) newTask(lease frontier.Lease, carried []*http.Cookie) task {
-	// Every attempt at one version has the same page id, so a page that is taken again after a kill is still one page.
-	pageID := uuid.NewSHA1(uuid.NameSpaceOID, fmt.Appendf(nil, "%s/%d/%d", c.frontier.ID(), lease.ID, lease.Version))
-	request := capture.Request{
-		URL: lease.URL.WithFragment(), ID: pageID.String(), Referer: lease.Referer, Seed: lease.Depth == 0, Cookies: carried,
-		Robots: c.cfg.Robots, Sitemaps: c.cfg.Sitemaps && lease.Depth == 0, Index: lease.Role == frontier.Index, Redo: lease.Role == frontier.Redo,
-	}
-	request.Known, request.Fresh, request.Urgent = lease.Known, lease.Fresh, c.cfg.Single
-	if lease.IsChangeLog() {
-		const disorder = time.Hour // lines may come this late; one that is read twice does no harm
-		request.Seed, request.Sitemaps, request.Robots, request.ChangesSince = false, false, false, new(lease.Position.Add(-disorder))
-	} else if lease.Role == frontier.Search {
-		request.URL, request.Sitemaps, request.Known, request.Search = lease.URL.String(), false, "", searchIn(lease.URL)
-	}
-	t := task{id: fmt.Sprintf("%d.%d", lease.ID, lease.Attempt), host: lease.Host, request: request}
-	if c.cfg.Cluster != nil && len(c.running)-len(c.workers.tasks) >= c.cfg.Concurrency { // this machine has all that it can take
-		t.queueName = cluster.QueueName(c.cfg.Cluster.Options.Mode, c.priorityOf(lease))
-		c.workers.tasks[t.id] = &errand{Task: queue.Task{ID: t.id, Lane: t.queueName}}
+// newTask gives the page to other machines if this one has all that it can run.
+func (c *coordinator) newTask(lease frontier.Lease, cookies []*http.Cookie, facts []string) task {
+	t := task{host: lease.Host}
+	t.ID = fmt.Sprintf("%d.%d", lease.ID, lease.Attempt)
+	t.Request = c.newRequest(lease)
+	t.Request.Cookies, t.Request.Facts = cookies, facts
+	runningHere := len(c.running) - c.remote.TaskCount()
+	if c.cfg.Cluster != nil && runningHere >= c.cfg.Concurrency {
+		t.QueueName = cluster.QueueName(c.cfg.Cluster.Options.Mode, c.priorityOf(lease))
+		c.remote.AddTask(t.ID, t.QueueName)
 	}
 	return t
+}
+
+func (c *coordinator) newRequest(lease frontier.Lease) capture.Request {
+	// Every attempt at one version has the same page id, so a page that is captured again after a kill is still one page.
+	pageID := uuid.NewSHA1(uuid.NameSpaceOID, fmt.Appendf(nil, "%s/%d/%d", c.frontier.ID(), lease.ID, lease.Version))
+	isSeed := lease.Depth == 0
+	request := capture.Request{
+		URL: lease.URL.WithFragment(), ID: pageID.String(), Referer: lease.Referer,
+		Seed: isSeed, Urgent: c.cfg.Single, Robots: c.cfg.Robots, Sitemaps: c.cfg.Sitemaps && isSeed,
+		Index: lease.Role == frontier.Index, Redo: lease.Role == frontier.Redo, Known: lease.Known, Fresh: lease.Fresh,
+	}
+	switch {
+	case lease.IsChangeLog():
+		request.Seed, request.Sitemaps, request.Robots = false, false, false
+		request.ChangesSince = new(lease.Position.Add(-changeLogOverlap))
+	case lease.Role == frontier.Search:
+		request.URL = lease.URL.String()
+		request.Search = searchIn(lease.URL)
+		request.Sitemaps, request.Known = false, ""
+	}
+	return request
 }
 
 func (c *coordinator) priorityOf(lease frontier.Lease) cluster.Priority {

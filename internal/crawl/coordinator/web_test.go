@@ -21,7 +21,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if dir := os.Getenv(victimVariable); dir != "" {
+	if dir := os.Getenv(childDirVariable); dir != "" {
 		crawlUntilKilled(dir)
 	}
 	goleak.VerifyTestMain(m)

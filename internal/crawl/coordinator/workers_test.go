@@ -16,15 +16,15 @@ import (
 	"github.com/copal-archive/copal/queue"
 )
 
-// BenchmarkCoordinator finds where one tops out: its workers answer at once, with 2 new links and 50 known ones.
+// BenchmarkCoordinator measures its top speed: its workers reply at once, with 2 new links and 50 known ones.
 func BenchmarkCoordinator(b *testing.B) {
 	const slots, hosts = 256, 1000
 	url := fixture.RedisURL(fixture.StartRedis(b).Address)
 	redis, err := queue.Connect(b.Context(), url, nil)
 	must(b, err)
 	defer redis.Close()
-	claims, _ := json.Marshal(cluster.Heartbeat{Slots: map[capture.Mode]int{capture.Classic: slots}})
-	must(b, redis.Registry(cluster.WorkerRegistry).Post(b.Context(), "idle", claims, time.Hour))
+	heartbeat, _ := json.Marshal(cluster.Heartbeat{Slots: map[capture.Mode]int{capture.Classic: slots}})
+	must(b, redis.Registry(cluster.WorkerRegistry).Post(b.Context(), "idle", heartbeat, time.Hour))
 
 	link := func(page int) string { return fmt.Sprintf("http://host%d.test/%d", page%hosts, page) }
 	var known []string
@@ -41,13 +41,15 @@ func BenchmarkCoordinator(b *testing.B) {
 	defer worker.Wait()
 	defer stop()
 	worker.Go(func() {
-		_ = redis.Serve(ctx, queue.WorkerConfig{Lanes: []string{cluster.QueueName(capture.Classic, cluster.Bulk)}, Concurrency: slots}, nothing)
+		queues := []string{cluster.QueueName(capture.Classic, cluster.Bulk)}
+		_ = redis.Serve(ctx, queue.WorkerConfig{Lanes: queues, Concurrency: slots}, nothing)
 	})
 
-	order := &cluster.CrawlConfig{Options: capture.Options{Mode: capture.Classic}}
+	config := &cluster.CrawlConfig{Options: capture.Options{Mode: capture.Classic}}
 	collection := newCollection(b)
 	b.ResetTimer()
-	_, err = Run(ctx, collection, seeds(link(1)), nil, Config{Scope: scope.Any, Depth: -1, Limit: Limits{Pages: b.N}, Redis: url, Cluster: order})
+	cfg := Config{Scope: scope.Any, Depth: -1, Limit: Limits{Pages: b.N}, Redis: url, Cluster: config}
+	_, err = Run(ctx, collection, seeds(link(1)), nil, cfg)
 	must(b, err)
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "pages/s")
 }
