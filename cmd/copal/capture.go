@@ -38,15 +38,16 @@ func (c *captureCommand) Run(ctx context.Context, out *output) error {
 		out.say(readOnlyAdvice)
 	}
 	out.doubtful.SkipLinks = true
-	take := c.takeHere
+	captureAll := c.captureLocally
 	if c.Redis != "" && !c.Interactive {
-		take = c.takeInCluster
+		captureAll = c.captureInCluster
 	}
-	pages := tally{}
-	var taken []*archive.Page
-	err = take(ctx, options, out, func(page *archive.Page) {
-		if pages[page.Outcome]++; c.Verify {
-			taken = append(taken, page)
+	pages := pageCounts{}
+	var captured []*archive.Page
+	err = captureAll(ctx, options, out, func(page *archive.Page) {
+		pages[page.Outcome]++
+		if c.Verify {
+			captured = append(captured, page)
 		}
 		out.page(page)
 		out.setStatus("Capturing... " + pages.String())
@@ -54,8 +55,8 @@ func (c *captureCommand) Run(ctx context.Context, out *output) error {
 	if err != nil && (ctx.Err() == nil || len(pages) == 0) {
 		return err
 	}
-	if err == nil && len(taken) > 0 {
-		if pages, err = c.verify(ctx, options, taken, out); err != nil && ctx.Err() == nil {
+	if err == nil && len(captured) > 0 {
+		if pages, err = c.verify(ctx, options, captured, out); err != nil && ctx.Err() == nil {
 			return err
 		}
 	}
@@ -64,7 +65,7 @@ func (c *captureCommand) Run(ctx context.Context, out *output) error {
 	if err := cmp.Or(finishCollection(ctx, c.Output, true, out), err); err != nil {
 		return err
 	}
-	if pages.lacking() || out.badSeeds > 0 {
+	if pages.anyIncomplete() || out.badSeeds > 0 {
 		return errIncomplete
 	}
 	return nil
@@ -84,15 +85,15 @@ func (c *captureCommand) check(out *output) (capture.Options, error) {
 	return options, err
 }
 
-// takeInCluster, like takeHere, tells onPage of each page, one call at a time.
-func (c *captureCommand) takeInCluster(ctx context.Context, _ capture.Options, out *output, onPage func(*archive.Page)) error {
+// captureInCluster, like captureLocally, calls onPage for each page, one call at a time.
+func (c *captureCommand) captureInCluster(ctx context.Context, _ capture.Options, out *output, onPage func(*archive.Page)) error {
 	_, err := config.OfSinglePages(c.Seeds, c.Mode, c.Page, c.Cluster, c.Output).Run(ctx, config.RunOptions{
 		Single: true, Log: out.log, OnBadSeed: out.badSeed, OnPage: func(page *archive.Page, _ coordinator.Progress) { onPage(page) },
 	})
 	return err
 }
 
-func (c *captureCommand) takeHere(ctx context.Context, options capture.Options, out *output, onPage func(*archive.Page)) (err error) {
+func (c *captureCommand) captureLocally(ctx context.Context, options capture.Options, out *output, onPage func(*archive.Page)) (err error) {
 	list, err := c.Open(out.badSeed)
 	if err != nil {
 		return err
@@ -117,18 +118,18 @@ func (c *captureCommand) takeHere(ctx context.Context, options capture.Options, 
 }
 
 // verify returns the pages' outcomes as they are afterwards.
-func (c *captureCommand) verify(ctx context.Context, options capture.Options, taken []*archive.Page, out *output) (tally, error) {
+func (c *captureCommand) verify(ctx context.Context, options capture.Options, captured []*archive.Page, out *output) (pageCounts, error) {
 	outcomes := map[string]archive.Outcome{}
 	options.Archive.Patch, options.Visible = true, false
 	_, err := runQA(ctx, []string{c.Output}, c.Output, options, c.Given(), out, func(cfg *qa.Config) {
-		cfg.Pages, cfg.Verify, cfg.PerHost = taken, true, 2
+		cfg.Pages, cfg.Verify, cfg.PerHost = captured, true, 2
 		cfg.OnResult = func(r *qa.Result, s qa.Summary) {
 			outcomes[r.ID] = r.Outcome
 			out.qaResult(r, s)
 		}
 	})
-	pages := tally{}
-	for _, page := range taken {
+	pages := pageCounts{}
+	for _, page := range captured {
 		pages[cmp.Or(outcomes[page.ID], page.Outcome)]++
 	}
 	return pages, err

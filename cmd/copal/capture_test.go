@@ -45,7 +45,7 @@ func TestCaptureLeavesWARCAndWACZAndReport(t *testing.T) {
 	u.run(exitOK, "check", "out", "out/out.wacz")
 }
 
-func TestCaptureHeedsItsFlags(t *testing.T) {
+func TestCaptureObeysItsFlags(t *testing.T) {
 	u := newUser(t)
 	site := fixture.Serve(t, fixture.Files{"/": `<img src=/ad.png><a href=/photo.png>Photo</a>`})
 	url := site.URL("/")
@@ -77,7 +77,8 @@ func TestCaptureSaysWhatFailed(t *testing.T) {
 func TestCaptureRunsTheGoodLinesOfASeedsFile(t *testing.T) {
 	u := newUser(t)
 	site := fixture.Serve(t, fixture.Files{"/one": "1", "/two": "2"})
-	u.write("seeds.txt", strings.Join([]string{"\ufeff# ours", site.URL("/one"), "", "htp://typo", site.Address() + "/two", "http://[", ""}, "\r\n"))
+	lines := []string{"\ufeff# ours", site.URL("/one"), "", "htp://typo", site.Address() + "/two", "http://[", ""}
+	u.write("seeds.txt", strings.Join(lines, "\r\n"))
 	args := []string{"capture", "-f", "seeds.txt", "-o", "out", "--mode", "classic"}
 
 	u.run(exitIncomplete, args...).says("2 failed", "--allow-private") // a file's seeds may be anyone's

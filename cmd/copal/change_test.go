@@ -80,7 +80,10 @@ func TestNewsGoesAheadOfTheBacklog(t *testing.T) {
 
 func TestSitemapsAndChangeLogsBringPagesBack(t *testing.T) {
 	u := newUser(t)
-	site := fixture.Serve(t, fixture.Files{"/": `<a href=/logged>A</a><a href=/still>B</a>`, "/mapped": "1", "/logged": "1", "/still": "1", "/unlinked": "1", "/changes.txt": ""})
+	site := fixture.Serve(t, fixture.Files{
+		"/":       `<a href=/logged>A</a><a href=/still>B</a>`,
+		"/mapped": "1", "/logged": "1", "/still": "1", "/unlinked": "1", "/changes.txt": "",
+	})
 	sitemap := func(at time.Time) string {
 		return fmt.Sprintf(`<urlset><url><loc>%s</loc><lastmod>%s</lastmod></url></urlset>`, site.URL("/mapped"), at.Format(time.RFC3339))
 	}
@@ -100,20 +103,21 @@ func TestSitemapsAndChangeLogsBringPagesBack(t *testing.T) {
 	wantHits(t, site, 1, "/still")
 }
 
-// tagged answers conditional requests.
-func tagged(body string) http.Handler {
+// withETag responds to conditional requests.
+func withETag(body string) http.Handler {
 	return fixture.With(body, "ETag", fmt.Sprintf(`"%x"`, sha256.Sum256([]byte(body))))
 }
 
-// shelf is a site of so many pages, of which the even ones have an ETag. All that changes has a version.
-func shelf(pages int, versions map[int]int) fixture.Files {
-	files, index := fixture.Files{"/site.css": tagged("p { color: brown }")}, ""
+// listingSite is a site of so many pages, of which the even ones have an ETag. All that changes has a version.
+func listingSite(pages int, versions map[int]int) fixture.Files {
+	files, index := fixture.Files{"/site.css": withETag("p { color: brown }")}, ""
 	for n := range pages {
 		path := fmt.Sprint("/", n)
 		page := fmt.Sprintf(`<link rel=stylesheet href=/site.css><img src=%s.png>%s`, path, fixture.Prose(n, versions[n]))
 		files[path], files[path+".png"] = page, fixture.PNG(fmt.Sprint(n, versions[n]))
-		if index += "<a href=" + path + ">Page</a>"; n%2 == 0 {
-			files[path] = tagged(page)
+		index += "<a href=" + path + ">Page</a>"
+		if n%2 == 0 {
+			files[path] = withETag(page)
 		}
 	}
 	files["/"] = index
@@ -132,16 +136,17 @@ func wantNewBodies(t *testing.T, site *fixture.Site, dir string, since time.Time
 			}
 		}
 	}
-	if slices.Sort(got); !slices.Equal(slices.Compact(got), want) {
+	slices.Sort(got)
+	if !slices.Equal(slices.Compact(got), want) {
 		t.Errorf("new bodies for %q, want %q", got, want)
 	}
 }
 
 func TestARecrawlStoresOnlyWhatChanged(t *testing.T) {
 	u := newUser(t)
-	site := fixture.Serve(t, shelf(200, nil))
+	site := fixture.Serve(t, listingSite(200, nil))
 	u.run(exitOK, quickCrawl(site.URL("/"))...).says("201 complete")
-	site.Add(shelf(200, map[int]int{7: 1, 8: 1, 150: 1}))
+	site.Add(listingSite(200, map[int]int{7: 1, 8: 1, 150: 1}))
 	began := time.Now()
 	u.run(exitOK, quickCrawl(site.URL("/"), "--recrawl", "--mode", "auto", "--wacz")...).says("201 complete")
 	wantNewBodies(t, site, u.path("out"), began, "/150", "/150.png", "/7", "/7.png", "/8", "/8.png")
@@ -164,8 +169,8 @@ func TestEachVersionReplaysWithTheResourcesOfItsTime(t *testing.T) {
 	site := fixture.Serve(t, nil)
 	for version := range 3 {
 		site.Add(fixture.Files{
-			"/":       tagged(fixture.Prose(version) + `<body><script src=/app.js></script>`),
-			"/app.js": tagged(fmt.Sprintf(`document.body.innerHTML = %q`, fixture.Prose("script", version))),
+			"/":       withETag(fixture.Prose(version) + `<body><script src=/app.js></script>`),
+			"/app.js": withETag(fmt.Sprintf(`document.body.innerHTML = %q`, fixture.Prose("script", version))),
 		})
 		u.run(exitOK, quickCrawl(site.URL("/"), "--recrawl", "--mode", "auto")...)
 	}
@@ -177,7 +182,7 @@ func TestEachVersionReplaysWithTheResourcesOfItsTime(t *testing.T) {
 
 func TestAnUnchangedSimplePageCostsNoBrowser(t *testing.T) {
 	u := newUser(t)
-	site := fixture.Serve(t, fixture.Files{"/": tagged(`<script>document.title = "Quiet"</script>`)})
+	site := fixture.Serve(t, fixture.Files{"/": withETag(`<script>document.title = "Quiet"</script>`)})
 	for _, want := range []string{"browser", "classic"} {
 		if page := u.run(exitOK, quickCrawl(site.URL("/"), "--recrawl", "--mode", "auto", "--json")...).pages()[0]; page.Route != want {
 			t.Errorf("it went %s, since %s", page.Route, page.RouteReason)
@@ -187,9 +192,9 @@ func TestAnUnchangedSimplePageCostsNoBrowser(t *testing.T) {
 
 func TestDedupeFromAnotherCollection(t *testing.T) {
 	u := newUser(t)
-	site := fixture.Serve(t, shelf(6, nil))
+	site := fixture.Serve(t, listingSite(6, nil))
 	u.run(exitOK, quickCrawl(site.URL("/"), "-o", "first")...)
-	site.Add(shelf(6, map[int]int{1: 1}))
+	site.Add(listingSite(6, map[int]int{1: 1}))
 	u.run(exitOK, quickCrawl(site.URL("/"), "--dedupe-from", "first")...)
 	u.run(exitOK, quickCrawl(site.URL("/"), "--recrawl", "--wacz")...)
 	wantNewBodies(t, site, u.path("out"), time.Time{}, "/1", "/1.png")

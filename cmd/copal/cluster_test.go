@@ -28,9 +28,9 @@ func TestACrawlOnWorkersWithAnS3Store(t *testing.T) {
 	u := newUser(t)
 	url := fixture.RedisURL(fixture.StartRedis(t).Address)
 	u.env = append(u.env, fixture.S3Env(fixture.StartS3(t))...)
-	site := fixture.Serve(t, shelf(30, nil))
+	site := fixture.Serve(t, listingSite(30, nil))
 	site.Add(fixture.Files{"/3": `<link rel=stylesheet href=/site.css><script>new Image().src = "/by" + "script.png"</script>`})
-	args := quickCrawl(site.URL("/"), "--mode", "auto", "--redis", url, "--store", "s3://warcs/shelf")
+	args := quickCrawl(site.URL("/"), "--mode", "auto", "--redis", url, "--store", "s3://warcs/listing")
 
 	first := u.worker(url)
 	u.run(exitOK, append(args, "--workers", "0")...).says("31 complete")
@@ -53,7 +53,8 @@ func TestACrawlOnWorkersWithAnS3Store(t *testing.T) {
 			Status  int
 			Revisit bool
 		}
-		if err := json.Unmarshal([]byte(line), &fetch); err != nil || fetch.Time.After(began) && fetch.Status == http.StatusOK && !fetch.Revisit {
+		err := json.Unmarshal([]byte(line), &fetch)
+		if err != nil || fetch.Time.After(began) && fetch.Status == http.StatusOK && !fetch.Revisit {
 			t.Errorf("stored again (%v): %s", err, line)
 		}
 	}
@@ -74,7 +75,8 @@ func TestPolitenessHoldsAcrossWorkersOverTLS(t *testing.T) {
 	url := "rediss://:sesame@" + fixture.StartRedis(t, u.path("cert.pem"), u.path("key.pem")).Address
 	u.run(exitCouldNotRun, "worker", "--redis", url).says("certificate")
 	u.env = append(u.env, "SSL_CERT_FILE="+u.path("cert.pem"))
-	if said := u.run(exitCouldNotRun, "worker", "--redis", strings.Replace(url, "sesame", "barley", 1)).stderr.String(); strings.Contains(said, "barley") {
+	said := u.run(exitCouldNotRun, "worker", "--redis", strings.Replace(url, "sesame", "barley", 1)).stderr.String()
+	if strings.Contains(said, "barley") {
 		t.Errorf("the password is in: %s", said)
 	}
 
@@ -115,21 +117,21 @@ func TestCrawlsShareAWorkerAndACuratorGoesFirst(t *testing.T) {
 		u.start(append(quickCrawl(sites[0].URL("/?1"), "--per-host", "500", "--metrics", metrics, "--log-format", "json"), common...)...),
 		u.start(append(quickCrawl(sites[1].URL("/?1"), "--per-host", "40", "-o", "second"), common...)...),
 	}
-	awaitAnswer := func(address, path string, status int, text string) {
+	awaitResponse := func(address, path string, status int, text string) {
 		t.Helper()
 		fixture.Await(t, path+" to say "+text, func() bool {
 			got, body := fixture.Get("http://" + address + path)
 			return got == status && strings.Contains(body, text)
 		})
 	}
-	awaitAnswer(metrics, "/healthz", http.StatusServiceUnavailable, "no worker")
+	awaitResponse(metrics, "/healthz", http.StatusServiceUnavailable, "no worker")
 	workerMetrics := "127.0.0.1:" + fixture.FreePort(t)
 	worker := u.worker(url, "--workers", "0", "--metrics", workerMetrics)
 	fixture.Await(t, "both crawls", func() bool { return min(sites[0].Hits("/"), sites[1].Hits("/")) > 50 })
 	before := []int{sites[0].Hits("/"), sites[1].Hits("/")}
-	awaitAnswer(metrics, "/metrics", http.StatusOK, "copal_workers 1")
-	awaitAnswer(workerMetrics, "/metrics", http.StatusOK, `copal_pages_total{outcome="complete",route="classic"}`)
-	awaitAnswer(workerMetrics, "/healthz", http.StatusOK, "ok")
+	awaitResponse(metrics, "/metrics", http.StatusOK, "copal_workers 1")
+	awaitResponse(workerMetrics, "/metrics", http.StatusOK, `copal_pages_total{outcome="complete",route="classic"}`)
+	awaitResponse(workerMetrics, "/healthz", http.StatusOK, "ok")
 
 	page := fixture.Serve(t, fixture.Files{"/": "Urgent"})
 	u.run(exitOK, append([]string{"capture", page.URL("/"), "-o", "single"}, common...)...).says("1 complete", "single.wacz")
@@ -157,9 +159,9 @@ func TestAWorkerOfAnotherVersionIsRefused(t *testing.T) {
 	address := fixture.StartRedis(t).Address
 	client := redis.NewClient(&redis.Options{Addr: address, Password: "sesame"})
 	defer client.Close()
-	post := func(board string) {
-		client.Set(t.Context(), "copal:{board."+board+"}:future", "99\n{}", 0)
-		client.SAdd(t.Context(), "copal:{board."+board+"}", "future")
+	post := func(registry string) {
+		client.Set(t.Context(), "copal:{board."+registry+"}:future", "99\n{}", 0)
+		client.SAdd(t.Context(), "copal:{board."+registry+"}", "future")
 	}
 	post("crawls")
 	u.worker(fixture.RedisURL(address), "--workers", "0").wait(exitCouldNotRun).says("refused", "run the same release")
@@ -168,7 +170,7 @@ func TestAWorkerOfAnotherVersionIsRefused(t *testing.T) {
 }
 
 func TestAWorkerUsesItsOwnProfile(t *testing.T) {
-	u, c := newUser(t), newClub(t, 3)
+	u, c := newUser(t), newMemberSite(t, 3)
 	server := fixture.StartRedis(t)
 	url := fixture.RedisURL(server.Address)
 	u.logIn(c)
@@ -181,13 +183,13 @@ func TestAWorkerUsesItsOwnProfile(t *testing.T) {
 	fmt.Fprint(monitor, "AUTH sesame\r\nMONITOR\r\n")
 	go func() { _, _ = io.Copy(&traffic, monitor) }()
 
-	stranger := u.worker(url, "--workers", "0")
+	withoutProfile := u.worker(url, "--workers", "0")
 	run := u.start(quickCrawl(c.URL("/club/"), "--redis", url, "--workers", "0", "--profile", "me.json", "--exclude", "board")...)
 	fixture.Await(t, "the complaint", func() bool { return strings.Contains(run.stderr.String(), "this worker has no --profile") })
-	stranger.drain(exitOK)
-	member := u.worker(url, "--workers", "0", "--profile", "me.json")
+	withoutProfile.drain(exitOK)
+	withProfile := u.worker(url, "--workers", "0", "--profile", "me.json")
 	run.wait(exitOK).says("5 complete")
-	member.drain(exitOK)
+	withProfile.drain(exitOK)
 	wantText(t, traffic.String(), "/club/page")
 	u.write("out/redis.txt", traffic.String())
 	wantNowhere(t, u.path("out"), c.secrets()...)

@@ -23,16 +23,21 @@ func (c *completionCommand) Run(line *kong.Context) error {
 		fish = append(fish, fmt.Sprintf("complete -c copal -n __fish_use_subcommand -f -a %s", command.Name))
 		for _, flag := range slices.Concat(command.Flags, line.Model.Flags) {
 			rule := fmt.Sprintf("complete -c copal -n '__fish_seen_subcommand_from %s' -l ", command.Name)
-			if names = append(names, "--"+flag.Name); flag.Tag.Negatable != "" {
-				names, fish = append(names, "--no-"+flag.Name), append(fish, rule+"no-"+flag.Name)
+			names = append(names, "--"+flag.Name)
+			if flag.Tag.Negatable != "" {
+				names = append(names, "--no-"+flag.Name)
+				fish = append(fish, rule+"no-"+flag.Name)
 			}
-			if rule += flag.Name; flag.Enum != "" {
+			rule += flag.Name
+			if flag.Enum != "" {
 				choices := strings.Join(flag.EnumSlice(), " ")
-				cases, rule = append(cases, fmt.Sprintf("'%s --%s '*) words='%s' ;;", command.Name, flag.Name, choices)), rule+" -x -a '"+choices+"'"
+				cases = append(cases, fmt.Sprintf("'%s --%s '*) words='%s' ;;", command.Name, flag.Name, choices))
+				rule += " -x -a '" + choices + "'"
 			}
 			fish = append(fish, rule)
 		}
-		commands, cases = append(commands, command.Name), append(cases, fmt.Sprintf("'%s '*' -'*) words='%s' ;;", command.Name, strings.Join(names, " ")))
+		commands = append(commands, command.Name)
+		cases = append(cases, fmt.Sprintf("'%s '*' -'*) words='%s' ;;", command.Name, strings.Join(names, " ")))
 	}
 	switch c.Shell {
 	case "fish":

@@ -19,7 +19,7 @@ import (
 )
 
 type crawlCommand struct {
-	Config string `placeholder:"JOB.yaml" help:"Read the settings from a job file. Flags overrule it."`
+	Config string `placeholder:"JOB.yaml" help:"Read the settings from a job file. Flags override it."`
 	config.Crawl
 	metricsFlag
 }
@@ -34,13 +34,13 @@ func (*crawlCommand) Help() string {
 }
 
 func (c *crawlCommand) Run(ctx context.Context, line *kong.Context, out *output, signals *signals) error {
-	if err := c.settle(line); err != nil {
+	if err := c.loadSettings(line); err != nil {
 		return err
 	}
 	if c.IsLoggedIn() {
 		out.say(readOnlyAdvice)
 	}
-	watcher, stop, err := c.watch(ctx, out)
+	monitor, stop, err := c.startMetrics(ctx, out)
 	if err != nil {
 		return err
 	}
@@ -49,32 +49,33 @@ func (c *crawlCommand) Run(ctx context.Context, line *kong.Context, out *output,
 		Log: out.log, OnBadSeed: out.badSeed, Drain: signals.drainOnTerm(),
 		OnPage: func(page *archive.Page, _ coordinator.Progress) {
 			out.page(page)
-			watcher.Page(page)
+			monitor.Page(page)
 		},
 		OnStatus: func(s coordinator.Status) {
-			out.setStatus(fmt.Sprintf("%v; %d running, %d queued", tally(s.Outcomes), s.Running, s.Queued))
-			watcher.Report(s.Trouble, gaugesOf(s)...)
+			out.setStatus(fmt.Sprintf("%v; %d running, %d queued", pageCounts(s.Outcomes), s.Running, s.Queued))
+			monitor.Report(s.Trouble, gaugesOf(s)...)
 		},
 	})
-	if errors.Is(err, coordinator.ErrNoSeeds) {
+	switch {
+	case errors.Is(err, coordinator.ErrNoSeeds):
 		return config.UsageErrorf("%w", err)
-	} else if errors.Is(err, coordinator.ErrDrained) {
+	case errors.Is(err, coordinator.ErrDrained):
 		err = signals.interrupt()
-	} else if err != nil && ctx.Err() == nil || progress.Outcomes == nil {
+	case err != nil && ctx.Err() == nil, progress.Outcomes == nil:
 		return err
 	}
-	c.sumUp(ctx, progress, err != nil, out)
+	c.printSummary(ctx, progress, err != nil, out)
 	if err := cmp.Or(finishCollection(ctx, c.Output, c.WACZ, out), err); err != nil {
 		return err
 	}
-	if tally(progress.Outcomes).lacking() || out.badSeeds+len(progress.Paused) > 0 {
+	if pageCounts(progress.Outcomes).anyIncomplete() || out.badSeeds+len(progress.Paused) > 0 {
 		return errIncomplete
 	}
 	return nil
 }
 
-// settle adds the job file to the flags, and checks the whole.
-func (c *crawlCommand) settle(line *kong.Context) error {
+// loadSettings adds the job file to the flags, and checks the whole.
+func (c *crawlCommand) loadSettings(line *kong.Context) error {
 	if c.Config != "" {
 		var given []*kong.Flag
 		for _, step := range line.Path {
@@ -87,14 +88,15 @@ func (c *crawlCommand) settle(line *kong.Context) error {
 	}
 	if c.Output == "" {
 		return config.UsageErrorf("name the collection with --output DIR, or with output in the job file")
-	} else if _, err := os.Stat(c.Output); err != nil && c.Unseeded() {
+	}
+	if _, err := os.Stat(c.Output); err != nil && c.Unseeded() {
 		return config.UsageErrorf("%w", coordinator.ErrNoSeeds) // before a mistyped name is made a collection
 	}
 	return c.Check()
 }
 
-func (c *crawlCommand) sumUp(ctx context.Context, progress coordinator.Progress, stopped bool, out *output) {
-	out.say("%v.", tally(progress.Outcomes))
+func (c *crawlCommand) printSummary(ctx context.Context, progress coordinator.Progress, stopped bool, out *output) {
+	out.say("%v.", pageCounts(progress.Outcomes))
 	traps, _ := frontier.Traps(context.WithoutCancel(ctx), c.Output) // the report says what is wrong
 	const shown = 10
 	for _, trap := range traps[:min(len(traps), shown)] {

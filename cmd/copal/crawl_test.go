@@ -102,7 +102,8 @@ func TestCrawlFillsItsPerHostLimitAndNoMore(t *testing.T) {
 			}
 		},
 	})
-	u.run(exitOK, "crawl", site.URL("/"), "-o", "out", "--mode", "classic", "--delay", "0", "--per-host", fmt.Sprint(perHost)).says("7 complete")
+	u.run(exitOK, "crawl", site.URL("/"), "-o", "out", "--mode", "classic", "--delay", "0", "--per-host", fmt.Sprint(perHost)).
+		says("7 complete")
 }
 
 func TestCrawlKeepsToItsWorkers(t *testing.T) {

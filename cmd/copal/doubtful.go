@@ -1,6 +1,7 @@
 package main
 
-const readOnlyAdvice = "Use an account that can only read. Copal holds back what it can tell would change the site, but it cannot tell everything."
+const readOnlyAdvice = "Use an account that can only read. " +
+	"Copal holds back what it can tell would change the site, but it cannot tell everything."
 
 // sayDoubtful sums up the links and requests that were sent without the login, or not at all.
 func (o *output) sayDoubtful() {

@@ -15,7 +15,7 @@ import (
 
 const wikiToken = "9f8a7b6c5d"
 
-// A wiki serves all from /index.php, its login form too. Strangers may read, but for the pages named Secret.
+// A wiki serves all from /index.php, its login form too. Anonymous visitors may read, except for the pages named Secret.
 type wiki struct {
 	*fixture.Site
 	mu      sync.Mutex
@@ -64,17 +64,19 @@ func (w *wiki) serve(out http.ResponseWriter, r *http.Request, front string) {
 		http.Redirect(out, r, "/index.php?title=Front", http.StatusSeeOther)
 		return
 	case title == "Inn":
-		_, _ = io.WriteString(out, `<!doctype html><meta charset=utf-8><form method=post><input name=user><input type=password name=word><button>Inn</button></form>`)
+		_, _ = io.WriteString(out, `<!doctype html><meta charset=utf-8>`+
+			`<form method=post><input name=user><input type=password name=word><button>Inn</button></form>`)
 		return
 	case w.isMember(r):
 		w.views--
-		menu = `<a href="/index.php?title=Front">Forside</a> <a href="/index.php?title=Ada">Ada</a> <a href="/index.php?action=bye&k=` + wikiToken + `">Ha det</a>`
+		menu = `<a href="/index.php?title=Front">Forside</a> <a href="/index.php?title=Ada">Ada</a> ` +
+			`<a href="/index.php?action=bye&k=` + wikiToken + `">Ha det</a>`
 	case strings.HasPrefix(title, "Secret"):
 		http.Redirect(out, r, "/index.php?title=Inn", http.StatusFound)
 		return
 	default:
-		http.SetCookie(out, &http.Cookie{Name: "session", Value: "stranger", Path: "/"})
-		title += " for strangers"
+		http.SetCookie(out, &http.Cookie{Name: "session", Value: "visitor", Path: "/"})
+		title += " for visitors"
 	}
 	fmt.Fprintf(out, `<!doctype html><meta charset=utf-8><title>%s</title>%s %s`, title, menu, fixture.Prose(r.URL))
 	if query.Get("title") == "Front" {
@@ -139,7 +141,9 @@ func TestALoggedInCrawlChangesNothing(t *testing.T) {
 			}
 			wantText(t, u.read("out/report.json"), `"doubtful":[`, "action=tilbake", "/posts/*/zap", "/notes.pdf?action=fjern")
 			titles := titlesIn(t, u.path("out"))
-			for _, want := range []string{"Buy_Nothing_Day", "Secret_vote", "Secret_history", "Secret_a", "Secret_b", "Amber", "Public for strangers"} {
+			for _, want := range []string{
+				"Buy_Nothing_Day", "Secret_vote", "Secret_history", "Secret_a", "Secret_b", "Amber", "Public for visitors",
+			} {
 				if !slices.Contains(titles, want) {
 					t.Errorf("%s is not among the complete pages %q", want, titles)
 				}
@@ -149,7 +153,7 @@ func TestALoggedInCrawlChangesNothing(t *testing.T) {
 
 			u.run(exitOK, append(args, "--allow-doubtful", pattern, "--allow-doubtful", "/zap$")...)
 			if titles := titlesIn(t, u.path("out")); !slices.Contains(titles, "Secret_c") || w.Hits("/posts/3/zap") == 0 {
-				t.Errorf("what was allowed was not taken on a resume: %q", titles)
+				t.Errorf("what was allowed was not captured on a resume: %q", titles)
 			}
 		})
 	}
@@ -158,14 +162,15 @@ func TestALoggedInCrawlChangesNothing(t *testing.T) {
 func TestACredentialHeaderIsGuardedAsAProfileIs(t *testing.T) {
 	u, w := newUser(t), newWiki(t, dangerousFront)
 	w.limitSession(1000)
-	u.run(exitOK, quickCrawl(w.URL("/"), "-H", "Authorization: Bearer member", "--exclude", "=Inn")...).says("an account that can only read", "Doubtful: ")
+	u.run(exitOK, quickCrawl(w.URL("/"), "-H", "Authorization: Bearer member", "--exclude", "=Inn")...).
+		says("an account that can only read", "Doubtful: ")
 	w.wantUnchanged(t)
 	if titles := titlesIn(t, u.path("out")); !slices.Contains(titles, "Secret_vote") {
 		t.Errorf("the pages are %q", titles)
 	}
 }
 
-func TestALogoutIsNoticedWhereStrangersMayRead(t *testing.T) {
+func TestALogoutIsNoticedWhereAnonymousVisitorsMayRead(t *testing.T) {
 	front := ""
 	for n := range 30 {
 		front += fmt.Sprintf(`<a href="/index.php?title=Page%d">Page %d</a>`, n, n)
@@ -180,7 +185,7 @@ func TestALogoutIsNoticedWhereStrangersMayRead(t *testing.T) {
 		w.limitSession(1000)
 		u.run(exitOK, args...)
 		titles := titlesIn(t, u.path(dir))
-		if len(titles) < 31 || strings.Contains(strings.Join(titles, " "), "strangers") {
+		if len(titles) < 31 || strings.Contains(strings.Join(titles, " "), "visitors") {
 			t.Errorf("with %s, the pages are %q", profile, titles)
 		}
 	}

@@ -19,64 +19,64 @@ import (
 type need int
 
 const (
-	aBrowser need = 1 << iota
-	aStore
-	aSmallDisk
-	impatience
+	needsBrowser need = 1 << iota
+	needsStore
+	needsSmallDisk
+	needsShortTimeout
 )
 
 type fault struct {
 	name   string
 	needs  need
-	strike func(*ordeal)
+	inject func(*faultRun)
 }
 
 var faults = []fault{
-	{"kill coordinator", 0, func(o *ordeal) {
-		o.signal(syscall.SIGKILL, o.coordinator.Process.Pid)
-		o.coordinator.wait(-1)
-		o.coordinator = o.launch(o.args...)
+	{"kill coordinator", 0, func(f *faultRun) {
+		f.signal(syscall.SIGKILL, f.coordinator.Process.Pid)
+		f.coordinator.wait(-1)
+		f.coordinator = f.launch(f.args...)
 	}},
-	{"kill worker", 0, (*ordeal).killWorker},
-	{"freeze worker", 0, func(o *ordeal) {
-		o.freeze(time.Duration(3+o.random.IntN(12))*time.Second, o.anyWorker().Process.Pid)
+	{"kill worker", 0, (*faultRun).killWorker},
+	{"freeze worker", 0, func(f *faultRun) {
+		f.freeze(time.Duration(3+f.random.IntN(12))*time.Second, f.anyWorker().Process.Pid)
 	}},
-	{"kill Chrome", aBrowser, func(o *ordeal) { o.signal(syscall.SIGKILL, o.chromes("")...) }},
-	{"kill renderer", aBrowser, func(o *ordeal) { o.signal(syscall.SIGKILL, o.chromes("--type=renderer")...) }},
-	{"freeze Chrome", aBrowser, func(o *ordeal) { o.freeze(time.Duration(3+o.random.IntN(12))*time.Second, o.chromes("")...) }},
-	{"restart Redis", 0, func(o *ordeal) { o.redis.Restart() }},
-	{"cut Redis", 0, func(o *ordeal) { o.cut(o.anyWorker().toRedis) }},
-	{"cut store", aStore, func(o *ordeal) { o.cut(o.anyWorker().toStore) }},
-	{"fill disk", aSmallDisk, (*ordeal).fillDisk},
-	{"origin resets", 0, spoil(func(conn net.Conn, _ []byte) { _ = conn.(*net.TCPConn).SetLinger(0) })},
-	{"origin stalls", impatience, spoil(func(conn net.Conn, body []byte) {
+	{"kill Chrome", needsBrowser, func(f *faultRun) { f.signal(syscall.SIGKILL, f.chromes("")...) }},
+	{"kill renderer", needsBrowser, func(f *faultRun) { f.signal(syscall.SIGKILL, f.chromes("--type=renderer")...) }},
+	{"freeze Chrome", needsBrowser, func(f *faultRun) { f.freeze(time.Duration(3+f.random.IntN(12))*time.Second, f.chromes("")...) }},
+	{"restart Redis", 0, func(f *faultRun) { f.redis.Restart() }},
+	{"cut Redis", 0, func(f *faultRun) { f.cut(f.anyWorker().toRedis) }},
+	{"cut store", needsStore, func(f *faultRun) { f.cut(f.anyWorker().toStore) }},
+	{"fill disk", needsSmallDisk, (*faultRun).fillDisk},
+	{"origin resets", 0, respondBadly(func(conn net.Conn, _ []byte) { _ = conn.(*net.TCPConn).SetLinger(0) })},
+	{"origin stalls", needsShortTimeout, respondBadly(func(conn net.Conn, body []byte) {
 		sendStart(conn, len(body), body[:20])
 		_, _ = conn.Read(make([]byte, 1))
 	})},
-	{"origin drips", impatience, spoil(func(conn net.Conn, body []byte) {
+	{"origin drips", needsShortTimeout, respondBadly(func(conn net.Conn, body []byte) {
 		sendStart(conn, len(body), nil)
 		for _, err := conn.Write(nil); err == nil && len(body) > 0; body = body[1:] {
 			<-time.After(300 * time.Millisecond)
 			_, err = conn.Write(body[:1])
 		}
 	})},
-	{"origin lies", 0, spoil(func(conn net.Conn, body []byte) { sendStart(conn, 2*len(body), body[:len(body)/2]) })},
+	{"origin lies", 0, respondBadly(func(conn net.Conn, body []byte) { sendStart(conn, 2*len(body), body[:len(body)/2]) })},
 }
 
-func (o *ordeal) anyWorker() *hand { return o.workers[o.random.IntN(len(o.workers))] }
+func (f *faultRun) anyWorker() *relayedWorker { return f.workers[f.random.IntN(len(f.workers))] }
 
-func (o *ordeal) signal(signal syscall.Signal, ids ...int) {
+func (f *faultRun) signal(signal syscall.Signal, ids ...int) {
 	for _, id := range ids {
 		_ = syscall.Kill(id, signal) // it may have ended with another
 	}
 }
 
 // chromes returns a worker's Chrome processes that have this in their command line.
-func (o *ordeal) chromes(argument string) (ids []int) {
-	first := o.random.IntN(len(o.workers))
-	fixture.Await(o.t, "a Chrome process", func() bool {
+func (f *faultRun) chromes(argument string) (ids []int) {
+	first := f.random.IntN(len(f.workers))
+	fixture.Await(f.t, "a Chrome process", func() bool {
 		first++
-		for _, p := range fixture.Descendants(o.workers[first%len(o.workers)].Process.Pid) {
+		for _, p := range fixture.Descendants(f.workers[first%len(f.workers)].Process.Pid) {
 			if line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", p.ID)); p.Name != "sh" && strings.Contains(string(line), argument) {
 				ids = append(ids, p.ID)
 			}
@@ -86,89 +86,91 @@ func (o *ordeal) chromes(argument string) (ids []int) {
 	return ids
 }
 
-func (o *ordeal) freeze(span time.Duration, ids ...int) {
+func (f *faultRun) freeze(span time.Duration, ids ...int) {
 	frozen := slices.DeleteFunc(fixture.Descendants(os.Getpid()), func(p fixture.Process) bool { return !slices.Contains(ids, p.ID) })
-	o.signal(syscall.SIGSTOP, ids...)
-	o.release()
+	f.signal(syscall.SIGSTOP, ids...)
+	f.release()
 	<-time.After(span)
 	for _, p := range fixture.Survivors(frozen) {
-		o.signal(syscall.SIGCONT, p.ID)
+		f.signal(syscall.SIGCONT, p.ID)
 	}
 }
 
-func (o *ordeal) cut(network *fixture.Relay) {
+func (f *faultRun) cut(network *fixture.Relay) {
 	network.Cut(true)
-	o.release()
-	<-time.After(time.Duration(3+o.random.IntN(16)) * time.Second)
+	f.release()
+	<-time.After(time.Duration(3+f.random.IntN(16)) * time.Second)
 	network.Cut(false)
 }
 
 // killWorker also sees to it that the worker's pages are soon running again.
-func (o *ordeal) killWorker() {
-	victim := o.anyWorker()
-	o.signal(syscall.SIGKILL, victim.Process.Pid)
+func (f *faultRun) killWorker() {
+	victim := f.anyWorker()
+	f.signal(syscall.SIGKILL, victim.Process.Pid)
 	victim.wait(-1)
-	o.workers = slices.DeleteFunc(o.workers, func(h *hand) bool { return h == victim })
-	o.hire(slices.Contains(o.args, "browser"))
+	f.workers = slices.DeleteFunc(f.workers, func(w *relayedWorker) bool { return w == victim })
+	f.startWorker(slices.Contains(f.args, "browser"))
 	killed := time.Now()
-	o.t.Cleanup(func() {
+	f.t.Cleanup(func() {
 		var first time.Duration
-		for _, times := range o.asked {
+		for _, times := range f.requested {
 			if again := times[len(times)-1].Sub(killed); len(times) > 1 && again > 0 && (first == 0 || again < first) {
 				first = again
 			}
 		}
-		if o.t.Logf("the dead worker's pages ran again after %v", first); first > 20*time.Second && o.faults == 1 {
-			o.t.Error("that is too late")
+		f.t.Logf("the dead worker's pages ran again after %v", first)
+		if first > 20*time.Second && f.faults == 1 {
+			f.t.Error("that is too late")
 		}
 	})
 }
 
 var smallDisk sync.Mutex
 
-// takeSmallDisk has the crawl on a disk that only one ordeal at a time writes to, and leaves it a little room.
-func (o *ordeal) takeSmallDisk() {
+// useSmallDisk has the crawl on a disk that only one faultRun at a time writes to, and leaves it a little room.
+func (f *faultRun) useSmallDisk() {
 	smallDisk.Lock()
 	dir, err := os.MkdirTemp("/dev/shm", "")
-	o.t.Cleanup(func() { _ = os.RemoveAll(dir); smallDisk.Unlock() })
+	f.t.Cleanup(func() { _ = os.RemoveAll(dir); smallDisk.Unlock() })
 	free, freeErr := disk.Free(dir)
 	if err != nil || freeErr != nil {
-		o.t.Fatal(err, freeErr)
+		f.t.Fatal(err, freeErr)
 	}
-	o.dir, o.args = dir+"/out", append(o.args, "--min-free", fmt.Sprint(free-room))
+	f.dir, f.args = dir+"/out", append(f.args, "--min-free", fmt.Sprint(free-room))
 }
 
 const room = 24 << 20
 
-func (o *ordeal) fillDisk() {
-	said := func(text string) int { return strings.Count(o.coordinator.stderr.String(), text) }
+func (f *faultRun) fillDisk() {
+	said := func(text string) int { return strings.Count(f.coordinator.stderr.String(), text) }
 	pauses := said("the crawl is paused")
-	if err := os.WriteFile(o.dir+".ballast", make([]byte, room), 0o600); err != nil {
-		o.t.Fatal(err)
+	if err := os.WriteFile(f.dir+".filler", make([]byte, room), 0o600); err != nil {
+		f.t.Fatal(err)
 	}
-	fixture.Await(o.t, "the pause", func() bool { return said("the crawl is paused") > pauses && said("--min-free") > 0 })
-	o.release()
+	fixture.Await(f.t, "the pause", func() bool { return said("the crawl is paused") > pauses && said("--min-free") > 0 })
+	f.release()
 	<-time.After(2 * time.Second) // for the pages in flight
-	asked := o.site.Hits("/p")
-	if <-time.After(time.Second); o.site.Hits("/p") != asked && o.faults == 1 {
-		o.t.Error("pages were started during the pause")
+	requested := f.site.Hits("/p")
+	<-time.After(time.Second)
+	if f.site.Hits("/p") != requested && f.faults == 1 {
+		f.t.Error("pages were started during the pause")
 	}
-	if err := os.Remove(o.dir + ".ballast"); err != nil {
-		o.t.Fatal(err)
+	if err := os.Remove(f.dir + ".filler"); err != nil {
+		f.t.Fatal(err)
 	}
 }
 
-// A spoiler answers the next few requests badly: pages and pictures, but nothing of the same page twice.
-type spoiler struct {
-	left   atomic.Int32
-	answer func(conn net.Conn, body []byte)
+// A badResponder responds to the next few requests badly: pages and images, but nothing of the same page twice.
+type badResponder struct {
+	left    atomic.Int32
+	respond func(conn net.Conn, body []byte)
 }
 
-func spoil(answer func(conn net.Conn, body []byte)) func(*ordeal) {
-	return func(o *ordeal) {
-		s := &spoiler{answer: answer}
+func respondBadly(respond func(conn net.Conn, body []byte)) func(*faultRun) {
+	return func(f *faultRun) {
+		s := &badResponder{respond: respond}
 		s.left.Store(6)
-		o.spoiler.Store(s)
+		f.badResponder.Store(s)
 	}
 }
 
@@ -176,12 +178,12 @@ func sendStart(conn net.Conn, length int, body []byte) {
 	fmt.Fprintf(conn, "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: %d\r\n\r\n%s", length, body)
 }
 
-func (o *ordeal) answer(w http.ResponseWriter, r *http.Request, body []byte) {
-	if s := o.spoiler.Load(); s != nil && s.left.Add(-1) >= 0 {
-		if _, before := o.spoiled.Swap(number(r), true); !before {
+func (f *faultRun) respond(w http.ResponseWriter, r *http.Request, body []byte) {
+	if s := f.badResponder.Load(); s != nil && s.left.Add(-1) >= 0 {
+		if _, before := f.failedOnce.Swap(number(r), true); !before {
 			conn, _, _ := http.NewResponseController(w).Hijack()
 			defer conn.Close()
-			s.answer(conn, body)
+			s.respond(conn, body)
 			return
 		}
 	}

@@ -59,18 +59,19 @@ func (c *loginCommand) Run(ctx context.Context, out *output) (err error) {
 	if options.Visible {
 		out.say("Log in, and then close the window.")
 	}
-	var landing capture.Landing
-	if err = capturer.Trust(ctx, login.URL); err == nil {
-		landing, err = capturer.Login(ctx, login, c.Profile)
+	var result capture.Landing
+	err = capturer.Trust(ctx, login.URL)
+	if err == nil {
+		result, err = capturer.Login(ctx, login, c.Profile)
 	}
 	if err = cmp.Or(err, capturer.Close()); err != nil {
 		return err
 	}
-	if landing.URL != "" {
-		out.say("The login ended at %.200s, which reads: %.160q", landing.URL, landing.Text)
+	if result.URL != "" {
+		out.say("The login ended at %.200s, which reads: %.160q", result.URL, result.Text)
 	}
-	if landing.URL != "" && !landing.Private {
-		out.say("That page looks the same to strangers, so Copal cannot tell whether the login has worked. Judge by what it reads.")
+	if result.URL != "" && !result.Private {
+		out.say("That page looks the same without a login, so Copal cannot tell whether the login has worked. Check its text above.")
 	}
 	out.say("Saved %s. Keep it as you would a password.", c.Profile)
 	out.say(readOnlyAdvice)

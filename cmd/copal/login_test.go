@@ -22,8 +22,8 @@ import (
 
 const password = "c0rrect hörse&staple"
 
-// A club is a site for members, whose sessions may last only so many pages.
-type club struct {
+// A memberSite is a site for members, whose sessions may last only so many pages.
+type memberSite struct {
 	*fixture.Site
 	mu       sync.Mutex
 	sessions map[string]int // pages left
@@ -32,8 +32,8 @@ type club struct {
 	extra    string // markup for the form's page
 }
 
-func newClub(t *testing.T, pages int) *club {
-	c := &club{sessions: map[string]int{}, lifetime: 1000, password: password}
+func newMemberSite(t *testing.T, pages int) *memberSite {
+	c := &memberSite{sessions: map[string]int{}, lifetime: 1000, password: password}
 	index := `<a href=/logout>Leave</a><a href=/club/end>Sign out</a><a href=/club/board>Board</a><a href=app>App</a>`
 	for n := range pages {
 		index += fmt.Sprintf(`<a href=page?%d>Page</a>`, n)
@@ -49,7 +49,7 @@ func newClub(t *testing.T, pages int) *club {
 	return c
 }
 
-func (c *club) login(w http.ResponseWriter, r *http.Request) {
+func (c *memberSite) login(w http.ResponseWriter, r *http.Request) {
 	if r.PostFormValue("user") != "ada" || r.PostFormValue("word") != c.password {
 		_, _ = io.WriteString(w, `<!doctype html><meta charset=utf-8><title>Log in</title><form action=/find><input name=q></form>
 			<form method=post><input name=user autofocus><input type=password name=word><button>Log in</button></form>`+c.extra)
@@ -63,7 +63,7 @@ func (c *club) login(w http.ResponseWriter, r *http.Request) {
 	http.Redirect(w, r, "/club/", http.StatusSeeOther)
 }
 
-func (c *club) members(page string) http.HandlerFunc {
+func (c *memberSite) members(page string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -78,7 +78,7 @@ func (c *club) members(page string) http.HandlerFunc {
 	}
 }
 
-func (c *club) secrets() []string {
+func (c *memberSite) secrets() []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	secrets := []string{password, url.QueryEscape(password), "staple"}
@@ -88,7 +88,7 @@ func (c *club) secrets() []string {
 	return secrets
 }
 
-func (u *user) logIn(c *club) {
+func (u *user) logIn(c *memberSite) {
 	u.t.Helper()
 	u.env = append(u.env, "COPAL_PASSWORD="+password)
 	u.run(exitOK, "login", c.URL("/login"), "--profile", "me.json", "--user", "ada").says("ended at " + c.URL("/club/"))
@@ -118,7 +118,7 @@ func wantNowhere(t *testing.T, dir string, secrets ...string) {
 }
 
 func TestALoggedInCrawlKeepsItsSecrets(t *testing.T) {
-	u, c := newUser(t), newClub(t, 3)
+	u, c := newUser(t), newMemberSite(t, 3)
 	u.env = append(u.env, "COPAL_PASSWORD=wrong")
 	u.run(exitCouldNotRun, "login", c.URL("/login"), "--profile", "me.json", "--user", "ada").says("asks for the password again")
 	u.logIn(c)
@@ -148,14 +148,14 @@ func TestALoggedInCrawlKeepsItsSecrets(t *testing.T) {
 }
 
 func TestALostSessionPausesTheSiteUntilANewLogin(t *testing.T) {
-	u, c := newUser(t), newClub(t, 40)
+	u, c := newUser(t), newMemberSite(t, 40)
 	c.lifetime = 10
 	u.logIn(c)
 	args := quickCrawl(c.URL("/club/"), "--profile", "me.json", "--per-host", "2", "--exclude", "board")
 	before := c.Hits("/login")
 	u.run(exitIncomplete, args...).says("is paused, for its session is lost", "it asks for a login")
-	if walls := c.Hits("/login") - before; walls > 2 {
-		t.Errorf("the login page was taken %d times", walls)
+	if logins := c.Hits("/login") - before; logins > 2 {
+		t.Errorf("the login page was captured %d times", logins)
 	}
 	c.lifetime = 1000
 	u.logIn(c)
@@ -169,22 +169,23 @@ func TestALostSessionPausesTheSiteUntilANewLogin(t *testing.T) {
 
 func TestBasicAndCookiesGoOnlyWhereTheyBelong(t *testing.T) {
 	u := newUser(t)
-	stranger := fixture.Serve(t, nil)
-	elsewhere := strings.Replace(stranger.URL("/far.png"), "127.0.0.1", "localhost", 1)
+	otherSite := fixture.Serve(t, nil)
+	elsewhere := strings.Replace(otherSite.URL("/far.png"), "127.0.0.1", "localhost", 1)
 	site := fixture.Serve(t, fixture.Files{"/": func(w http.ResponseWriter, r *http.Request) {
 		if _, given, _ := r.BasicAuth(); given != password {
 			w.WriteHeader(http.StatusUnauthorized)
 		}
-		fmt.Fprintf(w, `<html><img src=%s><img src=%s>`, stranger.URL("/near.png"), elsewhere)
+		fmt.Fprintf(w, `<html><img src=%s><img src=%s>`, otherSite.URL("/near.png"), elsewhere)
 	}})
 	u.env = append(u.env, "COPAL_PASSWORD="+password)
 	u.run(exitOK, "login", site.URL("/"), "--profile", "me.json", "--user", "ada", "--basic")
 	u.write("cookies.txt", "# Netscape HTTP Cookie File\r\n#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t0\tticket\tgolden-ticket\r\n")
 	for _, mode := range []string{"browser", "classic"} {
-		u.run(exitOK, "capture", site.URL("/"), "-o", "out", "--mode", mode, "--allow-private", "--profile", "me.json", "--profile", "cookies.txt")
+		u.run(exitOK, "capture", site.URL("/"), "-o", "out", "--mode", mode, "--allow-private",
+			"--profile", "me.json", "--profile", "cookies.txt")
 		wantText(t, site.Requests("/")[site.Hits("/")-1].Header.Get("Cookie"), "ticket=golden-ticket")
 	}
-	for _, r := range stranger.Requests() {
+	for _, r := range otherSite.Requests() {
 		if r.Header.Get("Authorization") != "" || r.Path == "/far.png" && r.Header.Get("Cookie") != "" {
 			t.Errorf("%s got %v", r.Path, r.Header)
 		}
@@ -209,11 +210,11 @@ func TestCredentialsDoNotCrossABrokenCertificate(t *testing.T) {
 }
 
 func TestOtherSignsOfALostSession(t *testing.T) {
-	u, c := newUser(t), newClub(t, 0)
+	u, c := newUser(t), newMemberSite(t, 0)
 	c.Add(fixture.Files{
 		"/club/moved":  `<body><script>history.replaceState(0, "", "/signin"); document.body.innerHTML = "<input type=email>"</script>`,
 		"/club/empty":  `<script>fetch("/club/denied")</script>`,
-		"/club/denied": answering(http.StatusUnauthorized), "/club/closed": answering(http.StatusForbidden),
+		"/club/denied": withStatus(http.StatusUnauthorized), "/club/closed": withStatus(http.StatusForbidden),
 	})
 	c.lifetime = 1
 	u.logIn(c)

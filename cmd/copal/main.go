@@ -1,4 +1,4 @@
-// Copal captures web pages, as a browser lives them, into WARC files.
+// Copal captures web pages, as a browser loads them, into WARC files.
 package main
 
 import (
@@ -30,12 +30,12 @@ type commandLine struct {
 	Crawl      crawlCommand      `cmd:"" help:"Crawl sites from their seeds. The same command resumes."`
 	Serve      serveCommand      `cmd:"" help:"Serve the curators' console and its API."`
 	Login      loginCommand      `cmd:"" help:"Log in to a site, and save the session as a profile."`
-	Worker     workerCommand     `cmd:"" help:"Take pages for the crawls that share a Redis."`
+	Worker     workerCommand     `cmd:"" help:"Capture pages for the crawls that share a Redis."`
 	QA         qaCommand         `cmd:"" name:"qa" help:"Replay an archive with no network, list its gaps, and patch them."`
 	View       viewCommand       `cmd:"" help:"Browse an archive in ReplayWeb.page, with no network."`
 	Check      checkCommand      `cmd:"" help:"Verify every record, digest, revisit and index line."`
 	Export     exportCommand     `cmd:"" help:"Pack a collection as one WACZ file."`
-	Report     reportCommand     `cmd:"" help:"Write a collection's report anew."`
+	Report     reportCommand     `cmd:"" help:"Write a collection's report again."`
 	Setup      setupCommand      `cmd:"" help:"Say what is installed, and fetch the Flash emulator and the viewer."`
 	Completion completionCommand `cmd:"" help:"Print the completion for a shell."`
 
@@ -53,7 +53,7 @@ func main() {
 func run(ctx context.Context, signals *signals, args []string) int {
 	var line commandLine
 	parser := kong.Must(&line,
-		kong.Name("copal"), kong.Description("Copal captures web pages, as a browser lives them, into WARC files."),
+		kong.Name("copal"), kong.Description("Copal captures web pages, as a browser loads them, into WARC files."),
 		kong.Vars{"version": "copal " + version.String()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)))
 	if len(args) == 0 {

@@ -10,7 +10,7 @@ type metricsFlag struct {
 	Metrics string `group:"Cluster" placeholder:"HOST:PORT" help:"Serve /metrics and /healthz here."`
 }
 
-func (f metricsFlag) watch(ctx context.Context, out *output) (_ *metrics.Monitor, stop func(), err error) {
+func (f metricsFlag) startMetrics(ctx context.Context, out *output) (_ *metrics.Monitor, stop func(), err error) {
 	m := metrics.New()
 	if f.Metrics == "" {
 		return m, func() {}, nil

@@ -15,11 +15,11 @@ import (
 	"github.com/copal-archive/copal/internal/report"
 )
 
-// An output is what a command tells: progress on standard error, and results on standard output if they are wanted.
+// An output is what a command prints: progress on standard error, and results on standard output if they are wanted.
 type output struct {
-	json    bool
-	log     *slog.Logger
-	logsAll bool // what is said is logged, for a program to read
+	json      bool
+	log       *slog.Logger
+	logAsJSON bool // messages go through the log, for a program to read
 
 	badSeeds int
 	doubtful *report.Doubtful // of the pages that were shown
@@ -29,7 +29,8 @@ type output struct {
 }
 
 func newOutput(asJSON, verbose, logJSON bool) *output {
-	o, options := &output{json: asJSON, logsAll: logJSON, doubtful: report.NewDoubtful()}, &slog.HandlerOptions{Level: slog.LevelWarn}
+	o := &output{json: asJSON, logAsJSON: logJSON, doubtful: report.NewDoubtful()}
+	options := &slog.HandlerOptions{Level: slog.LevelWarn}
 	if verbose {
 		options.Level = slog.LevelDebug
 	} else if logJSON {
@@ -58,9 +59,9 @@ func (o *output) Write(lines []byte) (int, error) {
 	return len(lines), err
 }
 
-// say prints a line. Much in it comes from the web, and must not steer the terminal.
+// say prints a line. Much in it comes from the web, and must not control the terminal.
 func (o *output) say(format string, args ...any) {
-	if o.logsAll {
+	if o.logAsJSON {
 		o.log.Info(fmt.Sprintf(format, args...))
 		return
 	}
@@ -74,7 +75,7 @@ func (o *output) say(format string, args ...any) {
 
 func (o *output) setStatus(status string) {
 	width, _, err := term.GetSize(int(os.Stderr.Fd()))
-	if err != nil || width == 0 || o.logsAll {
+	if err != nil || width == 0 || o.logAsJSON {
 		return // no terminal
 	}
 	o.mu.Lock()
@@ -96,7 +97,8 @@ func (o *output) result(value any) {
 
 func (o *output) page(p *archive.Page) {
 	o.doubtful.Add(p)
-	if o.result(p); o.logsAll {
+	o.result(p)
+	if o.logAsJSON {
 		o.log.Info("page", "url", p.URL, "outcome", p.Outcome, "reason", p.Reason, "route", p.Route, "seconds", p.Seconds)
 		return
 	}
@@ -107,25 +109,31 @@ func (o *output) page(p *archive.Page) {
 	o.say("%s", line)
 }
 
-// A tally counts pages by their outcome.
-type tally map[archive.Outcome]int
+// pageCounts counts pages by their outcome.
+type pageCounts map[archive.Outcome]int
 
-func tallyOf(s report.Summary) tally {
-	return tally{archive.Complete: s.Complete, archive.Partial: s.Partial, archive.Blocked: s.Blocked, archive.Failed: s.Failed, archive.Skipped: s.Skipped}
+func pageCountsOf(s report.Summary) pageCounts {
+	return pageCounts{
+		archive.Complete: s.Complete, archive.Partial: s.Partial, archive.Blocked: s.Blocked,
+		archive.Failed: s.Failed, archive.Skipped: s.Skipped,
+	}
 }
 
-func (t tally) String() string {
+func (c pageCounts) String() string {
 	var parts []string
 	pages := 0
 	for _, outcome := range []archive.Outcome{archive.Complete, archive.Partial, archive.Blocked, archive.Failed, archive.Skipped} {
-		if pages += t[outcome]; t[outcome] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", t[outcome], outcome))
+		pages += c[outcome]
+		if c[outcome] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", c[outcome], outcome))
 		}
 	}
 	return strings.TrimSuffix(count(pages, "page")+": "+strings.Join(parts, ", "), ": ")
 }
 
-func (t tally) lacking() bool { return t[archive.Partial]+t[archive.Blocked]+t[archive.Failed] > 0 }
+func (c pageCounts) anyIncomplete() bool {
+	return c[archive.Partial]+c[archive.Blocked]+c[archive.Failed] > 0
+}
 
 func count(n int, noun string) string {
 	if n != 1 {

@@ -28,7 +28,7 @@ func TestKilledCrawlLeavesNothingRunningAndIsRepaired(t *testing.T) {
 
 	unfinished := u.glob("out/archive/*.open")
 	if left, _ := os.ReadDir(u.tmp); len(unfinished) != 1 || len(left) == 0 {
-		t.Fatalf("the kill left %q and %v, so there is nothing to mend", unfinished, left)
+		t.Fatalf("the kill left %q and %v, so there is nothing to repair", unfinished, left)
 	}
 	torn := filepath.Join("out", "archive", filepath.Base(unfinished[0]))
 	u.write(torn, u.read(torn)+u.read(torn)[:40]) // as if it had come in the middle of a record
@@ -47,7 +47,7 @@ func TestPageIsRetriedWhenChromeFails(t *testing.T) {
 			run := u.start("capture", site.URL("/"), "-o", "out", "--json", "--response-timeout", "10m")
 			fixture.Await(t, "the page", func() bool { return site.Hits("/stuck.js") > 0 })
 			for _, child := range fixture.Descendants(run.Process.Pid) {
-				if child.Name != "sh" { // the warden of Chrome's group
+				if child.Name != "sh" { // the reaper of Chrome's group
 					_ = syscall.Kill(child.ID, signal)
 				}
 			}
@@ -84,7 +84,8 @@ func TestLargeDownloadTakesLittleMemory(t *testing.T) {
 	if peak == 0 || peak*1024 > limit {
 		t.Errorf("that is not within %d MB", limit/1_000_000)
 	}
-	if entries := fixture.Open(t, u.path("out")).Entries(site.URL("/large")); len(entries) != 1 || entries[0].Truncated != "" || entries[0].Length < size {
+	entries := fixture.Open(t, u.path("out")).Entries(site.URL("/large"))
+	if len(entries) != 1 || entries[0].Truncated != "" || entries[0].Length < size {
 		t.Errorf("the download is recorded as %+v", entries)
 	}
 }

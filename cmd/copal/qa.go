@@ -65,7 +65,9 @@ func (c *qaCommand) Run(ctx context.Context, out *output) error {
 	return err
 }
 
-func runQA(ctx context.Context, paths []string, dir string, options capture.Options, trusted []string, out *output, adjust func(*qa.Config)) (qa.Summary, error) {
+func runQA(
+	ctx context.Context, paths []string, dir string, options capture.Options, trusted []string, out *output, adjust func(*qa.Config),
+) (qa.Summary, error) {
 	cfg, closeAll, err := qa.Open(ctx, paths, dir, options, archive.ReadOptions{Log: out.log, Progress: func(path string, done, total int64) {
 		out.setStatus(fmt.Sprintf("Indexing %s: %d%%", path, 100*done/max(1, total)))
 	}})
@@ -75,7 +77,7 @@ func runQA(ctx context.Context, paths []string, dir string, options capture.Opti
 	cfg.OnResult = out.qaResult
 	adjust(&cfg)
 	var s qa.Summary
-	if cfg.Patch { // trusting looks a host up, which a sealed run must not
+	if cfg.Patch { // trusting looks a host up, which an offline run must not
 		err = cfg.Capturer.Trust(ctx, trusted...)
 	}
 	if err == nil {

@@ -14,7 +14,7 @@ import (
 	"github.com/copal-archive/copal/internal/fixture"
 )
 
-func answering(status int) http.HandlerFunc {
+func withStatus(status int) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }
 }
 
@@ -25,13 +25,14 @@ func TestPatchCompletesWhatWgetBegan(t *testing.T) {
 	}
 	site := fixture.Serve(t, fixture.Files{
 		"/":         `<link rel=stylesheet href=/site.css><img src=/held.png><img src=/busy.png><script src=/1.js></script>`,
-		"/site.css": `body { color: brown }`, "/busy.png": answering(http.StatusServiceUnavailable),
+		"/site.css": `body { color: brown }`, "/busy.png": withStatus(http.StatusServiceUnavailable),
 		"/1.js": load("2") + load("gone") + `new Image().src = "/pixel" + ".png"`, "/2.js": load("3"),
 		"/3.js": `fetch("/api", {method: "POST", body: "q"}).then(r => r.text()).then(url => new Image().src = url)`, "/api": "/last.png",
 	})
 	wget := exec.CommandContext(t.Context(), "wget", "--no-config", "--no-proxy", "-q", "-p", "--warc-file=old", site.URL("/"))
 	wget.Dir = u.home
-	if out, err := wget.CombinedOutput(); len(u.glob("old.warc.gz")) == 0 {
+	out, err := wget.CombinedOutput()
+	if len(u.glob("old.warc.gz")) == 0 {
 		t.Fatalf("wget: %v\n%s", err, out)
 	}
 	site.Add(fixture.Files{"/busy.png": fixture.PNG("busy")})
@@ -44,16 +45,19 @@ func TestPatchCompletesWhatWgetBegan(t *testing.T) {
 		t.Errorf("a private address had %+v", got)
 	}
 
-	r := u.run(exitOK, append(args, "-o", "patch", "--allow-private")...).says("Before patching: 3 gaps.", "Gone from the live web: 1.").results()[site.URL("/")]
+	r := u.run(exitOK, append(args, "-o", "patch", "--allow-private")...).
+		says("Before patching: 3 gaps.", "Gone from the live web: 1.").results()[site.URL("/")]
 	wantFindings(t, site, r.Gone, "error /gone.js")
 	fetched := site.URLs("/2.js", "/3.js", "/api", "/busy.png", "/last.png", "/pixel.png")
-	if slices.Sort(r.Patched); !slices.Equal(r.Patched, fetched) {
+	slices.Sort(r.Patched)
+	if !slices.Equal(r.Patched, fetched) {
 		t.Errorf("patched %q, want %q", r.Patched, fetched)
 	}
 	patches := fixture.Open(t, u.path("patch"))
 	patches.WantWhole(t, fetched...)
 	wantText(t, patches.Records("warcinfo", "")[0].Block, "patch")
-	if e := patches.Entries(site.URL("/2.js"))[0]; e.Time.Before(began) || len(u.glob("patch/archive/*patch*")) != 1 || u.read("old.warc.gz") != original {
+	e := patches.Entries(site.URL("/2.js"))[0]
+	if e.Time.Before(began) || len(u.glob("patch/archive/*patch*")) != 1 || u.read("old.warc.gz") != original {
 		t.Errorf("a patch is %+v, or the original has changed", e)
 	}
 	u.run(exitOK, "check", "patch")
@@ -69,7 +73,8 @@ func TestPatchLeavesAnotherToolsDirectoryAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	image := response(200, "image/gif", "GIF89a")
-	u.write("theirs/archive/old.warc", foreignPage(site.URL("/"), "<img src=/cut.gif>")+foreignRecord(site.URL("/cut.gif"), "01-26", image[:len(image)-2]))
+	u.write("theirs/archive/old.warc", externalPage(site.URL("/"), "<img src=/cut.gif>")+
+		externalRecord(site.URL("/cut.gif"), "01-26", image[:len(image)-2]))
 	args := []string{"qa", "theirs", "--mode", "classic", "--patch", "--allow-private"}
 	u.run(exitCouldNotRun, args...).says("-o DIR")
 	u.run(exitCouldNotRun, append(args, "-o", "theirs")...).says("another tool's archive")
@@ -82,10 +87,14 @@ func TestPatchLeavesAnotherToolsDirectoryAlone(t *testing.T) {
 
 func TestPatchRetriesFailedPages(t *testing.T) {
 	u := newUser(t)
-	site := fixture.Serve(t, fixture.Files{"/fine": "Fine", "/down": answering(500), "/gone": answering(500), "/partial": "<img src=/a.png>", "/a.png": answering(500)})
-	u.run(exitIncomplete, append([]string{"capture", "-o", "out", "--mode", "classic"}, site.URLs("/fine", "/down", "/gone", "/partial")...)...).says("1 partial, 2 failed")
-	site.Add(fixture.Files{"/down": "<img src=/up.png>", "/gone": answering(http.StatusGone), "/a.png": fixture.PNG("a")})
-	u.run(exitOK, "qa", "out", "--patch", "--mode", "classic", "--allow-private", "--delay", "0").says("gone "+site.URL("/gone"), "Gone from the live web: 1.")
+	site := fixture.Serve(t, fixture.Files{
+		"/fine": "Fine", "/down": withStatus(500), "/gone": withStatus(500), "/partial": "<img src=/a.png>", "/a.png": withStatus(500),
+	})
+	urls := site.URLs("/fine", "/down", "/gone", "/partial")
+	u.run(exitIncomplete, append([]string{"capture", "-o", "out", "--mode", "classic"}, urls...)...).says("1 partial, 2 failed")
+	site.Add(fixture.Files{"/down": "<img src=/up.png>", "/gone": withStatus(http.StatusGone), "/a.png": fixture.PNG("a")})
+	u.run(exitOK, "qa", "out", "--patch", "--mode", "classic", "--allow-private", "--delay", "0").
+		says("gone "+site.URL("/gone"), "Gone from the live web: 1.")
 
 	collection := fixture.Open(t, u.path("out"))
 	collection.WantWhole(t, site.URLs("/down", "/up.png", "/a.png")...)
@@ -99,7 +108,7 @@ func TestPatchRetriesFailedPages(t *testing.T) {
 	u.run(exitOK, "check", "out")
 }
 
-func TestPatchTakesAListPolitely(t *testing.T) {
+func TestPatchFetchesAListPolitely(t *testing.T) {
 	u := newUser(t)
 	const delay = 300 * time.Millisecond
 	var last atomic.Pointer[time.Time]
@@ -107,7 +116,11 @@ func TestPatchTakesAListPolitely(t *testing.T) {
 		if before := last.Swap(new(time.Now())); before != nil && time.Since(*before) < delay {
 			t.Errorf("%s came %v after the last", r.URL, time.Since(*before))
 		}
-		w.Header().Set("Content-Type", map[bool]string{true: "text/html", false: "text/plain"}[r.URL.Path == "/new"])
+		contentType := "text/plain"
+		if r.URL.Path == "/new" {
+			contentType = "text/html"
+		}
+		w.Header().Set("Content-Type", contentType)
 		fmt.Fprint(w, "<title>New</title><img src=/held.png>")
 	}
 	site := fixture.Serve(t, fixture.Files{"/": "<img src=/held.png>", "/new": paced, "/a.txt": paced, "/b.txt": paced})

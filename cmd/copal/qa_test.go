@@ -15,10 +15,10 @@ import (
 	"github.com/copal-archive/copal/internal/qa"
 )
 
-// foreignRecord is a response as another tool would write it, on a day in 2014.
-func foreignRecord(url, day, response string, fields ...string) string {
-	return fmt.Sprintf("WARC/1.0\r\nWARC-Type: response\r\nWARC-Record-ID: <urn:x:%x>\r\nWARC-Date: 2014-%sT12:00:00Z\r\nWARC-Target-URI: %s\r\n"+
-		"%sContent-Type: application/http; msgtype=response\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n",
+// externalRecord is a response as another tool would write it, on a day in 2014.
+func externalRecord(url, day, response string, fields ...string) string {
+	return fmt.Sprintf("WARC/1.0\r\nWARC-Type: response\r\nWARC-Record-ID: <urn:x:%x>\r\nWARC-Date: 2014-%sT12:00:00Z\r\n"+
+		"WARC-Target-URI: %s\r\n%sContent-Type: application/http; msgtype=response\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n",
 		url+day, day, url, strings.Join(append(fields, ""), "\r\n"), len(response), response)
 }
 
@@ -26,8 +26,8 @@ func response(status int, contentType, body string) string {
 	return fmt.Sprintf("HTTP/1.1 %d X\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n%s", status, contentType, len(body), body)
 }
 
-func foreignPage(url, markup string) string {
-	return foreignRecord(url, "01-26", response(200, "text/html", markup))
+func externalPage(url, markup string) string {
+	return externalRecord(url, "01-26", response(200, "text/html", markup))
 }
 
 func resultsIn(t *testing.T, lines []byte) map[string]qa.Result {
@@ -56,26 +56,30 @@ func wantFindings(t *testing.T, site *fixture.Site, findings []capture.Finding, 
 	for _, f := range findings {
 		got = append(got, fmt.Sprint(f.Kind, " ", strings.TrimPrefix(f.URL, site.URL(""))))
 	}
-	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+	slices.Sort(got)
+	if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 		t.Errorf("got %q, want %q: %+v", got, want, findings)
 	}
 }
 
-func TestQATellsGapsFromFalseAlarmsInAForeignFile(t *testing.T) {
+func TestQATellsGapsFromFalseAlarmsInAnExternalFile(t *testing.T) {
 	u := newUser(t)
 	site := fixture.Serve(t, nil)
 	const title = `</title><script>alert(1)</script>`
 	image := response(200, "image/gif", "GIF89a, and then some")
-	u.write("old.warc", foreignPage(site.URL("/whole"), "<script src=/decoded.js></script>")+
-		foreignRecord(site.URL("/decoded.js"), "01-26", "HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nTransfer-Encoding: chunked\r\n\r\ndocument.title = 'Ran'")+
-		foreignPage(site.URL("/"), `<img src=/absent.png><img src=/dead.gif><img src=/busy.gif><img src=/cut.gif><img src=/short.gif><img src=/late.gif>
-			<img src=/pixel.gif><script>document.title = "`+strings.ReplaceAll(title, "/", `\/`)+`"; fetch("/feed?_=" + Date.now())</script><script>absent()</script>`)+
-		foreignRecord(site.URL("/dead.gif"), "01-26", response(404, "text/plain", "No"))+
-		foreignRecord(site.URL("/busy.gif"), "01-26", response(503, "text/plain", "Later"))+
-		foreignRecord(site.URL("/cut.gif"), "01-26", image[:len(image)-5], "WARC-Truncated: length")+
-		foreignRecord(site.URL("/short.gif"), "01-26", image[:len(image)-5])+
-		foreignRecord(site.URL("/late.gif"), "01-29", image)+
-		foreignRecord(site.URL("/feed?_=1"), "01-26", response(200, "application/json", "[]")))
+	u.write("old.warc", externalPage(site.URL("/whole"), "<script src=/decoded.js></script>")+
+		externalRecord(site.URL("/decoded.js"), "01-26",
+			"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nTransfer-Encoding: chunked\r\n\r\ndocument.title = 'Ran'")+
+		externalPage(site.URL("/"), `<img src=/absent.png><img src=/dead.gif><img src=/busy.gif><img src=/cut.gif>
+			<img src=/short.gif><img src=/late.gif><img src=/pixel.gif>
+			<script>document.title = "`+strings.ReplaceAll(title, "/", `\/`)+`"; fetch("/feed?_=" + Date.now())</script>
+			<script>absent()</script>`)+
+		externalRecord(site.URL("/dead.gif"), "01-26", response(404, "text/plain", "No"))+
+		externalRecord(site.URL("/busy.gif"), "01-26", response(503, "text/plain", "Later"))+
+		externalRecord(site.URL("/cut.gif"), "01-26", image[:len(image)-5], "WARC-Truncated: length")+
+		externalRecord(site.URL("/short.gif"), "01-26", image[:len(image)-5])+
+		externalRecord(site.URL("/late.gif"), "01-29", image)+
+		externalRecord(site.URL("/feed?_=1"), "01-26", response(200, "application/json", "[]")))
 
 	run := u.run(exitIncomplete, "qa", "old.warc", "--json", "--allow-private").says("2 pages replayed: 4 gaps on 1 page.", "up to 3 days")
 	r := run.results()[site.URL("/")]
@@ -103,17 +107,19 @@ func TestQATellsGapsFromFalseAlarmsInAForeignFile(t *testing.T) {
 	u.wantNoTemporaryFiles()
 }
 
-func TestQAReportsRefreshesThatLeadAstray(t *testing.T) {
+func TestQAReportsRefreshesThatLeadToGapsOrOtherTimes(t *testing.T) {
 	u := newUser(t)
 	site := fixture.Serve(t, nil)
 	refresh := func(to string) string { return `<meta http-equiv=refresh content="` + to + `">` }
-	u.write("old.warc", foreignPage(site.URL("/slow"), refresh("900; url=/nowhere"))+foreignPage(site.URL("/quick"), refresh("0; url=/void"))+
-		foreignPage(site.URL("/jump"), refresh("900; url=/autumn"))+foreignPage(site.URL("/leap"), refresh("0; url=/autumn"))+
-		foreignRecord(site.URL("/header"), "01-26", "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nRefresh: 900; url=/nowhere\r\n\r\nHello")+
-		foreignRecord(site.URL("/autumn"), "10-01", response(200, "text/html", "Leaves")))
+	u.write("old.warc", externalPage(site.URL("/slow"), refresh("900; url=/nowhere"))+
+		externalPage(site.URL("/quick"), refresh("0; url=/void"))+
+		externalPage(site.URL("/jump"), refresh("900; url=/autumn"))+externalPage(site.URL("/leap"), refresh("0; url=/autumn"))+
+		externalRecord(site.URL("/header"), "01-26", "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nRefresh: 900; url=/nowhere\r\n\r\nHello")+
+		externalRecord(site.URL("/autumn"), "10-01", response(200, "text/html", "Leaves")))
 	results := u.run(exitIncomplete, "qa", "old.warc", "--json").says("3 gaps on 3 pages", "A jump in time", "2014-10-01").results()
 	for path, want := range map[string]string{
-		"/slow": "missing /nowhere", "/header": "missing /nowhere", "/quick": "missing /void", "/jump": "time-jump /autumn", "/leap": "time-jump /autumn",
+		"/slow": "missing /nowhere", "/header": "missing /nowhere", "/quick": "missing /void",
+		"/jump": "time-jump /autumn", "/leap": "time-jump /autumn",
 	} {
 		findings := slices.DeleteFunc(results[site.URL(path)].Findings, func(f capture.Finding) bool { return f.Excuse != "" })
 		wantFindings(t, site, findings, want)
@@ -124,17 +130,19 @@ func TestQAComparesWithTheCaptureAndOnlyHints(t *testing.T) {
 	u := newUser(t)
 	site := fixture.Serve(t, fixture.Files{
 		"/steady": `<h1>Amber</h1><script>always()</script>`,
-		"/fickle": `<body><script>if (navigator.language != "en-US") { document.body.style.background = "navy"; document.write("Rav"); anew() } else document.write("Amber")</script>`,
+		"/varying": `<body><script>if (navigator.language != "en-US") {
+			document.body.style.background = "navy"; document.write("Rav"); newError()
+		} else document.write("Amber")</script>`,
 	})
-	u.run(exitOK, "capture", site.URL("/steady"), site.URL("/fickle"), "-o", "out")
+	u.run(exitOK, "capture", site.URL("/steady"), site.URL("/varying"), "-o", "out")
 	results := u.run(exitOK, "qa", "out", "--json", "--language", "nb").results()
-	steady, fickle := results[site.URL("/steady")], results[site.URL("/fickle")]
+	steady, varying := results[site.URL("/steady")], results[site.URL("/varying")]
 	if *steady.ScreenshotLikeness != 1 || *steady.TextLikeness != 1 || len(steady.Hints)+len(steady.NewScriptErrors) > 0 {
 		t.Errorf("the steady page has %+v", steady)
 	}
-	wantText(t, fmt.Sprint(fickle.Hints, fickle.NewScriptErrors), "text differs", "looks different", "anew is not defined")
-	wantText(t, u.read("out/qa/report.html"), `src="`+fickle.Captured, `src="`+fickle.Replayed)
-	wantText(t, u.read("out/qa/"+fickle.Captured)+u.read("out/qa/"+fickle.Replayed), "\xff\xd8")
+	wantText(t, fmt.Sprint(varying.Hints, varying.NewScriptErrors), "text differs", "looks different", "newError is not defined")
+	wantText(t, u.read("out/qa/report.html"), `src="`+varying.Captured, `src="`+varying.Replayed)
+	wantText(t, u.read("out/qa/"+varying.Captured)+u.read("out/qa/"+varying.Replayed), "\xff\xd8")
 }
 
 func TestQASamplesAndResumes(t *testing.T) {
@@ -142,7 +150,7 @@ func TestQASamplesAndResumes(t *testing.T) {
 	site := fixture.Serve(t, fixture.Files{"/5.png": hangOnce(fixture.PNG("5"))})
 	var file string
 	for n := range 6 {
-		file += foreignPage(site.URL(fmt.Sprint("/", n)), fmt.Sprintf("<img src=/%d.png>", n))
+		file += externalPage(site.URL(fmt.Sprint("/", n)), fmt.Sprintf("<img src=/%d.png>", n))
 	}
 	u.write("old.warc", file)
 	sample := u.run(exitIncomplete, "qa", "old.warc", "--mode", "classic", "--sample", "2", "--json").results()
@@ -173,7 +181,7 @@ func TestQASamplesAndResumes(t *testing.T) {
 
 func TestQASaysWhenItCheckedNothing(t *testing.T) {
 	u := newUser(t)
-	u.write("old.warc", foreignRecord(fixture.Serve(t, nil).URL("/a.txt"), "01-26", response(200, "text/plain", "Text")))
+	u.write("old.warc", externalRecord(fixture.Serve(t, nil).URL("/a.txt"), "01-26", response(200, "text/plain", "Text")))
 	u.write("notes.txt", "No archive")
 	u.run(exitOK, "qa", "old.warc", "--mode", "classic").says("No page was found")
 	u.run(exitCouldNotRun, "qa", "notes.txt", "--mode", "classic").says("no WARC")

@@ -12,11 +12,11 @@ var writeRelease = flag.String("write-release", "", "a new directory, for a coll
 
 // releasedCrawl reaches its site through a proxy, so that the URLs are the same on every run.
 func releasedCrawl(t *testing.T) (site *fixture.Site, args []string) {
-	site = fixture.Serve(t, shelf(4, nil))
+	site = fixture.Serve(t, listingSite(4, nil))
 	return site, quickCrawl("http://127.0.0.1:8/", "--proxy", site.URL(""), "--per-host", "1", "--allow-private")
 }
 
-// Each collection in testdata was stopped after three pages of its second harvest.
+// Each collection in testdata was stopped after three pages of its second crawl.
 func TestReleasedCollectionsOpenResumeAndExport(t *testing.T) {
 	t.Parallel()
 	if *writeRelease != "" {
@@ -31,6 +31,7 @@ func TestReleasedCollectionsOpenResumeAndExport(t *testing.T) {
 	for _, release := range []string{"v1"} {
 		t.Run(release, func(t *testing.T) {
 			u := newUser(t)
+			// Always a copy: SQLite leaves files beside a database, even one that it only reads.
 			if err := os.CopyFS(u.path("out"), os.DirFS("testdata/"+release)); err != nil {
 				t.Fatal(err)
 			}

@@ -20,7 +20,7 @@ func (c *reportCommand) Run(ctx context.Context, out *output) error {
 	if err != nil {
 		return err
 	}
-	out.result(tallyOf(summary))
-	out.say("%v.\nEach version of a page is counted.\nReport: %s", tallyOf(summary), filepath.Join(c.Dir, report.FileName))
+	out.result(pageCountsOf(summary))
+	out.say("%v.\nEach version of a page is counted.\nReport: %s", pageCountsOf(summary), filepath.Join(c.Dir, report.FileName))
 	return nil
 }

@@ -2,7 +2,7 @@ package main
 
 import "testing"
 
-func TestReportIsWrittenAnew(t *testing.T) {
+func TestReportIsWrittenAgain(t *testing.T) {
 	u := withCollection(t)
 	u.write("out/report.html", "spoilt")
 	wantText(t, u.run(exitOK, "report", "--json", "out").says("1 page: 1 complete.").stdout.String(), `"complete":1`)

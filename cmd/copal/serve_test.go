@@ -18,7 +18,8 @@ type runningServer struct {
 }
 
 func (u *user) serve(token string, more ...string) *runningServer {
-	s := &runningServer{invocation: u.start(append([]string{"serve", "--data", "data", "--listen", "127.0.0.1:0", "--allow-private", "--json"}, more...)...)}
+	args := []string{"serve", "--data", "data", "--listen", "127.0.0.1:0", "--allow-private", "--json"}
+	s := &runningServer{invocation: u.start(append(args, more...)...)}
 	var printed struct{ URL string }
 	fixture.Await(u.t, "the server", func() bool { return json.Unmarshal(s.stdout.Bytes(), &printed) == nil })
 	s.url, s.token, _ = strings.Cut(printed.URL, "/login?token=")
@@ -72,7 +73,8 @@ func TestJobsSurviveAKilledServer(t *testing.T) {
 		crawl, single = s.job("GET", "/jobs/"+crawl.ID, ""), s.job("GET", "/jobs/"+single.ID, "")
 		return crawl.State == "finished" && single.QA.State == "finished"
 	})
-	if wantHits(t, site, 1, "/0", "/2"); crawl.Progress.Done != 3 {
+	wantHits(t, site, 1, "/0", "/2")
+	if crawl.Progress.Done != 3 {
 		t.Errorf("the crawl: %+v", crawl)
 	}
 	s.drain(exitOK)

@@ -16,11 +16,12 @@ type setupCommand struct {
 }
 
 func (*setupCommand) Help() string {
-	return "Fetches through the npm client, into your cache directory. Examples:\n\n\tcopal setup\n\tcopal setup --tarball ruffle-rs-ruffle-0.6.0.tgz"
+	return "Fetches through the npm client, into your cache directory. Examples:\n\n" +
+		"\tcopal setup\n\tcopal setup --tarball ruffle-rs-ruffle-0.6.0.tgz"
 }
 
 func (c *setupCommand) Run(ctx context.Context, out *output) (verdict error) {
-	tell := func(name, path string, err error) {
+	show := func(name, path string, err error) {
 		line := struct {
 			Name    string `json:"name"`
 			Path    string `json:"path,omitempty"`
@@ -38,19 +39,19 @@ func (c *setupCommand) Run(ctx context.Context, out *output) (verdict error) {
 		}
 	}
 	chrome, err := browser.Find(c.Chrome)
-	tell("Chrome", chrome, err)
+	show("Chrome", chrome, err)
 	redis, err := queue.FindServer()
-	tell("Redis", redis, err)
+	show("Redis", redis, err)
 	for _, addon := range npmassets.All {
 		dir, installed := addon.Dir()
 		switch {
 		case installed:
-			tell(addon.Name, dir, nil)
+			show(addon.Name, dir, nil)
 		case len(c.Tarball) > 0:
-			tell(addon.Name, "", errors.New("not installed: give the file of `npm pack "+addon.Spec()+"`"))
+			show(addon.Name, "", errors.New("not installed: give the file of `npm pack "+addon.Spec()+"`"))
 		default:
 			out.say("Fetching %s...", addon.Spec())
-			tell(addon.Name, dir, addon.Fetch(ctx))
+			show(addon.Name, dir, addon.Fetch(ctx))
 		}
 	}
 	return cmp.Or(ctx.Err(), verdict)

@@ -12,13 +12,14 @@ import (
 
 type workerCommand struct {
 	Redis   string       `required:"" placeholder:"URL" env:"COPAL_REDIS" help:"The crawls' Redis: redis://, rediss:// or unix://."`
-	MinFree config.Bytes `default:"1GB" placeholder:"SIZE" help:"Take no pages while the temporary directory has less room than this (default: 1GB)."`
+	MinFree config.Bytes `default:"1GB" placeholder:"SIZE" help:"Capture no pages while the temporary directory has less room than this (default: 1GB)."`
 	config.Machine
 	metricsFlag
 }
 
 func (*workerCommand) Help() string {
-	return `Runs until it is stopped; SIGTERM lets it finish its pages first. With --workers 0 it needs no Chrome, and serves only classic crawls. Example:
+	return `Runs until it is stopped; SIGTERM lets it finish its pages first.
+With --workers 0 it needs no Chrome, and serves only classic crawls. Example:
 
 	copal worker --redis rediss://:PASSWORD@redis.example:6379 --metrics :9090`
 }
@@ -31,7 +32,7 @@ func (c *workerCommand) Run(ctx context.Context, out *output, signals *signals) 
 	if err := options.Validate(); err != nil {
 		return config.UsageErrorf("%w", err)
 	}
-	watcher, stop, err := c.watch(ctx, out)
+	monitor, stop, err := c.startMetrics(ctx, out)
 	if err != nil {
 		return err
 	}
@@ -41,10 +42,10 @@ func (c *workerCommand) Run(ctx context.Context, out *output, signals *signals) 
 		Redis: c.Redis, Options: options, MinFree: int64(c.MinFree), Drain: signals.drainOnTerm(),
 		OnPage: func(page *archive.Page) {
 			out.page(page)
-			watcher.Page(page)
+			monitor.Page(page)
 		},
 		OnStatus: func(s cluster.Status) {
-			watcher.Report(s.Trouble,
+			monitor.Report(s.Trouble,
 				metrics.Gauge{Name: "pages_running", Help: "Pages in flight.", Value: int64(s.Running)},
 				metrics.Gauge{Name: "crawls", Help: "Crawls being worked for.", Value: int64(s.Crawls)},
 				metrics.Gauge{Name: "files_unshipped", Help: "WARC files that are only on a worker.", Value: int64(s.PendingUploads)})

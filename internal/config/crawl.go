@@ -10,23 +10,23 @@ import (
 	"github.com/copal-archive/copal/internal/crawl/scope"
 )
 
-// Cluster says where pages are taken, and where their files go.
+// Cluster says where pages are captured, and where their files go.
 type Cluster struct {
-	Redis   string `own:"" group:"Cluster" placeholder:"URL" env:"COPAL_REDIS" help:"Share the pages with the workers on this Redis."`
-	Store   string `own:"path" group:"Cluster" placeholder:"DIR|s3://BUCKET/PREFIX" help:"Where finished WARC files go (default: the collection)."`
-	MinFree Bytes  `own:"" group:"Cluster" default:"1GB" placeholder:"SIZE" help:"Pause while the disk has less room than this (default: 1GB)."`
+	Redis   string `operator:"" group:"Cluster" placeholder:"URL" env:"COPAL_REDIS" help:"Share the pages with the workers on this Redis."`
+	Store   string `operator:"path" group:"Cluster" placeholder:"DIR|s3://BUCKET/PREFIX" help:"Where finished WARC files go (default: the collection)."`
+	MinFree Bytes  `operator:"" group:"Cluster" default:"1GB" placeholder:"SIZE" help:"Pause while the disk has less room than this (default: 1GB)."`
 }
 
 // A Crawl is all the settings of one.
 type Crawl struct {
 	Seeds
-	Output string       `own:"path" short:"o" placeholder:"DIR" help:"The collection to write, or to resume."`
+	Output string       `operator:"path" short:"o" placeholder:"DIR" help:"The collection to write, or to resume."`
 	Mode   capture.Mode `enum:"auto,browser,classic" default:"auto" help:"Which pages go to the browser: auto (those that need it), browser (all) or classic (none)."`
 	WACZ   bool         `help:"Pack the collection as a WACZ at the end."`
 
 	Scope       scope.Kind `group:"Scope" enum:"page,prefix,host,domain,any" default:"prefix" help:"How far from a seed: page, prefix, host, domain or any."`
-	Include     []Pattern  `group:"Scope" sep:"none" placeholder:"REGEXP" help:"Take pages that match too."`
-	Exclude     []Pattern  `group:"Scope" sep:"none" placeholder:"REGEXP" help:"Leave pages that match."`
+	Include     []Pattern  `group:"Scope" sep:"none" placeholder:"REGEXP" help:"Capture pages that match too."`
+	Exclude     []Pattern  `group:"Scope" sep:"none" placeholder:"REGEXP" help:"Skip pages that match."`
 	Depth       *int       `group:"Scope" placeholder:"N" help:"Links to follow from a seed (default: no limit)."`
 	ExtraHops   int        `group:"Scope" placeholder:"N" help:"Links to follow out of scope."`
 	Sitemaps    bool       `group:"Scope" default:"true" negatable:"" help:"Read the seeds' sitemaps and feeds (default: on)."`
@@ -47,10 +47,10 @@ type Crawl struct {
 	Robots   string        `group:"Politeness" enum:"obey,ignore" default:"obey" help:"What to do about robots.txt: obey or ignore."`
 	Retries  int           `group:"Politeness" default:"2" help:"Further tries of a page that may do better."`
 
-	Refresh    time.Duration `group:"Change" placeholder:"TIME" help:"Keep running, and take seeds, sitemaps and feeds again this often. No page is taken more often."`
-	RefreshMax time.Duration `group:"Change" placeholder:"TIME" help:"The longest wait before an unchanged page is taken again (default: 720h)."`
+	Refresh    time.Duration `group:"Change" placeholder:"TIME" help:"Keep running, and capture seeds, sitemaps and feeds again this often. No page is captured more often."`
+	RefreshMax time.Duration `group:"Change" placeholder:"TIME" help:"The longest wait before an unchanged page is captured again (default: 720h)."`
 	ChangeLog  []Address     `group:"Change" sep:"none" placeholder:"URL" help:"Poll this list of times and changed URLs."`
-	Recrawl    bool          `group:"Change" help:"Harvest a finished crawl again, and store what has changed."`
+	Recrawl    bool          `group:"Change" help:"Run a finished crawl again, and store what has changed."`
 
 	Page
 	Cluster
@@ -60,7 +60,7 @@ type Crawl struct {
 	Forms    []coordinator.Search `kong:"-"`
 }
 
-// Check returns a Mistake for the first setting that cannot be carried out. It starts nothing.
+// Check returns a UsageError for the first setting that cannot be carried out. It starts nothing.
 func (c *Crawl) Check() error {
 	switch least := min(c.Limit, c.HostLimit, c.ExtraHops, c.Retries, *cmp.Or(c.Depth, new(0))); {
 	case c.PerHost < 1:
@@ -76,7 +76,7 @@ func (c *Crawl) Check() error {
 	return err
 }
 
-func (c *Crawl) config() coordinator.Config {
+func (c *Crawl) coordinatorConfig() coordinator.Config {
 	cfg := coordinator.Config{
 		Scope: c.Scope, Depth: *cmp.Or(c.Depth, new(-1)), Sitemaps: c.Sitemaps, NotTraps: regexps(c.NotTrap), Searches: c.Forms,
 		Allowed:   regexps(c.AllowDoubtful),
@@ -94,7 +94,7 @@ func (c *Crawl) config() coordinator.Config {
 	return cfg
 }
 
-// Unseeded reports whether the crawl can only resume.
+// Unseeded reports whether the crawl has no seed, form or change log, and so can only resume.
 func (c *Crawl) Unseeded() bool { return c.Empty() && len(c.Forms)+len(c.ChangeLog) == 0 }
 
 // TrustedURLs returns the URLs that the job itself names.

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -16,7 +15,7 @@ import (
 
 const fileVersion = "1"
 
-// Parse returns the crawl that a stranger's job file asks for. It refuses the settings that are the operator's.
+// Parse returns the crawl that an untrusted user's job file asks for. It refuses the settings that are the operator's.
 func Parse(name string, text []byte) (*Crawl, error) {
 	c := new(Crawl)
 	parser := kong.Must(c, kong.NoDefaultHelp())
@@ -33,7 +32,7 @@ func Parse(name string, text []byte) (*Crawl, error) {
 	return c, nil
 }
 
-// Load adds the operator's job file to c, which the flags have filled. Those that were given on the command line stand.
+// Load adds the operator's job file to c, which the flags have filled. Those that were given on the command line win.
 func (c *Crawl) Load(path string, flags []*kong.Flag, given []*kong.Flag) error {
 	root, err := yamlfile.Read(path)
 	if err == nil {
@@ -48,7 +47,7 @@ func (c *Crawl) Load(path string, flags []*kong.Flag, given []*kong.Flag) error 
 type reader struct {
 	crawl        *Crawl
 	flags, given []*kong.Flag
-	dir          string // against which paths are resolved; "" for a stranger's file
+	dir          string // against which paths are resolved; "" for an untrusted user's file
 }
 
 func (r *reader) read(root yamlfile.Node) error {
@@ -72,10 +71,16 @@ func (r *reader) read(root yamlfile.Node) error {
 			}
 		}
 	}
-	return cmp.Or(each(fields, "seeds", r.addSeed), each(fields, "forms", r.addForm), each(fields, "metadata", r.addMetadata))
+	if err := each(fields, "seeds", r.addSeed); err != nil {
+		return err
+	}
+	if err := each(fields, "forms", r.addForm); err != nil {
+		return err
+	}
+	return each(fields, "metadata", r.addMetadata)
 }
 
-// each shows use every member of a list, if the key is there.
+// each calls use for every member of a list, if the key is there.
 func each(fields map[string]yamlfile.Node, key string, use func(yamlfile.Node) error) error {
 	if list, ok := fields[key]; ok {
 		for _, member := range list.List() {
@@ -88,7 +93,7 @@ func each(fields map[string]yamlfile.Node, key string, use func(yamlfile.Node) e
 }
 
 func (r *reader) set(flag *kong.Flag, node yamlfile.Node) error {
-	if flag.Tag.Has("own") && r.dir == "" {
+	if flag.Tag.Has("operator") && r.dir == "" {
 		return node.Errorf("%s is for whoever runs the server to set: take it out", flag.Name)
 	}
 	values := []yamlfile.Node{node}
@@ -102,21 +107,23 @@ func (r *reader) set(flag *kong.Flag, node yamlfile.Node) error {
 		}
 		switch {
 		case flag.Enum != "":
-			if text = strings.ToLower(text); !flag.EnumMap()[text] {
+			text = strings.ToLower(text)
+			if !flag.EnumMap()[text] {
 				return value.Errorf("%s must be one of %s, not %.60q", flag.Name, strings.Join(flag.EnumSlice(), ", "), text)
 			}
 		case flag.IsBool():
 			text = strings.NewReplacer("on", "true", "off", "false").Replace(strings.ToLower(text))
 		case isCount(flag):
 			n, err := strconv.ParseUint(text, 10, 31) // or 010 would be eight
-			if text = strconv.FormatUint(n, 10); err != nil {
+			if err != nil {
 				return value.Errorf("write %s in digits alone, as 0 or 1000", flag.Name)
 			}
+			text = strconv.FormatUint(n, 10)
 		case flag.Target.Type() == reflect.TypeFor[time.Duration]():
 			if span, err := time.ParseDuration(text); err != nil || span < 0 {
 				return value.Errorf("write %s in ms, s, m or h, as 500ms, 1h30m or 48h", flag.Name)
 			}
-		case flag.Tag.Get("own") == "path":
+		case flag.Tag.Get("operator") == "path":
 			text = r.path(text)
 		}
 		if err := flag.Parse(kong.ScanAsType(kong.FlagValueToken, text), flag.Target); err != nil {

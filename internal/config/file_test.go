@@ -28,14 +28,16 @@ func TestTheManualsExampleIsRead(t *testing.T) {
 	if err := c.Load("jobs/job.yaml", parser.Model.Flags, nil); err != nil {
 		t.Fatal(err)
 	}
-	got := fmt.Sprintln(c.Output, c.File, c.Scope, c.Exclude, c.LinkedFiles, c.Sitemaps, c.Given(), *c.Listed[1].Own.Depth, c.Forms[0].Terms, c.Metadata["subject"])
-	const want = `jobs/elections jobs/more-seeds.csv host [/print/ \?share=] false true [https://example.org/ https://news.example/politics/] 2 [amber copal resin] elections; parties` + "\n"
+	got := fmt.Sprintln(c.Output, c.File, c.Scope, c.Exclude, c.LinkedFiles, c.Sitemaps, c.Given(),
+		*c.Listed[1].Overrides.Depth, c.Forms[0].Terms, c.Metadata["subject"])
+	const want = `jobs/elections jobs/more-seeds.csv host [/print/ \?share=] false true ` +
+		`[https://example.org/ https://news.example/politics/] 2 [amber copal resin] elections; parties` + "\n"
 	if got != want || c.Delay != 2*time.Second || c.Check() != nil {
 		t.Errorf("got  %swant %s%v", got, want, c.Check())
 	}
 }
 
-func TestMistakesNameTheirLineAndTheFix(t *testing.T) {
+func TestErrorsNameTheirLineAndTheFix(t *testing.T) {
 	for text, want := range map[string]string{
 		"depth: 1\nexlude: a": `:2: there is no key "exlude" here: did you mean "exclude"?`,
 		"scope: site":         ":1: scope must be one of page, prefix",
@@ -57,5 +59,15 @@ func TestMistakesNameTheirLineAndTheFix(t *testing.T) {
 		if _, err := Parse("job", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
+	}
+}
+
+func TestMetadataKeysBecomeWarcinfoFields(t *testing.T) {
+	c, err := Parse("job", []byte("metadata: {is-part-of: Elections}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := c.Metadata["isPartOf"]; got != "Elections" {
+		t.Errorf("isPartOf is %q", got)
 	}
 }

@@ -1,5 +1,5 @@
 // Package config holds what a person asks of Copal. Each setting is at once a flag and a key of a
-// job file. One tagged `own` reaches into this machine, and is for the operator alone to give.
+// job file. One tagged `operator` reaches into this machine, and is for the operator alone to give.
 package config
 
 import (
@@ -16,11 +16,11 @@ import (
 
 // Machine holds the settings that each worker has for itself.
 type Machine struct {
-	Workers *int   `own:"" group:"Browser" placeholder:"N" help:"Pages in the browser at once (default: two per core, 16 at most)."`
-	Chrome  string `own:"" group:"Browser" placeholder:"PATH" env:"COPAL_CHROME" help:"The Chrome to use (default: the best one installed)."`
-	Proxy   string `own:"" group:"Requests" placeholder:"URL" help:"An upstream proxy: http://, https:// or socks5://."`
+	Workers *int   `operator:"" group:"Browser" placeholder:"N" help:"Pages in the browser at once (default: two per core, 16 at most)."`
+	Chrome  string `operator:"" group:"Browser" placeholder:"PATH" env:"COPAL_CHROME" help:"The Chrome to use (default: the best one installed)."`
+	Proxy   string `operator:"" group:"Requests" placeholder:"URL" help:"An upstream proxy: http://, https:// or socks5://."`
 
-	Profile []string `own:"path" group:"Logins" sep:"none" placeholder:"FILE" help:"Be logged in, by a file from \"copal login\" or a cookies.txt."`
+	Profile []string `operator:"path" group:"Logins" sep:"none" placeholder:"FILE" help:"Be logged in, by a file from \"copal login\" or a cookies.txt."`
 }
 
 // Options leaves to package capture what is not set.
@@ -32,16 +32,16 @@ func (m *Machine) Options(log *slog.Logger) capture.Options {
 	return options
 }
 
-// Idle reports whether this machine is to take no pages.
+// Idle reports whether this machine is to capture no pages.
 func (m *Machine) Idle() bool { return m.Workers != nil && *m.Workers == 0 }
 
-// Page says how each page is taken.
+// Page says how each page is captured.
 type Page struct {
 	Machine
 	Viewport        Viewport      `group:"Browser" placeholder:"WxH" help:"The window's size (default: 1280x720)."`
 	Mobile          bool          `group:"Browser" help:"Be a phone."`
 	Behaviors       []string      `group:"Browser" placeholder:"NAME" help:"Which to run, of consent, scroll, play, flash and explore; or none (default: all)."`
-	BehaviorFile    []string      `own:"path" group:"Browser" sep:"none" placeholder:"FILE" help:"Your own behavior: rules in YAML, or a .js file."`
+	BehaviorFile    []string      `operator:"path" group:"Browser" sep:"none" placeholder:"FILE" help:"Your own behavior: rules in YAML, or a .js file."`
 	BehaviorTimeout time.Duration `group:"Browser" placeholder:"TIME" help:"For each behavior on a page (default: 45s)."`
 	Repeats         int           `group:"Browser" placeholder:"N" help:"How often one feed or control is asked for more (default: 100)."`
 
@@ -49,13 +49,13 @@ type Page struct {
 	UserAgent       string        `group:"Requests" placeholder:"TEXT" help:"Instead of Chrome's with a Copal token."`
 	Header          []string      `group:"Requests" short:"H" sep:"none" placeholder:"'NAME: VALUE'" help:"Send this too. Authorization and Cookie go only to the seeds' origins."`
 	Block           []Pattern     `group:"Requests" sep:"none" placeholder:"REGEXP" help:"Do not request URLs that match."`
-	AllowPrivate    bool          `own:"" group:"Requests" help:"Permit private, loopback and link-local addresses."`
+	AllowPrivate    bool          `operator:"" group:"Requests" help:"Permit private, loopback and link-local addresses."`
 	PageTimeout     time.Duration `group:"Requests" placeholder:"TIME" help:"For one page; downloads that make progress may outlast it (default: 2m)."`
-	ResponseTimeout time.Duration `group:"Requests" placeholder:"TIME" help:"For an answer to begin, or a body to move on (default: 30s)."`
+	ResponseTimeout time.Duration `group:"Requests" placeholder:"TIME" help:"For a response to begin, or a body to move on (default: 30s)."`
 
-	Mask                bool      `own:"" group:"Logins" default:"true" negatable:"" help:"Mask a login's cookies and tokens in the records (default: on)."`
-	InsecureCredentials bool      `own:"" group:"Logins" help:"Send credentials even where the certificate is broken."`
-	AllowDoubtful       []Pattern `own:"" group:"Logins" sep:"none" placeholder:"PATTERN" help:"Send these doubtful links and requests with the login: a pattern from the summary, or a regular expression."`
+	Mask                bool      `operator:"" group:"Logins" default:"true" negatable:"" help:"Mask a login's cookies and tokens in the records (default: on)."`
+	InsecureCredentials bool      `operator:"" group:"Logins" help:"Send credentials even where the certificate is broken."`
+	AllowDoubtful       []Pattern `operator:"" group:"Logins" sep:"none" placeholder:"PATTERN" help:"Send these doubtful links and requests with the login: a pattern from the summary, or a regular expression."`
 
 	MaxSize     Bytes         `group:"What to keep" placeholder:"SIZE" help:"Of one response (default: 20GB)."`
 	Media       capture.Media `group:"What to keep" enum:"best,all,none" default:"best" help:"Which renditions of video and audio: best, all or none."`
@@ -67,10 +67,10 @@ type Page struct {
 	PDF         bool          `group:"What to keep" help:"Keep the page as a PDF."`
 	DOM         bool          `group:"What to keep" help:"Keep the page's markup as its scripts left it."`
 	Operator    string        `group:"What to keep" placeholder:"NAME" help:"Who is archiving, for the WARC files' warcinfo."`
-	DedupeFrom  []string      `own:"path" group:"What to keep" sep:"none" placeholder:"DIR" help:"Store no payload that this other collection has."`
+	DedupeFrom  []string      `operator:"path" group:"What to keep" sep:"none" placeholder:"DIR" help:"Store no payload that this other collection has."`
 }
 
-// IsLoggedIn reports whether pages are taken in someone's name.
+// IsLoggedIn reports whether pages are captured with a login or a credential header.
 func (p *Page) IsLoggedIn() bool {
 	return len(p.Profile) > 0 || slices.ContainsFunc(p.Header, func(field string) bool {
 		name, _, _ := strings.Cut(field, ":")
@@ -78,7 +78,7 @@ func (p *Page) IsLoggedIn() bool {
 	})
 }
 
-// Options returns a Mistake for a setting that capture would refuse.
+// Options returns a UsageError for a setting that capture would refuse.
 func (p *Page) Options(mode capture.Mode, log *slog.Logger) (capture.Options, error) {
 	o := p.Machine.Options(log)
 	o.Mode, o.Width, o.Height, o.Mobile = mode, p.Viewport.Width, p.Viewport.Height, p.Mobile

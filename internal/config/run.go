@@ -17,32 +17,32 @@ import (
 type RunOptions struct {
 	Log       *slog.Logger
 	OnPage    func(*archive.Page, coordinator.Progress)
-	OnStatus  func(coordinator.Status) // hears of the crawl about once a second
+	OnStatus  func(coordinator.Status) // is called about once a second
 	Watch     func(capture.Glimpse)
 	OnBadSeed func(error)
 	Drain     <-chan struct{}   // once closed, no more pages start, and the run ends with those in flight
 	Browser   *capture.Capturer // whose Chrome is to be shared, if any
 
 	Untrusted bool // the seeds are not the operator's, so none may be a private address
-	Single    bool // the seeds are a curator's single pages: they go ahead of crawls, and are taken anew each time
+	Single    bool // the seeds are a curator's single pages: they go ahead of crawls, and are captured again each time
 }
 
 // Run works until the crawl is finished, drained or ctx ends. Another Run goes on from there.
-func (c *Crawl) Run(ctx context.Context, s RunOptions) (progress coordinator.Progress, err error) {
-	options, err := c.Options(c.Mode, s.Log)
+func (c *Crawl) Run(ctx context.Context, run RunOptions) (progress coordinator.Progress, err error) {
+	options, err := c.Options(c.Mode, run.Log)
 	if err != nil {
 		return progress, err
 	}
 	maps.Copy(options.Archive.Info, c.Metadata)
-	options.Archive.Store, options.Archive.LazyIndex, options.Watch = c.Store, true, s.Watch
-	seeds, err := c.Open(s.OnBadSeed)
+	options.Archive.Store, options.Archive.LazyIndex, options.Watch = c.Store, true, run.Watch
+	seeds, err := c.Open(run.OnBadSeed)
 	if err != nil {
 		return progress, err
 	}
-	cfg := c.config()
-	cfg.Log, cfg.OnPage, cfg.OnStatus, cfg.Drain, cfg.Single = s.Log, s.OnPage, s.OnStatus, s.Drain, s.Single
+	cfg := c.coordinatorConfig()
+	cfg.Log, cfg.OnPage, cfg.OnStatus, cfg.Drain, cfg.Single = run.Log, run.OnPage, run.OnStatus, run.Drain, run.Single
 	var trusted []string
-	if !s.Untrusted {
+	if !run.Untrusted {
 		trusted = c.TrustedURLs()
 	}
 	if c.Redis != "" {
@@ -53,7 +53,7 @@ func (c *Crawl) Run(ctx context.Context, s RunOptions) (progress coordinator.Pro
 	if c.Idle() {
 		options.Mode = capture.Classic // it needs no Chrome
 	}
-	capturer, err := cmp.Or(s.Browser, new(capture.Capturer)).Sibling(ctx, c.Output, options)
+	capturer, err := cmp.Or(run.Browser, new(capture.Capturer)).Sibling(ctx, c.Output, options)
 	if err != nil {
 		return progress, err
 	}
@@ -70,7 +70,7 @@ func (c *Crawl) Run(ctx context.Context, s RunOptions) (progress coordinator.Pro
 	return coordinator.Run(ctx, capturer.Collection(), seeds, capturer.Capture, cfg)
 }
 
-// OfSinglePages returns the crawl that takes just these pages, as `copal capture` does.
+// OfSinglePages returns the crawl that captures just these pages, as `copal capture` does.
 func OfSinglePages(seeds Seeds, mode capture.Mode, page Page, where Cluster, output string) *Crawl {
 	const all = 1 << 20
 	return &Crawl{Seeds: seeds, Mode: mode, Page: page, Cluster: where, Output: output, Scope: scope.Page, PerHost: all}

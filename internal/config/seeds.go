@@ -13,7 +13,7 @@ import (
 // Seeds name the URLs to start from.
 type Seeds struct {
 	URLs []Address `arg:"" optional:"" name:"url" sep:"none" help:"With no scheme, https is tried and then http."`
-	File string    `own:"path" short:"f" placeholder:"FILE" help:"Read URLs from a list or a CSV file; - for standard input."`
+	File string    `operator:"path" short:"f" placeholder:"FILE" help:"Read URLs from a list or a CSV file; - for standard input."`
 
 	Listed []scope.Seed `kong:"-"` // in a job file
 }
@@ -29,7 +29,7 @@ func (s *Seeds) given() []scope.Seed {
 	return append(all, s.Listed...)
 }
 
-// Given returns the seeds that a person typed, and so vouches for. Those of a list may be anyone's.
+// Given returns the seeds that a person typed, which are therefore trusted. Those of a list may be anyone's.
 func (s *Seeds) Given() (urls []string) {
 	for _, seed := range s.given() {
 		urls = append(urls, seed.URL.String())
@@ -37,7 +37,7 @@ func (s *Seeds) Given() (urls []string) {
 	return urls
 }
 
-// Open returns the seeds, which can be read once. Bad lines are shown to onBad, and passed over.
+// Open returns the seeds, which can be read once. Bad lines are passed to onBad, and skipped.
 func (s *Seeds) Open(onBad func(error)) (_ iter.Seq2[scope.Seed, error], err error) {
 	given, file := s.given(), os.Stdin
 	if s.File != "-" && s.File != "" {
@@ -62,7 +62,10 @@ func (s *Seeds) Open(onBad func(error)) (_ iter.Seq2[scope.Seed, error], err err
 			}
 			if _, bad := errors.AsType[*seeds.BadLine](err); bad {
 				onBad(err)
-			} else if found = true; !yield(scope.Seed{URL: seed.URL}, err) {
+				continue
+			}
+			found = true
+			if !yield(scope.Seed{URL: seed.URL}, err) {
 				return
 			}
 		}

@@ -17,7 +17,7 @@ type UsageError struct{ error }
 // UsageErrorf makes one.
 func UsageErrorf(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
 
-func (m UsageError) Unwrap() error { return m.error }
+func (e UsageError) Unwrap() error { return e.error }
 
 // A Viewport is written as 1280x720.
 type Viewport struct{ Width, Height int }
@@ -36,7 +36,8 @@ type Bytes int64
 
 func (b *Bytes) UnmarshalText(text []byte) error {
 	n, err := humanize.ParseBytes(string(text))
-	if *b = Bytes(n); err != nil || *b < 0 || strings.Contains(string(text), ",") { // 1,5GB would be read as 15
+	*b = Bytes(n)
+	if err != nil || *b < 0 || strings.Contains(string(text), ",") { // 1,5GB would be read as 15
 		return fmt.Errorf("%q is no size: write it as 500MB or 1.5GB", text)
 	}
 	return nil
@@ -48,7 +49,8 @@ type Pattern struct{ *regexp.Regexp }
 func (p *Pattern) UnmarshalText(text []byte) (err error) {
 	if len(text) == 0 {
 		return fmt.Errorf("an empty pattern would match every URL")
-	} else if strings.ContainsAny(string(text), "“”‘’") || strings.Contains(string(text), ", ") {
+	}
+	if strings.ContainsAny(string(text), "“”‘’") || strings.Contains(string(text), ", ") {
 		return fmt.Errorf("%.60q would match no URL: use 'straight quotes', and give each pattern by itself", text)
 	}
 	p.Regexp, err = regexp.Compile(string(text))

@@ -36,7 +36,7 @@ type localDispatcher struct {
 type localLimits struct {
 	tasks    int // that may be out at once
 	fetching int // of those, that make requests at once
-	perHost  int // of those, on one host; 0 to give hosts no thought
+	perHost  int // of those, on one host; 0 for no limit
 }
 
 // startLocalDispatcher returns one that runs until close is called.

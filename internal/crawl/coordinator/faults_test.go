@@ -98,7 +98,7 @@ func TestLosingRedis(t *testing.T) {
 				defer server.Close()
 				cfg.Redis = "unix://" + redisSocket()
 			}
-			ctx, cancel := bounded(t)
+			ctx, cancel := withDeadline(t)
 			defer cancel()
 			got, err := Run(ctx, collection, seeds(root), w.capture, cfg)
 			if c.wantErr == "" {
@@ -152,7 +152,7 @@ func crawlUntilKilled(dir string) {
 
 func TestResumeAfterKills(t *testing.T) {
 	dir := t.TempDir()
-	ctx, cancel := bounded(t)
+	ctx, cancel := withDeadline(t)
 	defer cancel()
 	for range 3 {
 		child := exec.CommandContext(ctx, os.Args[0])

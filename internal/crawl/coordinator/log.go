@@ -90,5 +90,6 @@ func (l *crawlLog) close() error {
 	if l == nil {
 		return nil
 	}
-	return cmp.Or(l.flush(), l.file.Close())
+	flushErr := l.flush()
+	return cmp.Or(flushErr, l.file.Close())
 }

@@ -60,8 +60,8 @@ func reachable(t *testing.T, w *web, from []string, cfg Config) []string {
 	return slices.Collect(maps.Keys(all))
 }
 
-// watchLimits makes pages take uneven times, so that results come out of order, and checks the limits meanwhile.
-func watchLimits(t *testing.T, random *rand.Rand, cfg Config) func(context.Context, capture.Request, *capture.Result) error {
+// checkLimits makes pages take uneven times, so that results come out of order, and checks the limits meanwhile.
+func checkLimits(t *testing.T, random *rand.Rand, cfg Config) func(context.Context, capture.Request, *capture.Result) error {
 	var mu sync.Mutex
 	byHost, total := map[string]int{}, 0
 	count := func(host string, change int) time.Duration {
@@ -100,7 +100,7 @@ func TestInterruptedCrawlsOfRandomWebs(t *testing.T) {
 				Scope: pick(random, scope.Page, scope.Prefix, scope.Prefix, scope.Host, scope.Domain, scope.Any, scope.Any),
 				Depth: pick(random, -1, 2, 3, 4), PerHost: 1 + random.IntN(4), Concurrency: 1 + random.IntN(8), NoBrowser: graph%2 == 0,
 			}
-			w.during = watchLimits(t, rand.New(rand.NewPCG(graph, 1)), cfg)
+			w.during = checkLimits(t, rand.New(rand.NewPCG(graph, 1)), cfg)
 			collection := newCollection(t)
 			for range random.IntN(5) {
 				earlier := cfg
@@ -118,7 +118,7 @@ func TestInterruptedCrawlsOfRandomWebs(t *testing.T) {
 
 // interrupt cancels a crawl once it has done so many pages.
 func interrupt(t *testing.T, w *web, collection *archive.Collection, cfg Config, from []string, pages int) {
-	ctx, cancel := bounded(t)
+	ctx, cancel := withDeadline(t)
 	defer cancel()
 	before := len(w.captured)
 	reported := before

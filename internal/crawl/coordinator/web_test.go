@@ -111,15 +111,15 @@ func openCollection(t testing.TB, dir string) *archive.Collection {
 	return collection
 }
 
-// bounded turns a crawl that hangs into one that fails.
-func bounded(t testing.TB) (context.Context, context.CancelFunc) {
+// withDeadline turns a crawl that hangs into one that fails.
+func withDeadline(t testing.TB) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(t.Context(), 2*time.Minute)
 }
 
 // crawl runs a crawl that must end well.
 func (w *web) crawl(t testing.TB, collection *archive.Collection, cfg Config, from ...string) Progress {
 	t.Helper()
-	ctx, cancel := bounded(t)
+	ctx, cancel := withDeadline(t)
 	defer cancel()
 	progress, err := Run(ctx, collection, seeds(from...), w.capture, cfg)
 	must(t, err)

@@ -45,8 +45,8 @@ func (tx *Tx) addURL(ctx context.Context, u *weburl.URL, p path) error {
 		FROM frontier_urls u LEFT JOIN frontier_reach r ON r.url = u.id AND r.scope = ?
 		WHERE u.key = ?`, string(p.scope), key).Scan(&id, &depth, &state, &due, &trapCandidate, &depthInScope)
 	if err == nil && trapCandidate && p.staleReferer == nil {
-		if err = tx.requeue(ctx, `id = ? AND state = 'cut'`, id); err == nil {
-			err = tx.exec(ctx, `UPDATE frontier_urls SET suspect = NULL WHERE id = ?`, id)
+		if err := tx.clearTrapCandidate(ctx, id); err != nil {
+			return err
 		}
 		if state == "cut" {
 			state = "queued"
@@ -68,6 +68,14 @@ func (tx *Tx) addURL(ctx context.Context, u *weburl.URL, p path) error {
 		return err
 	}
 	return tx.exec(ctx, `REPLACE INTO frontier_reach VALUES (?, ?, ?, ?)`, id, string(p.scope), p.depth, due)
+}
+
+// clearTrapCandidate is for a URL that a page with new content leads to. If it was cut, it is queued again.
+func (tx *Tx) clearTrapCandidate(ctx context.Context, id int64) error {
+	if err := tx.requeue(ctx, `id = ? AND state = 'cut'`, id); err != nil {
+		return err
+	}
+	return tx.exec(ctx, `UPDATE frontier_urls SET suspect = NULL WHERE id = ?`, id)
 }
 
 func (tx *Tx) enqueue(ctx context.Context, u *weburl.URL, key string, p path) (id int64, err error) {

@@ -36,7 +36,7 @@ const (
 	withheldMark = "?"
 )
 
-// Finish ends a lease. The links are for Follow to judge.
+// Finish ends a lease. The links are stored for Follow.
 func (tx *Tx) Finish(ctx context.Context, lease Lease, result Result) error {
 	updated, err := tx.result(ctx, `
 		UPDATE frontier_urls SET state = 'done', outcome = ?, bytes = bytes + ?, routed = ?, failures = 0, visit = id,

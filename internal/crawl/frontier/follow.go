@@ -108,7 +108,7 @@ func (tx *Tx) followLink(ctx context.Context, link string, p path) error {
 		}
 		p.role = Index
 		p.staleReferer = nil
-		follows = p.scope.Spreads() && !tx.options.Policy.Excludes(u)
+		follows = p.scope.IsMultiPage() && !tx.options.Policy.Excludes(u)
 	} else {
 		p.role = ""
 		p.scope, follows = tx.options.Policy.Step(p.scope, u, p.depth)

@@ -30,7 +30,7 @@ type Options struct {
 
 	Allowed []*regexp.Regexp // doubtful links that the operator allows
 
-	// OnQueue hears of each change in the number of URLs that Lease can give for
+	// OnQueue is called for each change in the number of URLs that Lease can give for
 	// a host, starting with those that Open finds. It must not call the frontier.
 	OnQueue func(host string, change int)
 }
@@ -43,7 +43,7 @@ type Frontier struct {
 	err error // of the Update that failed
 }
 
-// Open opens or makes the frontier of the collection in dir, and takes back the leases of an earlier run.
+// Open opens or makes the frontier of the collection in dir, and releases the leases of an earlier run.
 func Open(ctx context.Context, dir string, options Options) (*Frontier, error) {
 	if options.Depth < 0 {
 		options.Depth = math.MaxInt32
@@ -107,7 +107,7 @@ func (tx *Tx) loadCaches(ctx context.Context) error {
 	return tx.queryCounts(ctx, func(group string, _ int) { tx.needsBrowser[group] = true }, `SELECT name, 0 FROM frontier_disproved`)
 }
 
-// noteRules has every link and every dropped URL judged anew, if the rules are not those of the last run.
+// noteRules has every link and every dropped URL checked again, if the rules are not those of the last run.
 func (tx *Tx) noteRules(ctx context.Context) error {
 	var last string
 	rules := fmt.Sprintf("%v %q", &tx.options.Policy, tx.options.NotTraps)
@@ -137,7 +137,7 @@ func (f *Frontier) ID() string { return f.id }
 func (f *Frontier) Outcomes() map[archive.Outcome]int { return maps.Clone(f.tx.outcomes) }
 
 // Update runs change as one transaction, which ctx does not cut short. If it fails,
-// OnQueue has heard of changes that were undone, so every later Update fails too.
+// OnQueue has been told of changes that were undone, so every later Update fails too.
 func (f *Frontier) Update(ctx context.Context, change func(*Tx) error) error {
 	if f.err != nil {
 		return f.err

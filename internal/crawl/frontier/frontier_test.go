@@ -53,8 +53,8 @@ func (f fixture) seed(urls ...string) {
 	must(f.t, f.AddSeeds(f.t.Context(), parsed(slices.Values(urls)), scope.Prefix))
 }
 
-// take leases the next URL of a.test, which must have the given path.
-func (f fixture) take(want string) (lease Lease) {
+// leaseNext leases the next URL of a.test, which must have the given path.
+func (f fixture) leaseNext(want string) (lease Lease) {
 	f.t.Helper()
 	must(f.t, f.Update(f.t.Context(), func(tx *Tx) (err error) {
 		lease, err = tx.Lease(f.t.Context(), "a.test", 0)
@@ -89,12 +89,12 @@ func (f fixture) wantQueued(want int) {
 func TestBreadthFirstAndFragments(t *testing.T) {
 	f := open(t, t.TempDir(), -1)
 	f.seed("http://a.test/#top", "http://a.test/#again")
-	f.finish(f.take("/#top"), "", "/a#one", "/a#two", "/b", "/")
-	f.finish(f.take("/a"), "", "/a/deep")
+	f.finish(f.leaseNext("/#top"), "", "/a#one", "/a#two", "/b", "/")
+	f.finish(f.leaseNext("/a"), "", "/a/deep")
 	f.seed("http://a.test/late")
-	f.take("/late")
-	f.take("/b")
-	if lease := f.take("/a/deep"); lease.Referer != "http://a.test/a" || lease.Depth != 2 {
+	f.leaseNext("/late")
+	f.leaseNext("/b")
+	if lease := f.leaseNext("/a/deep"); lease.Referer != "http://a.test/a" || lease.Depth != 2 {
 		t.Errorf("got %+v", lease)
 	}
 	f.wantQueued(0)
@@ -103,30 +103,30 @@ func TestBreadthFirstAndFragments(t *testing.T) {
 func TestAShorterPathReopensTheLinksOfACapturedPage(t *testing.T) {
 	f := open(t, t.TempDir(), 2)
 	f.seed("http://a.test/slow", "http://a.test/fast")
-	slow := f.take("/slow")
-	f.finish(f.take("/fast"), "", "/detour")
-	f.finish(f.take("/detour"), "", "/shared")
-	f.finish(f.take("/shared"), "", "/leaf")
+	slow := f.leaseNext("/slow")
+	f.finish(f.leaseNext("/fast"), "", "/detour")
+	f.finish(f.leaseNext("/detour"), "", "/shared")
+	f.finish(f.leaseNext("/shared"), "", "/leaf")
 	f.wantQueued(0)
 	f.finish(slow, "", "/shared")
-	f.take("/leaf")
+	f.leaseNext("/leaf")
 }
 
 func TestAWiderScopeReopensTheLinksOfACapturedPage(t *testing.T) {
 	f := open(t, t.TempDir(), -1)
 	f.seed("http://a.test/docs/")
-	f.finish(f.take("/docs/"), "", "/about")
+	f.finish(f.leaseNext("/docs/"), "", "/about")
 	f.wantQueued(0)
 	f.seed("http://a.test/")
-	f.finish(f.take("/"), "", "/docs/")
-	f.take("/about")
+	f.finish(f.leaseNext("/"), "", "/docs/")
+	f.leaseNext("/about")
 }
 
-func TestARedirectCoversItsTarget(t *testing.T) {
+func TestARedirectCountsForItsTarget(t *testing.T) {
 	f := open(t, t.TempDir(), -1)
 	f.seed("http://a.test/docs")
-	f.finish(f.take("/docs"), "http://a.test/docs/", "/docs/", "/outside", "/docs/old", "/docs/new")
-	old := f.take("/docs/old")
+	f.finish(f.leaseNext("/docs"), "http://a.test/docs/", "/docs/", "/outside", "/docs/old", "/docs/new")
+	old := f.leaseNext("/docs/old")
 	if old.Referer != "http://a.test/docs/" {
 		t.Errorf("the referer is %s", old.Referer)
 	}
@@ -138,12 +138,12 @@ func TestOpenTakesLeasesBack(t *testing.T) {
 	dir := t.TempDir()
 	f := open(t, dir, -1)
 	f.seed("http://a.test/")
-	stale := f.take("/")
+	stale := f.leaseNext("/")
 	must(t, f.Close())
 
 	f = open(t, dir, -1)
 	f.wantQueued(1)
-	if lease := f.take("/"); lease.Attempt != 2 {
+	if lease := f.leaseNext("/"); lease.Attempt != 2 {
 		t.Errorf("attempt %d", lease.Attempt)
 	}
 	if f.Update(t.Context(), func(tx *Tx) error { return tx.Finish(t.Context(), stale, Result{Page: &archive.Page{}}) }) == nil {
@@ -155,8 +155,8 @@ func TestOpenTakesLeasesBack(t *testing.T) {
 func TestEveryStatementUsesAnIndex(t *testing.T) {
 	f := open(t, t.TempDir(), -1)
 	f.seed("http://a.test/")
-	f.finish(f.take("/"), "http://a.test/home", "/a", "/b")
-	f.finish(f.take("/a"), "http://a.test/b")
+	f.finish(f.leaseNext("/"), "http://a.test/home", "/a", "/b")
+	f.finish(f.leaseNext("/a"), "http://a.test/b")
 	for query := range f.tx.prepared {
 		if strings.Contains(query, "visit IS NOT NULL)") || strings.Contains(query, "'excluded')") {
 			continue // run once, when the rules change

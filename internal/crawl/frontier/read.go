@@ -67,7 +67,7 @@ func Traps(ctx context.Context, dir string) (traps []Trap, err error) {
 	return traps, err
 }
 
-// SeedTotals shows each seed of the crawl in dir to each, in the order they were given.
+// SeedTotals calls each for every seed of the crawl in dir, in the order they were given.
 // A page that several seeds lead to counts for the first.
 func SeedTotals(ctx context.Context, dir string, each func(SeedTotal)) error {
 	var total SeedTotal

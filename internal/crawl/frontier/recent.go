@@ -8,7 +8,7 @@ import (
 
 const maxRecent = 100_000
 
-// recentLinks spares the database the links that stand on every page of a site.
+// recentLinks saves database lookups for the links that are on every page of a site.
 type recentLinks struct {
 	depths map[[2]uint64]int32 // by two hashes, so that no link is ever taken for another
 	seeds  [2]maphash.Seed
@@ -27,8 +27,8 @@ func (r *recentLinks) add(link string, p path) bool {
 	} else if len(r.depths) == maxRecent {
 		clear(r.depths)
 	}
-	met := scopedLink{p.scope, link, p.staleReferer != nil}
-	key := [2]uint64{maphash.Comparable(r.seeds[0], met), maphash.Comparable(r.seeds[1], met)}
+	entry := scopedLink{p.scope, link, p.staleReferer != nil}
+	key := [2]uint64{maphash.Comparable(r.seeds[0], entry), maphash.Comparable(r.seeds[1], entry)}
 	if depth, ok := r.depths[key]; ok && int(depth) <= p.depth {
 		return false
 	}

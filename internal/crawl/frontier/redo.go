@@ -6,7 +6,7 @@ import (
 	"github.com/copal-archive/copal/archive"
 )
 
-// RequeueGroup queues anew the pages of a routing group that were captured without a browser.
+// RequeueGroup queues again the pages of a routing group that were captured without a browser.
 // Finish does so with any that come later.
 func (tx *Tx) RequeueGroup(ctx context.Context, group string) error {
 	tx.needsBrowser[group] = true

@@ -95,8 +95,12 @@ func (tx *Tx) QueueDue(ctx context.Context, now time.Time) (next time.Time, err 
 			WHERE w.due < ? AND u.state != 'leased' ORDER BY w.due LIMIT 1`, int64(never)).Scan(&id, &due)
 		if errors.Is(err, sql.ErrNoRows) {
 			return time.Time{}, nil
-		} else if err != nil || due > now.UnixMilli() {
-			return time.UnixMilli(due), err
+		}
+		if err != nil {
+			return time.Time{}, err
+		}
+		if due > now.UnixMilli() {
+			return time.UnixMilli(due), nil
 		}
 		if err := tx.queueForRefresh(ctx, id, due == changed); err != nil {
 			return time.Time{}, err
@@ -117,7 +121,7 @@ func (tx *Tx) queueForRefresh(ctx context.Context, id int64, hasChanged bool) er
 	return tx.requeue(ctx, `id = ? AND state = 'done'`, id)
 }
 
-// noteModified takes a sitemap's, a feed's or a change log's word for when a page last changed.
+// noteModified records when a page last changed, according to a sitemap, a feed or a change log.
 func (tx *Tx) noteModified(ctx context.Context, key string, modified int64, priority int) error {
 	var (
 		id, visited int64
@@ -145,7 +149,7 @@ func (tx *Tx) SetFinished(ctx context.Context, finished bool) error {
 	return tx.exec(ctx, `UPDATE frontier_crawl SET finished = ?`, finished)
 }
 
-// Recrawl queues every page anew, and counts from nothing, if the crawl is finished. If not, it is simply to be resumed.
+// Recrawl queues every page again, and resets the totals, if the crawl is finished. If not, it is simply to be resumed.
 func (tx *Tx) Recrawl(ctx context.Context) error {
 	var finished bool
 	if err := tx.row(ctx, `SELECT finished FROM frontier_crawl`).Scan(&finished); err != nil || !finished {

@@ -2,6 +2,8 @@ package frontier
 
 const part = "frontier"
 
+// Released names cannot change. In the code, barren is "no new content", a family is a URL pattern, a suspect is a trap
+// candidate, a lane is a priority, frontier_watch is the refresh schedule, and frontier_held lists the awaited uploads.
 var migrations = []string{`
 CREATE TABLE frontier_crawl (
 	id    TEXT NOT NULL,

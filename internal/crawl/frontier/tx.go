@@ -19,13 +19,16 @@ type Tx struct {
 	recent       recentLinks
 }
 
-func (tx *Tx) prepare(ctx context.Context, query string) (stmt *sql.Stmt, err error) {
-	if stmt = tx.prepared[query]; stmt == nil {
-		if stmt, err = tx.conn.PrepareContext(ctx, query); err == nil {
-			tx.prepared[query] = stmt
-		}
+func (tx *Tx) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
+	if stmt := tx.prepared[query]; stmt != nil {
+		return stmt, nil
 	}
-	return stmt, err
+	stmt, err := tx.conn.PrepareContext(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	tx.prepared[query] = stmt
+	return stmt, nil
 }
 
 func (tx *Tx) exec(ctx context.Context, query string, args ...any) error {

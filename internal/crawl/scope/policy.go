@@ -15,8 +15,8 @@ import (
 // beyond is the kind of the pages that extra hops reach. Its root is the number of hops taken.
 const beyond Kind = "beyond"
 
-// Own holds a seed's settings, where they differ from the crawl's. Its patterns come on top of the crawl's.
-type Own struct {
+// Overrides are a seed's settings, where they differ from the crawl's. Their patterns add to the crawl's.
+type Overrides struct {
 	Depth     *int             `json:"depth,omitempty"` // within the crawl's
 	ExtraHops *int             `json:"extra_hops,omitempty"`
 	Include   []*regexp.Regexp `json:"include,omitempty"`
@@ -25,16 +25,16 @@ type Own struct {
 
 // A Seed is where a crawl starts.
 type Seed struct {
-	URL  *weburl.URL
-	Kind Kind // "" for the crawl's
-	Own  *Own
+	URL       *weburl.URL
+	Kind      Kind // "" for the crawl's
+	Overrides *Overrides
 }
 
 // Scope returns what the seed opens. Its own settings are a second line, so that they stay with its links.
 func (s Seed) Scope(otherwise Kind) Scope {
 	scope := Of(cmp.Or(s.Kind, otherwise), s.URL)
-	if s.Own != nil {
-		settings, _ := json.Marshal(s.Own) // numbers and patterns always can be
+	if s.Overrides != nil {
+		settings, _ := json.Marshal(s.Overrides) // numbers and patterns always can be
 		scope += "\n" + Scope(settings)
 	}
 	return scope
@@ -46,27 +46,27 @@ type Policy struct {
 	Exclude   []*regexp.Regexp
 	ExtraHops int // links to follow out of scope
 
-	parsed map[string]*Own
+	parsed map[string]*Overrides
 }
 
 // Step returns the scope in which a link, found in s, is followed to the given depth.
 func (p *Policy) Step(s Scope, link *weburl.URL, depth int) (next Scope, ok bool) {
-	own := p.own(s)
-	if own.Depth != nil && depth > *own.Depth || p.Excludes(link) || Matches(own.Exclude, link) {
+	overrides := p.overrides(s)
+	if overrides.Depth != nil && depth > *overrides.Depth || p.Excludes(link) || Matches(overrides.Exclude, link) {
 		return "", false
 	}
 	kind, root := s.split()
-	if kind != beyond && (s.Admits(link) || Matches(p.Include, link) || Matches(own.Include, link)) {
+	if kind != beyond && (s.Admits(link) || Matches(p.Include, link) || Matches(overrides.Include, link)) {
 		return s, true
 	}
 	hops := 1
 	if taken, err := strconv.Atoi(root); kind == beyond && err == nil {
 		hops += taken
 	}
-	if hops > *cmp.Or(own.ExtraHops, &p.ExtraHops) {
+	if hops > *cmp.Or(overrides.ExtraHops, &p.ExtraHops) {
 		return "", false
 	}
-	return join(beyond, strconv.Itoa(hops)) + s.settings(), true
+	return join(beyond, strconv.Itoa(hops)) + s.overridesLine(), true
 }
 
 // Excludes reports whether u is left out of every scope.
@@ -74,33 +74,33 @@ func (p *Policy) Excludes(u *weburl.URL) bool { return Matches(p.Exclude, u) }
 
 func (p *Policy) String() string { return fmt.Sprintf("%q %q %d", p.Include, p.Exclude, p.ExtraHops) }
 
-var noSettings Own
+var noOverrides Overrides
 
-func (p *Policy) own(s Scope) *Own {
-	settings := string(s.settings())
+func (p *Policy) overrides(s Scope) *Overrides {
+	settings := string(s.overridesLine())
 	if settings == "" {
-		return &noSettings
+		return &noOverrides
 	}
 	if p.parsed[settings] == nil {
 		if p.parsed == nil {
-			p.parsed = map[string]*Own{}
+			p.parsed = map[string]*Overrides{}
 		}
-		p.parsed[settings] = new(Own)
+		p.parsed[settings] = new(Overrides)
 		_ = json.Unmarshal([]byte(settings), p.parsed[settings]) // Seed.Scope wrote it
 	}
 	return p.parsed[settings]
 }
 
-// settings returns the second line of s, with its line break.
-func (s Scope) settings() Scope {
+// overridesLine returns the second line of s, with its line break.
+func (s Scope) overridesLine() Scope {
 	if at := strings.IndexByte(string(s), '\n'); at >= 0 {
 		return s[at:]
 	}
 	return ""
 }
 
-// Spreads reports whether s reaches further than single pages, so that a sitemap can add to it.
-func (s Scope) Spreads() bool {
+// IsMultiPage reports whether s reaches further than single pages, so that a sitemap can add to it.
+func (s Scope) IsMultiPage() bool {
 	kind, _ := s.split()
 	return kind != Page && kind != beyond
 }

@@ -52,7 +52,7 @@ func Of(kind Kind, seed *weburl.URL) Scope {
 func join(kind Kind, root string) Scope { return Scope(string(kind) + " " + root) }
 
 func (s Scope) split() (kind Kind, root string) {
-	name, root, _ := strings.Cut(string(s[:len(s)-len(s.settings())]), " ")
+	name, root, _ := strings.Cut(string(s[:len(s)-len(s.overridesLine())]), " ")
 	return Kind(name), root
 }
 
@@ -72,9 +72,9 @@ func (s Scope) Admits(link *weburl.URL) bool {
 
 // Redirected returns the scope of a seed that led to final. The scope moves
 // along to the seed's https form, whatever its port, and from /docs to /docs/,
-// which shows that the seed named a directory. A stranger does not widen it.
+// which shows that the seed named a directory. A redirect to another site does not widen it.
 func (s Scope) Redirected(seed, final *weburl.URL) Scope {
-	upgraded := seed.Scheme == "http" && final.Scheme == "https" && bare(seed.Host) == bare(final.Host)
+	upgraded := seed.Scheme == "http" && final.Scheme == "https" && withoutWWW(seed.Host) == withoutWWW(final.Host)
 	if !upgraded && HostOf(seed) != HostOf(final) {
 		return s
 	}
@@ -83,10 +83,10 @@ func (s Scope) Redirected(seed, final *weburl.URL) Scope {
 		moved.Target = seed.Target
 	}
 	kind, _ := s.split()
-	return Of(kind, &moved) + s.settings()
+	return Of(kind, &moved) + s.overridesLine()
 }
 
 // HostOf names the host of u so that its http, https and www forms are one. A port that is not the default is kept.
-func HostOf(u *weburl.URL) string { return bare(u.Authority()) }
+func HostOf(u *weburl.URL) string { return withoutWWW(u.Authority()) }
 
-func bare(host string) string { return strings.TrimPrefix(host, "www.") }
+func withoutWWW(host string) string { return strings.TrimPrefix(host, "www.") }

@@ -38,8 +38,9 @@ func TestRobotsAndSitemaps(t *testing.T) {
 	site := fixture.Serve(t, fixture.Files{"/": `<a href=/closed/a>A</a>`, "/closed/a": "a", "/orphan": "orphan"})
 	site.Add(fixture.Files{
 		"/robots.txt": "User-agent: *\nDisallow: /closed/\nSitemap: " + site.URL("/index.xml"),
-		"/index.xml":  `<sitemapindex><sitemap><loc>` + site.URL("/broken.xml") + `</loc></sitemap><sitemap><loc>` + site.URL("/map.xml") + `</loc></sitemap></sitemapindex>`,
-		"/map.xml":    `<urlset><url><loc><![CDATA[` + site.URL("/orphan") + `]]></loc></url></urlset>`,
+		"/index.xml": `<sitemapindex><sitemap><loc>` + site.URL("/broken.xml") + `</loc></sitemap>` +
+			`<sitemap><loc>` + site.URL("/map.xml") + `</loc></sitemap></sitemapindex>`,
+		"/map.xml": `<urlset><url><loc><![CDATA[` + site.URL("/orphan") + `]]></loc></url></urlset>`,
 	})
 	u.run(exitOK, quickCrawl(site.URL("/"))...).says("robots.txt forbids /closed/a", "broken.xml")
 	wantHits(t, site, 1, "/orphan", "/robots.txt")
@@ -63,7 +64,7 @@ func TestAHostThatAsksForAPauseGetsIt(t *testing.T) {
 	u.run(exitOK, quickCrawl(site.URL("/"), "--per-host", "1")...).says("3 complete")
 }
 
-func TestATrapIsCutReportedAndOverruled(t *testing.T) {
+func TestATrapIsCutReportedAndOverridden(t *testing.T) {
 	u := newUser(t)
 	const listing = 150
 	site := fixture.Serve(t, fixture.Files{
@@ -78,7 +79,7 @@ func TestATrapIsCutReportedAndOverruled(t *testing.T) {
 	wantHits(t, site, listing, "/list")
 	cut := site.Hits("/calendar")
 	if cut > 30 {
-		t.Errorf("%d pages of the calendar were taken", cut)
+		t.Errorf("%d pages of the calendar were captured", cut)
 	}
 
 	var figures struct {
@@ -97,13 +98,14 @@ func TestATrapIsCutReportedAndOverruled(t *testing.T) {
 		t.Errorf("the CSV: %q, %v", rows, err)
 	}
 	wantText(t, u.read("out/report.html"), "Traps that were cut", "File formats")
-	wantText(t, u.read("out/crawl.jsonl"), fmt.Sprintf(`"url":%q,"status":200`, site.URL("/list?2")), fmt.Sprintf(`"via":%q,"route":"classic"`, site.URL("/list?1")))
+	wantText(t, u.read("out/crawl.jsonl"), fmt.Sprintf(`"url":%q,"status":200`, site.URL("/list?2")),
+		fmt.Sprintf(`"via":%q,"route":"classic"`, site.URL("/list?1")))
 
 	u.run(exitOK, quickCrawl(site.URL("/"), "--not-trap", "calendar", "--host-limit", fmt.Sprint(pages+40))...).says("The limit left")
 	wantHits(t, site, cut+40, "/calendar")
 }
 
-func TestAGroupThatDeceivedIsTakenAgainInTheBrowser(t *testing.T) {
+func TestAGroupThatNeedsTheBrowserIsCapturedAgain(t *testing.T) {
 	u := newUser(t)
 	const pages = 32
 	site := fixture.Serve(t, fixture.Files{
@@ -163,15 +165,16 @@ metadata:
 func TestSearchForms(t *testing.T) {
 	u := newUser(t)
 	result := html(func(r *http.Request) string {
-		return fmt.Sprintf(`<title>%s in %s</title><a href="/item?%[1]s">Item</a>`, r.FormValue("q"), r.FormValue("shelf"))
+		return fmt.Sprintf(`<title>%s in %s</title><a href="/item?%[1]s">Item</a>`, r.FormValue("q"), r.FormValue("section"))
 	})
 	site := fixture.Serve(t, fixture.Files{
-		"/find/": `<form action=/get><input name=q><input type=hidden name=shelf value=maps></form>
-			<form id=deep method=post action=/post><input name=q><select name=shelf><option>books</select></form>`,
+		"/find/": `<form action=/get><input name=q><input type=hidden name=section value=maps></form>
+			<form id=deep method=post action=/post><input name=q><select name=section><option>books</select></form>`,
 		"/get": result, "/post": result, "/item": "An item",
 	})
 	u.write("terms.txt", "\ufeffrav\r\n\r\nblå\r\n")
-	u.write("job.yaml", fmt.Sprintf("forms:\n- {url: %s, terms: amber}\n- {url: %[1]s, form: deep, terms-file: terms.txt}", site.URL("/find/")))
+	u.write("job.yaml", fmt.Sprintf("forms:\n- {url: %s, terms: amber}\n- {url: %[1]s, form: deep, terms-file: terms.txt}",
+		site.URL("/find/")))
 	u.run(exitOK, quickCrawl("--config", "job.yaml")...).says("6 complete")
 	wantHits(t, site, 3, "/item")
 	asked, titles := len(site.Requests()), ""
@@ -181,12 +184,13 @@ func TestSearchForms(t *testing.T) {
 			t.Errorf("%s replays with other text", r.URL)
 		}
 	}
-	if wantText(t, titles, "amber in maps", "rav in books", "blå in books"); len(site.Requests()) != asked {
+	wantText(t, titles, "amber in maps", "rav in books", "blå in books")
+	if len(site.Requests()) != asked {
 		t.Error("the replay reached the site")
 	}
 }
 
-func TestPagesLeasedAheadHeedARefusalAndTheLimit(t *testing.T) {
+func TestPagesLeasedAheadObeyARefusalAndTheLimit(t *testing.T) {
 	u := newUser(t)
 	const perHost, pages = 4, 60
 	var (
@@ -213,7 +217,8 @@ func TestPagesLeasedAheadHeedARefusalAndTheLimit(t *testing.T) {
 		_, _ = io.WriteString(w, fixture.Prose(r.URL))
 	}})
 	u.run(exitOK, quickCrawl(site.URL("/"), "--per-host", fmt.Sprint(perHost))...).says("61 complete")
-	if wantHits(t, site, pages+1, "/p"); early.Load() > 0 {
+	wantHits(t, site, pages+1, "/p")
+	if early.Load() > 0 {
 		t.Errorf("%d pages were asked for during the pause", early.Load())
 	}
 }

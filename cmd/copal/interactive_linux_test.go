@@ -36,8 +36,8 @@ func (p *person) sees(title string) {
 	fixture.Await(p.t, "the window "+title, func() bool { return p.do("search", "--onlyvisible", "--name", title, "windowfocus", "--sync") })
 }
 
-// logInByHand has the page say when it has the keyboard, since keys that come sooner are lost.
-func (p *person) logInByHand() {
+// logInInteractively has the page say when it has the keyboard, since keys that come sooner are lost.
+func (p *person) logInInteractively() {
 	p.t.Helper()
 	p.sees("Log in")
 	fixture.Await(p.t, "a click to arrive", func() bool {
@@ -49,16 +49,16 @@ func (p *person) logInByHand() {
 
 const typable = "c0rrect horse&staple"
 
-func handClub(t *testing.T) *club {
-	c := newClub(t, 0)
+func interactiveSite(t *testing.T) *memberSite {
+	c := newMemberSite(t, 0)
 	c.password, c.extra = typable, `<script>onclick = () => { document.forms[1].user.focus(); document.title = "Ready" }</script>`
 	return c
 }
 
-func TestLoggingInByHand(t *testing.T) {
-	p, c := newPerson(t), handClub(t)
+func TestInteractiveLogin(t *testing.T) {
+	p, c := newPerson(t), interactiveSite(t)
 	run := p.start("login", c.URL("/login"), "--profile", "me.json")
-	p.logInByHand()
+	p.logInInteractively()
 	p.closeWindow()
 	run.wait(exitOK)
 	p.run(exitOK, "capture", c.URL("/club/page"), "--profile", "me.json", "-o", "out", "--mode", "classic")
@@ -71,10 +71,10 @@ func (p *person) closeWindow() {
 	})
 }
 
-func TestCaptureByHand(t *testing.T) {
-	p, c := newPerson(t), handClub(t)
+func TestInteractiveCapture(t *testing.T) {
+	p, c := newPerson(t), interactiveSite(t)
 	run := p.start("capture", c.URL("/login"), "-o", "out", "--interactive", "--json")
-	p.logInByHand()
+	p.logInInteractively()
 	p.closeWindow()
 	if pages := run.wait(exitOK).pages(); len(pages) != 2 || pages[1].URL != c.URL("/club/") || pages[1].Title != "Members" {
 		t.Errorf("the pages: %+v", pages)
