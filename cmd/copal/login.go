@@ -59,7 +59,7 @@ func (c *loginCommand) Run(ctx context.Context, out *output) (err error) {
 	if options.Visible {
 		out.say("Log in, and then close the window.")
 	}
-	var result capture.Landing
+	var result capture.LoginResult
 	err = capturer.Trust(ctx, login.URL)
 	if err == nil {
 		result, err = capturer.Login(ctx, login, c.Profile)

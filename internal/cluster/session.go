@@ -109,7 +109,7 @@ func (s *crawlSession) open() error {
 	options.Archive.MaxFileSize = bytesPerFile
 	options.Archive.LazyIndex = true
 	options.Archive.Home = s.lookUpAtCoordinator
-	if s.capturer, err = s.worker.browser.Sibling(s.ctx, filepath.Join(s.dir.Path, "collection"), options); err != nil {
+	if s.capturer, err = s.worker.browser.OpenSharingBrowser(s.ctx, filepath.Join(s.dir.Path, "collection"), options); err != nil {
 		return err
 	}
 	s.collection.Store(s.capturer.Collection().Worker())

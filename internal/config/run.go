@@ -18,7 +18,7 @@ type RunOptions struct {
 	Log       *slog.Logger
 	OnPage    func(*archive.Page, coordinator.Progress)
 	OnStatus  func(coordinator.Status) // is called about once a second
-	Watch     func(capture.Glimpse)
+	Watch     func(capture.Progress)
 	OnBadSeed func(error)
 	Drain     <-chan struct{}   // once closed, no more pages start, and the run ends with those in flight
 	Browser   *capture.Capturer // whose Chrome is to be shared, if any
@@ -53,7 +53,7 @@ func (c *Crawl) Run(ctx context.Context, run RunOptions) (progress coordinator.P
 	if c.Idle() {
 		options.Mode = capture.Classic // it needs no Chrome
 	}
-	capturer, err := cmp.Or(run.Browser, new(capture.Capturer)).Sibling(ctx, c.Output, options)
+	capturer, err := cmp.Or(run.Browser, new(capture.Capturer)).OpenSharingBrowser(ctx, c.Output, options)
 	if err != nil {
 		return progress, err
 	}
