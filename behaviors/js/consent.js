@@ -37,6 +37,17 @@ function acceptRating(button) {
   return button.localName === "button" && button.closest("dialog, [role$=dialog], [aria-modal=true]") ? 1 : 0;
 }
 
+/**
+ * Reports whether element is a button that refuses a notice or leaves a gate, or is part of one.
+ * @param {Element} element
+ */
+function isRefusal(element) {
+  const button = ancestry(element).slice(0, 4).find((outer) => outer.matches(buttonSelector)) ?? element;
+  const label = labelOf(button);
+  if (label.length > 45 || !(saysRefuse(label) || /\b(reject|decline|deny|refuse)/i.test(hintsOf(button)))) return false;
+  return ancestry(button).some((outer) => noticesAccepted.has(outer)) || Boolean(noticeAround(button));
+}
+
 exposeBehavior("nextConsent", () => {
   const buttons = allElements().filter((element) => element.matches(buttonSelector) || listened.get(element)?.has("click"));
   const innermost = buttons.filter((button) => !isPageRoot(button) && !button.querySelector(buttonSelector));

@@ -26,4 +26,6 @@ const saysBack = labelMatcher(settings.labels.back);
 const saysZoom = labelMatcher(settings.labels.zoom);
 const saysConsent = labelMatcher(settings.labels.consent);
 const saysAccept = labelMatcher(settings.labels.accept);
-const saysNotAccept = labelMatcher(settings.labels.notAccept);
+const saysRefuse = labelMatcher(settings.labels.refuse);
+const saysDetails = labelMatcher(settings.labels.details);
+const saysNotAccept = (/** @type {string} */ text) => saysRefuse(text) || saysDetails(text);
