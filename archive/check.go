@@ -11,7 +11,7 @@ import (
 type Fault = check.Fault
 
 // A CheckSummary counts what Check has looked at: Files, Bytes, Records, Revisits, IndexLines and Faults.
-type CheckSummary = check.CheckSummary
+type CheckSummary = check.Summary
 
 // Check verifies a collection, or any tool's WARC, ARC or WACZ file, and reports each fault as it
 // finds it. It changes nothing. An error means that it could not finish, not that there are faults.

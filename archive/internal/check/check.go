@@ -38,8 +38,8 @@ func (f Fault) String() string {
 	return place + ": " + warc.OneLine(f.Problem)
 }
 
-// A CheckSummary counts what Run has looked at.
-type CheckSummary struct {
+// A Summary counts what Run has looked at.
+type Summary struct {
 	Files      int   `json:"files"` // WARC and ARC files
 	Bytes      int64 `json:"bytes"` // in them
 	Records    int   `json:"records"`
@@ -50,16 +50,16 @@ type CheckSummary struct {
 
 // Run verifies a collection, or any tool's WARC, ARC or WACZ file, and reports each fault as it
 // finds it. It changes nothing. An error means that it could not finish, not that there are faults.
-func Run(ctx context.Context, path string, report func(Fault)) (CheckSummary, error) {
+func Run(ctx context.Context, path string, report func(Fault)) (Summary, error) {
 	c := &checker{report: report}
 	if err := c.run(ctx, path); err != nil {
-		return c.CheckSummary, fmt.Errorf("checking %s: %w", path, err)
+		return c.Summary, fmt.Errorf("checking %s: %w", path, err)
 	}
-	return c.CheckSummary, nil
+	return c.Summary, nil
 }
 
 type checker struct {
-	CheckSummary
+	Summary
 	report  func(Fault)
 	tempDir string
 	seen    *seenRecords

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// A viewer loads a plain index whole, and a compressed one block by block as it needs them.
+	// MaxPlainLines bounds a plain index, which a viewer loads whole. It loads a compressed one block by block.
 	MaxPlainLines = 5000
 	BlockLines    = 1000
 	blocksFile    = "index.cdx.gz"

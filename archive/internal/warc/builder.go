@@ -111,7 +111,7 @@ const (
 // PagePrefix starts the URL of a page record.
 const PagePrefix = "urn:pageinfo:"
 
-// PatchField, in a warcinfo record, marks the file as a patch.
+// PatchField is the warcinfo field that marks a file as a patch.
 const PatchField = "copal-patch"
 
 func Timestamp(t time.Time) string {

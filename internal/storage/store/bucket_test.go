@@ -116,7 +116,7 @@ func TestBrokenDownloadIsNoShortFile(t *testing.T) {
 	s, server := newTestBucket(t)
 	put(t, s, "a", "0123456789")
 	server.breaksDownloads.Store(true)
-	if _, err := read(s, "a", 0, 10); !errors.Is(err, ErrUnavailable) || errors.Is(err, io.ErrUnexpectedEOF) {
+	if _, err := readA(s, 0, 10); !errors.Is(err, ErrUnavailable) || errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -32,8 +32,9 @@ func put(t *testing.T, s Store, name, content string) {
 	}
 }
 
-func read(s Store, name string, offset, length int64) (string, error) {
-	file, err := s.Open(name)
+// readA reads from the file "a".
+func readA(s Store, offset, length int64) (string, error) {
+	file, err := s.Open("a")
 	if err != nil {
 		return "", err
 	}
@@ -70,7 +71,7 @@ func TestFilesReadBack(t *testing.T) {
 			t.Errorf("Size: %d, %v", size, err)
 		}
 		for offset, want := range map[int64]string{0: "0123", 3: "3456", 8: "89", 10: ""} {
-			if got, err := read(s, "a", offset, 4); got != want || err != nil {
+			if got, err := readA(s, offset, 4); got != want || err != nil {
 				t.Errorf("at %d: %q, %v", offset, got, err)
 			}
 		}
@@ -80,7 +81,7 @@ func TestFilesReadBack(t *testing.T) {
 func TestMissingFileIsNoOutage(t *testing.T) {
 	forEachKind(t, func(t *testing.T, s Store, _ func()) {
 		_, sizeErr := s.Size(t.Context(), "a")
-		_, readErr := read(s, "a", 0, 1)
+		_, readErr := readA(s, 0, 1)
 		for _, err := range []error{sizeErr, readErr} {
 			if !errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrUnavailable) {
 				t.Errorf("got %v", err)
@@ -94,7 +95,7 @@ func TestOutageIsNoMissingFile(t *testing.T) {
 		put(t, s, "a", "content")
 		disconnect()
 		_, sizeErr := s.Size(t.Context(), "a")
-		_, readErr := read(s, "a", 0, 1)
+		_, readErr := readA(s, 0, 1)
 		_, listErr := s.List(t.Context())
 		for _, err := range []error{sizeErr, readErr, listErr} {
 			if !errors.Is(err, ErrUnavailable) || errors.Is(err, fs.ErrNotExist) {
