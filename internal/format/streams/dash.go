@@ -39,7 +39,7 @@ func readDASH(l *listing, text []byte, base *weburl.URL) error {
 			if len(set.All("Representation")) == 0 {
 				l.manifest.Uncut = true
 			}
-			l.adaptationSet(set, e, l.rebase(periodBase, set), p)
+			l.adaptationSet(set, e, mpd, l.rebase(periodBase, set), p)
 		}
 	}
 	l.manifest.Cut = l.manifest.Cut || l.endless || !complete
@@ -107,7 +107,7 @@ func (l *listing) rebase(base *weburl.URL, e *element) *weburl.URL {
 	return base
 }
 
-func (l *listing) adaptationSet(set, parent *element, base *weburl.URL, p period) {
+func (l *listing) adaptationSet(set, parent, mpd *element, base *weburl.URL, p period) {
 	reps := set.All("Representation")
 	if !l.All {
 		if trickMode(set) {
@@ -127,6 +127,7 @@ func (l *listing) adaptationSet(set, parent *element, base *weburl.URL, p period
 		for _, c := range rep.All("ContentProtection") {
 			l.setDRM(c.Attr("schemeIdUri"))
 		}
+		l.queries = l.queriesOf(inheritance{rep, set, parent, mpd})
 		l.representation(line, l.rebase(base, rep), p)
 	}
 	for _, c := range set.All("ContentProtection") {

@@ -33,14 +33,14 @@ func (l *listing) representation(line inheritance, base *weburl.URL, p period) {
 func (l *listing) single(line inheritance, base *weburl.URL) {
 	if l.charge(len(base.Host)+len(base.Target)) && line.All("BaseURL") != nil &&
 		(!strings.HasSuffix(base.Path(), "/") || base.Query() != "") {
-		l.add(&l.manifest.Files, base)
+		l.addSegment(base, false)
 	}
 }
 
 // headers lists what comes before the first media segment.
 func (l *listing) headers(info inheritance, base *weburl.URL) {
 	for _, name := range []string{"Initialization", "RepresentationIndex", "BitstreamSwitching"} {
-		l.file(base, info.child(name).Attr("sourceURL"))
+		l.addSegment(l.resolve(base, info.child(name).Attr("sourceURL")), true)
 	}
 }
 
@@ -60,9 +60,9 @@ func (l *listing) list(line inheritance, base *weburl.URL, p period) {
 		if !l.charge(runCost) {
 			return
 		}
-		l.file(base, s.Attr("index"))
+		l.addSegment(l.resolve(base, s.Attr("index")), false)
 		if media := s.Attr("media"); media != "" {
-			l.file(base, media)
+			l.addSegment(l.resolve(base, media), false)
 		} else {
 			l.single(line, base)
 		}
@@ -72,24 +72,24 @@ func (l *listing) list(line inheritance, base *weburl.URL, p period) {
 func (l *listing) template(line inheritance, base *weburl.URL, p period) {
 	info := line.child("SegmentTemplate")
 	values := map[string]string{"": "$", "RepresentationID": line[0].Attr("id"), "Bandwidth": line[0].Attr("bandwidth")}
-	add := func(pattern string) {
+	add := func(pattern string, isHeader bool) {
 		if l.charge(len(pattern)) {
-			l.file(base, fill(pattern, values))
+			l.addSegment(l.resolve(base, fill(pattern, values)), isHeader)
 		}
 	}
-	add(cmp.Or(info.Attr("initialization"), info.Attr("initialisation")))
-	add(info.Attr("bitstreamSwitching"))
+	add(cmp.Or(info.Attr("initialization"), info.Attr("initialisation")), true)
+	add(info.Attr("bitstreamSwitching"), true)
 	l.headers(info, base)
 	media, index := info.Attr("media"), info.Attr("index")
 	if !strings.Contains(media, "$Number") && !strings.Contains(media, "$Time") {
-		add(index)
-		add(media)
+		add(index, false)
+		add(media, false)
 		return
 	}
 	for number, time := range l.segments(info, p) {
 		values["Number"], values["Time"] = strconv.FormatUint(number, 10), strconv.FormatUint(time, 10)
-		add(index)
-		add(media)
+		add(index, false)
+		add(media, false)
 	}
 }
 

@@ -25,6 +25,20 @@ func timeline(attrs, body string) string {
 	return `<SegmentTemplate ` + attrs + `><SegmentTimeline>` + body + `</SegmentTimeline></SegmentTemplate>`
 }
 
+// urlQuery makes a descriptor with a UrlQueryInfo, or with an ExtUrlQueryInfo if prefix is "Ext".
+func urlQuery(prefix, attrs string) string {
+	year := "2014"
+	if prefix != "" {
+		year = "2016"
+	}
+	return fmt.Sprintf(`<EssentialProperty schemeIdUri="urn:mpeg:dash:urlparam:%s"><up:%sUrlQueryInfo %s/></EssentialProperty>`,
+		year, prefix, attrs)
+}
+
+func fixedQuery(prefix, query, attrs string) string {
+	return urlQuery(prefix, `queryTemplate="$querypart$" queryString="`+query+`" `+attrs)
+}
+
 const (
 	dynamic  = `type="dynamic" availabilityStartTime="2024-01-01T00:00:00Z" `
 	updated  = dynamic + `minimumUpdatePeriod="PT2S" `
@@ -42,6 +56,18 @@ var dashExamples = []example{
 	{"all", ladder, Options{All: true}, "small large en1 en2 de.vtt thumbs trick best=16@5"},
 	{"replay keeps the first of a tie", sets(set(rep("a", `width="2" height="2" bandwidth="1"`) +
 		rep("b", `width="2" height="2" bandwidth="2"`))), Options{}, "a b best=4@2"},
+	{"the MPD's query", sets(set(urlQuery("", `queryTemplate="$querypart$" useMPDUrlQuery="true" queryString="b=2"`)+
+		timeline(`initialization="i" media="$Time$?own"`, `<S d="1"/>`)+`<Representation/>`) + set(rep("other", ""))),
+		Options{}, "i?token=a+b%21&b=2 0?own&token=a+b%21&b=2 other"},
+	{"query parameters", sets(set(urlQuery("", `queryTemplate="t=$query:t$&amp;n=$query:token$$x$&amp;p=$$" queryString="t=1&amp;t=%26"`) +
+		rep("a", ""))), Options{}, "a?t=%26&n=&p=$"},
+	{"queries of all levels", `<MPD>` + fixedQuery("", "m", "") + `<Period>` + fixedQuery("Ext", "p", "") + set(fixedQuery("Ext", "s", "")+
+		`<Representation>`+fixedQuery("", "r", "")+`<SegmentList><SegmentURL media="a"/></SegmentList></Representation>`) + `</Period></MPD>`,
+		Options{}, "a?p&s&r&m"},
+	{"queries for some requests", `<MPD>` + fixedQuery("Ext", "m", `includeInRequests="mpd xlink"`) + `<Period>` +
+		fixedQuery("Ext", "p", `includeInRequests="init"`) + set(fixedQuery("Ext", "s", `sameOriginOnly="true"`)+`<Representation><SegmentList>
+		<Initialization sourceURL="i"/><SegmentURL media="a"/><SegmentURL media="//b.test/b"/></SegmentList></Representation>`) +
+		`</Period></MPD>`, Options{}, "i?p&s a?s https://b.test/b"},
 	{"inheritance", `<?xml version="1.0" encoding="ISO-8859-1"?><MPD mediaPresentationDuration="PT1M0.5S"><BaseURL>m/</BaseURL>
 		<BaseURL>mirror/</BaseURL><Period><BaseURL> p/ </BaseURL><SegmentTemplate timescale="10" duration="300"/>
 		<AdaptationSet width="2" height="3">

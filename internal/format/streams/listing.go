@@ -22,10 +22,13 @@ const (
 // A listing is a Manifest that is being built.
 type listing struct {
 	Options
+	url      *weburl.URL // of the manifest
 	manifest Manifest
 	seen     map[string]bool
 	work     int
 	endless  bool // some segments could not be counted
+
+	queries []segmentQuery // of the DASH representation that is being listed
 }
 
 // charge counts n more work, and reports whether that is within the limit.

@@ -97,7 +97,7 @@ func Read(r io.Reader, base *weburl.URL, o Options) (*Manifest, error) {
 	if len(body) > MaxManifest {
 		return nil, fmt.Errorf("the manifest is over %d MiB", MaxManifest>>20)
 	}
-	l := &listing{Options: o, seen: map[string]bool{}}
+	l := &listing{Options: o, url: base, seen: map[string]bool{}}
 	switch text := xmlscan.Trim(body); {
 	case isHLS(text):
 		err = readHLS(l, string(text), base)
