@@ -1,10 +1,14 @@
 package browser
 
 import (
-	"strings"
+	_ "embed"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
 )
+
+//go:embed js/window.js
+var windowJS string
 
 // A Device is what a page is told that it runs on.
 type Device struct {
@@ -16,6 +20,8 @@ type Device struct {
 	Platform  string   // as client hints name it, such as "Linux"
 	Brands    []Brand  // for client hints; none for a user agent that is not Chrome's
 	Languages []string // most wanted first
+
+	FullVersion string // such as "156.0.8078.73", for the brand of that major version
 }
 
 // A Brand is one entry of the client hint Sec-CH-UA.
@@ -26,23 +32,8 @@ func (d Device) setScreen(s *session) {
 		Width: int64(d.Width), Height: int64(d.Height), ScreenWidth: int64(d.Width), ScreenHeight: int64(d.Height),
 		DeviceScaleFactor: d.PixelRatio, Mobile: d.Mobile,
 	})
+	send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: windowJS})
 	if d.Mobile {
 		send(s, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: true})
-	}
-}
-
-func (d Device) setIdentity(s *session) {
-	agent := emulation.SetUserAgentOverrideParams{UserAgent: d.UserAgent, AcceptLanguage: strings.Join(d.Languages, ",")}
-	if len(d.Brands) > 0 {
-		agent.UserAgentMetadata = &emulation.UserAgentMetadata{Platform: d.Platform, Mobile: d.Mobile}
-		for _, brand := range d.Brands {
-			version := &emulation.UserAgentBrandVersion{Brand: brand.Name, Version: brand.Version}
-			agent.UserAgentMetadata.Brands = append(agent.UserAgentMetadata.Brands, version)
-		}
-		agent.UserAgentMetadata.FullVersionList = agent.UserAgentMetadata.Brands // or they would say HeadlessChrome
-	}
-	send(s, emulation.SetUserAgentOverride, agent)
-	if len(d.Languages) > 0 {
-		send(s, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: d.Languages[0]})
 	}
 }

@@ -30,6 +30,7 @@ func (t *Tab) attachTarget(attached target.EventAttachedToTarget) {
 	if attached.TargetInfo.Type != "page" {
 		s.serviceWorker = attached.TargetInfo.Type == "service_worker"
 		t.workers = append(slices.DeleteFunc(t.workers, (*session).isGone), s)
+		t.options.Device.setWorkerIdentity(s)
 		send(s, cdpruntime.RunIfWaitingForDebugger, cdp.Empty{})
 		return
 	}

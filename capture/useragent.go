@@ -24,7 +24,7 @@ var chromeToken = regexp.MustCompile(`Chrome/(\d+)`)
 
 // device returns what pages are told that they run on.
 func (o Options) device(chromeVersion string) (browser.Device, error) {
-	d := browser.Device{Width: o.Width, Height: o.Height, PixelRatio: 1, Mobile: o.Mobile}
+	d := browser.Device{Width: o.Width, Height: o.Height, PixelRatio: 1, Mobile: o.Mobile, FullVersion: chromeVersion}
 	system, safari := "X11; Linux x86_64", "Safari"
 	if o.Mobile {
 		system, safari, d.PixelRatio = "Linux; Android 10; K", "Mobile Safari", 2
@@ -36,13 +36,8 @@ func (o Options) device(chromeVersion string) (browser.Device, error) {
 
 	if claimed := chromeToken.FindStringSubmatch(d.UserAgent); claimed != nil {
 		d.Brands = []browser.Brand{{Name: "Chromium", Version: claimed[1]}, {Name: "Not_A Brand", Version: "24"}}
-		d.Platform = "Linux"
-		for token, platform := range map[string]string{"Android": "Android", "Windows": "Windows", "Macintosh": "macOS"} {
-			if strings.Contains(d.UserAgent, token) {
-				d.Platform = platform
-			}
-		}
 	}
+	d.Platform = platformOf(d.UserAgent)
 
 	tags, _, err := language.ParseAcceptLanguage(o.Language)
 	if err != nil || len(tags) == 0 {
@@ -57,6 +52,18 @@ func (o Options) device(chromeVersion string) (browser.Device, error) {
 		}
 	}
 	return d, nil
+}
+
+// platformOf returns the system that a user agent names, as client hints call it.
+func platformOf(userAgent string) string {
+	for _, known := range []struct{ token, platform string }{
+		{"Android", "Android"}, {"iPhone", "iOS"}, {"Windows", "Windows"}, {"Macintosh", "macOS"}, {"CrOS", "Chrome OS"},
+	} {
+		if strings.Contains(userAgent, known.token) {
+			return known.platform
+		}
+	}
+	return "Linux"
 }
 
 // clientHeaders returns what servers are told, which fits what pages are.

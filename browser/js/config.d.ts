@@ -4,3 +4,6 @@ declare const pageConfig: { dateShift: number; seed: number };
 /** Given to secrets.js by storage.go. */
 declare const storedByOrigin: Record<string, Record<"local" | "session", Record<string, string> | null>> | null;
 declare const reportPassword: (password: string) => void;
+
+/** Given to worker.js by identity.go. */
+declare const workerIdentity: { navigator: Record<string, string | string[] | null>; hasHints: boolean };
