@@ -106,6 +106,9 @@ func (f *Fetcher) readManifest(x *recorder.Exchange, body io.Reader, why Reason)
 	if m.Cut {
 		f.Log.MarkPartial(url.String() + " has more segments than Copal fetches")
 	}
+	if m.RareCodec != "" {
+		f.Log.Note(fmt.Sprintf("ReplayWeb.page will play %s in the codec %s, which many browsers lack.", url, m.RareCodec))
+	}
 	why.variables = m.Variables
 	if why.Role == LinkedFile {
 		why.Role = Embedded

@@ -145,13 +145,19 @@ func qualityOf(l inheritance) quality {
 	return quality{area(l.Attr("width"), l.Attr("height")), bitRate(l.Attr("bandwidth"))}
 }
 
+func renditionOf(rep, set *element) rendition {
+	line := inheritance{rep, set}
+	return newRendition(qualityOf(line), line.Attr("codecs"))
+}
+
 // chooseRepresentations returns the one that ReplayWeb.page keeps, and the best if that is another.
 func chooseRepresentations(set *element) (chosen []*element) {
 	var best, replayed *element
-	var top, held quality
+	var top rendition
+	var held quality
 	for _, rep := range set.All("Representation") {
-		if q := qualityOf(inheritance{rep, set}); !trickMode(rep) && (best == nil || q.compare(top) > 0) {
-			best, top = rep, q
+		if r := renditionOf(rep, set); !trickMode(rep) && (best == nil || compareRenditions(r, top) > 0) {
+			best, top = rep, r
 		}
 		// It sees only a representation's own size, and looks at bandwidth only where there is none.
 		if own := qualityOf(inheritance{rep}); own.pixels > held.pixels || own.pixels == 0 && own.bandwidth > held.bandwidth {

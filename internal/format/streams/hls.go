@@ -23,7 +23,7 @@ type playlist struct {
 }
 
 type variant struct {
-	quality
+	rendition
 	url              *weburl.URL
 	audio, subtitles group
 }
@@ -79,7 +79,7 @@ func (p *playlist) tag(name, value string) {
 		width, height, _ := strings.Cut(a["RESOLUTION"], "x")
 		p.manifest.Master = true
 		p.pending = &variant{
-			quality:   quality{area(width, height), bitRate(a["BANDWIDTH"])},
+			rendition: newRendition(quality{area(width, height), bitRate(a["BANDWIDTH"])}, p.expand(a["CODECS"])),
 			audio:     group{"AUDIO", p.expand(a["AUDIO"])},
 			subtitles: group{"SUBTITLES", p.expand(a["SUBTITLES"])},
 		}
@@ -123,13 +123,14 @@ func (p *playlist) choose() {
 	m := &p.manifest
 	wanted := map[group]bool{}
 	if len(p.variants) > 0 {
-		best := slices.MaxFunc(p.variants, func(a, b variant) int { return a.compare(b.quality) })
+		best := slices.MaxFunc(p.variants, func(a, b variant) int { return compareRenditions(a.rendition, b.rendition) })
 		// ReplayWeb.page keeps the first of the largest, whatever its bandwidth. It does not see a
 		// variant that states none.
 		replayed := slices.MaxFunc(p.variants, func(a, b variant) int {
 			return cmp.Or(cmp.Compare(min(a.bandwidth, 1), min(b.bandwidth, 1)), cmp.Compare(a.pixels, b.pixels))
 		})
 		p.recordQuality(best.quality)
+		m.RareCodec = replayed.rareCodec()
 		for _, v := range []variant{replayed, best} {
 			p.add(&m.Playlists, v.url)
 			wanted[v.audio], wanted[v.subtitles] = true, true

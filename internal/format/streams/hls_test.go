@@ -1,6 +1,7 @@
 package streams
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -8,6 +9,11 @@ import (
 // hls makes a playlist of lines, in which a leading "-" stands for "#EXT-X-".
 func hls(lines ...string) string {
 	return strings.ReplaceAll("#EXTM3U\n"+strings.Join(lines, "\n"), "\n-", "\n#EXT-X-")
+}
+
+// stream makes the tag of a square variant.
+func stream(side int, codecs string) string {
+	return fmt.Sprintf(`-STREAM-INF:BANDWIDTH=1,RESOLUTION=%dx%d,CODECS=%q`, side, side, codecs)
 }
 
 var master = hls(
@@ -26,6 +32,12 @@ var hlsExamples = []example{
 		Options{}, "playlists=[a c] others=[b] best=0@3"},
 	{"no bandwidth", hls("-STREAM-INF:RESOLUTION=4x4", "a", "-STREAM-INF:BANDWIDTH=1,RESOLUTION=2x2", "b"),
 		Options{}, "playlists=[b a] others=[] best=16@0"},
+	{"a rare video codec", hls(stream(2, "hvc1.2.4.L123,mp4a.40.2"), "hevc", stream(2, "avc1.64001f,mp4a.40.2"), "avc"),
+		Options{}, "playlists=[hevc avc] others=[] best=4@1 rare=hvc1"},
+	{"a rare audio codec", hls(stream(2, "avc1, mp4a.40.2"), "aac", `-STREAM-INF:BANDWIDTH=9,RESOLUTION=2x2,CODECS="avc1, EC-3"`, "dolby"),
+		Options{}, "playlists=[aac] others=[dolby] best=4@1"},
+	{"a picture in any codec", hls(`-STREAM-INF:BANDWIDTH=1,CODECS="mp4a.40.2"`, "sound", stream(2, "dvh1.05.06,mp4a.40.2"), "film"),
+		Options{}, "playlists=[film] others=[sound] best=4@1 rare=dvh1"},
 	{"segments", "\ufeff" + strings.ReplaceAll(hls(`-KEY:METHOD=AES-128,URI="k"`, `-MAP:URI="init",BYTERANGE="9@0"`, "#EXTINF:4,", " a ",
 		"-BYTERANGE:9@9", "a", "-GAP", "#EXTINF:4,", "lost", "-NEW:x", "-KEY:METHOD=NONE", `-KEY:METHOD=AES-128,URI="data:,k"`,
 		"//b.test/b", "-ENDLIST"), "\n", "\r\n"), Options{}, "k init a https://b.test/b"},

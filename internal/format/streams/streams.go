@@ -39,6 +39,8 @@ type Manifest struct {
 	Reload time.Duration // when to read a live manifest again
 	DRM    string        // the system that demands a licence; plain AES-128 is none
 
+	RareCodec string // one that many browsers do not play, if the HLS variant that ReplayWeb.page keeps has it
+
 	Pixels, Bandwidth int               // of the best rendition
 	Variables         map[string]string // from EXT-X-DEFINE
 
@@ -87,8 +89,8 @@ func isHLS(text []byte) bool { return bytes.HasPrefix(text, []byte("#EXTM3U")) }
 
 // Read reads the manifest that was served from base, the URL after any redirects.
 //
-// Unless o.All is set it takes the best rendition, by resolution and then bandwidth. It also takes
-// the one that ReplayWeb.page keeps when its limits are lifted, where that is another.
+// Unless o.All is set it takes the best rendition, by how widely its codecs play, then resolution and then bandwidth.
+// It also takes the one that ReplayWeb.page keeps when its limits are lifted, where that is another.
 func Read(r io.Reader, base *weburl.URL, o Options) (*Manifest, error) {
 	body, err := io.ReadAll(io.LimitReader(r, MaxManifest+1))
 	if err != nil {

@@ -50,6 +50,7 @@ func describe(m *Manifest) string {
 	say(m.Pixels+m.Bandwidth > 0, "best=%d@%d", m.Pixels, m.Bandwidth)
 	say(m.Live, "live=%v", m.Reload)
 	say(m.DRM != "", "drm=%s", m.DRM)
+	say(m.RareCodec != "", "rare=%s", m.RareCodec)
 	say(m.Variables != nil, "%v", m.Variables)
 	say(m.Cut, "cut")
 	say(m.Uncut, "uncut")
