@@ -27,6 +27,7 @@ type Options struct {
 	Timeout time.Duration // for each behavior on one page; 45 s by default
 	Repeats int           // how often one control or one feed is asked for more; 100 by default
 	Files   []string      // a curator's own behaviors: rules in YAML, or JavaScript
+	Media   MediaLimits   // for the play behavior
 }
 
 // A Set is the behaviors that every page gets. It is safe for concurrent use.
@@ -70,6 +71,7 @@ func New(options Options) (*Set, error) {
 	}
 	settings, err := json.Marshal(map[string]any{
 		"repeats": options.Repeats, "scroll": s.enabled["scroll"], "flash": s.RunsFlash(), "custom": s.custom, "labels": labelPatterns(),
+		"media": options.Media.settings(),
 	})
 	if err != nil {
 		return nil, err
