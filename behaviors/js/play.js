@@ -1,4 +1,5 @@
 // Starts each player, so that it asks for its media, and stops it again: the recorder fetches the rest.
+// mediaseek.js is for the players whose rest the recorder cannot find.
 
 /** @type {WeakSet<HTMLMediaElement>} */
 const playersStarted = new WeakSet();
@@ -32,10 +33,12 @@ function playerControlBoxes() {
 }
 
 exposeBehavior("nextPlay", () => {
+  const played = [...playing];
   pausePlayers();
   const players = allElements().filter((element) => element instanceof HTMLMediaElement);
+  trackPlaybacks([...players, ...played]);
   const waiting = players.filter((player) => !playersStarted.has(player));
-  if (waiting.length === 0) return;
+  if (waiting.length === 0) return nextSeek();
   return scriptedAction("play", waiting.map((player) => player.localName).slice(0, 10).join(", "), () => {
     for (const player of waiting) {
       playersStarted.add(player);
