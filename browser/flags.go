@@ -31,6 +31,7 @@ func flags(profile string, options Options) []string {
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 		"--disable-popup-blocking", "--disable-ipc-flooding-protection", "--autoplay-policy=no-user-gesture-required",
 		"--disable-blink-features=AutomationControlled",
+		"--accept-lang=", // or requests for workers' scripts would have Chrome's language; with none, the proxy adds the page's
 		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4", // a mouse
 
 		// All of a page's frames share its process, as they do in the headless shell anyway.
