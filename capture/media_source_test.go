@@ -127,3 +127,23 @@ func TestPlayersWithNoManifestAreTakenToTheirEnd(t *testing.T) {
 		})
 	}
 }
+
+func TestAPlayerThatAWorkerFeedsIsTakenToItsEnd(t *testing.T) {
+	t.Parallel()
+	site := servePlayer(t, "")
+	site.Add(fixture.Files{
+		"/worker.html": `<audio></audio><script>
+			const player = document.querySelector("audio"), worker = new Worker("feed.js");
+			worker.onmessage = ({ data }) => (player.srcObject = data);
+			player.ontimeupdate = () => worker.postMessage(player.currentTime)</script>`,
+		"/feed.js": `const source = new MediaSource();
+			let buffer, next = 0;
+			const load = async () => buffer.appendBuffer(await (await fetch("/piece?n=" + next++)).arrayBuffer());
+			source.onsourceopen = () => { buffer = source.addSourceBuffer("audio/mpeg"); source.duration = 28.8; load() };
+			onmessage = ({ data }) => next < 3 && data + 5 > next * 9.6 && load();
+			postMessage(source.handle, [source.handle]);`,
+	})
+	options := Options{Behaviors: behaviors.Options{Only: []string{"play"}}}
+	newTestCapturer(t, options).capture(t, site.URL("/worker.html"), archive.Complete)
+	wantHits(t, site, 3, "/piece")
+}
