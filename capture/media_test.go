@@ -1,6 +1,7 @@
 package capture_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -21,6 +22,13 @@ func playlist(name string, from, to int, end string) string {
 	return text + end
 }
 
+const twoCodecs = `#EXTM3U
+#EXT-X-STREAM-INF:BANDWIDTH=9,RESOLUTION=1920x1080,CODECS="hvc1.1.6.L120.90"
+high.m3u8
+#EXT-X-STREAM-INF:BANDWIDTH=1,RESOLUTION=640x360,CODECS="avc1.42c01e"
+low.m3u8
+`
+
 func TestStreamsAndPyramidsAreFetchedOut(t *testing.T) {
 	const ended = "#EXT-X-ENDLIST\n"
 	for name, test := range map[string]struct {
@@ -31,6 +39,7 @@ func TestStreamsAndPyramidsAreFetchedOut(t *testing.T) {
 	}{
 		"best": {page: `<video src=master.m3u8>`, want: []string{"/high1.png", "/high40.png", "/low.m3u8"},
 			unused: []string{"/low1.png"}},
+		"common codec": {page: `<video src=codecs.m3u8>`, want: []string{"/low3.png"}, unused: []string{"/high1.png"}},
 		"all": {page: `<video src=master.m3u8>`, options: capture.Options{Media: capture.AllMedia},
 			want: []string{"/high40.png", "/low3.png"}},
 		"none": {page: `<video src=master.m3u8>`, options: capture.Options{Media: capture.NoMedia},
@@ -61,7 +70,8 @@ func TestStreamsAndPyramidsAreFetchedOut(t *testing.T) {
 				"/index.html": test.page,
 				"/master.m3u8": "#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=1,RESOLUTION=640x360\nlow.m3u8\n" +
 					"#EXT-X-STREAM-INF:BANDWIDTH=9,RESOLUTION=1920x1080\nhigh.m3u8\n",
-				"/low.m3u8": playlist("low", 1, 3, ended), "/high.m3u8": playlist("high", 1, 40, ended),
+				"/codecs.m3u8": twoCodecs,
+				"/low.m3u8":    playlist("low", 1, 3, ended), "/high.m3u8": playlist("high", 1, 40, ended),
 				"/holed.m3u8": playlist("holed", 1, 1, "#EXTINF:1,\ngone.ts\n"+ended),
 				"/token.m3u8": playlist("", 1, 0, "#EXTINF:1,\nguarded.ts\n"+ended),
 				"/drm.m3u8": strings.Replace(playlist("locked", 1, 1, ended), "#EXTINF",
@@ -102,5 +112,22 @@ func TestStreamsAndPyramidsAreFetchedOut(t *testing.T) {
 				t.Errorf("%s: %q, want %q", page.Outcome, page.Reason, test.reason)
 			}
 		})
+	}
+}
+
+func TestAManifestsRecordKeepsReplayToACommonCodec(t *testing.T) {
+	site := fixture.Serve(t, fixture.Files{"/codecs.m3u8": twoCodecs})
+	dir := t.TempDir()
+	c, err := capture.Open(t.Context(), dir, capture.Options{Mode: capture.Classic, AllowPrivate: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = c.Capture(t.Context(), capture.Request{URL: site.URL("/codecs.m3u8")})
+	if err = errors.Join(err, c.Close()); err != nil {
+		t.Fatal(err)
+	}
+	records := fmt.Sprintf("%s", fixture.Open(t, dir).Records("response", site.URL("/codecs.m3u8")))
+	if want := `"adaptive_max_resolution":230400`; !strings.Contains(records, want) {
+		t.Errorf("%s is not in %s", want, records)
 	}
 }

@@ -30,6 +30,16 @@ func readDASH(l *listing, text []byte, base *weburl.URL) error {
 	starts, ends := schedule(mpd)
 	edge, window := l.liveEdge(mpd, ends)
 	l.manifest.Uncut = len(periods) > 1
+	if len(periods) == 1 {
+		var sets [][]rendition
+		for _, set := range periods[0].All("AdaptationSet") {
+			sets = append(sets, renditionsInReplay(set))
+		}
+		l.chooseLimits(sets, keptRepresentation)
+	}
+	if l.onlyLimits {
+		return nil
+	}
 	base = l.rebase(base, mpd)
 	for i, e := range periods {
 		p := period{ends[i] - starts[i], edge - starts[i], window, i == len(periods)-1}
@@ -113,7 +123,7 @@ func (l *listing) adaptationSet(set, parent, mpd *element, base *weburl.URL, p p
 		if trickMode(set) {
 			return
 		}
-		reps = chooseRepresentations(set)
+		reps = chooseRepresentations(set, l.manifest.limits)
 	}
 	for _, rep := range reps {
 		if !l.charge(representationCost) {
@@ -150,24 +160,33 @@ func renditionOf(rep, set *element) rendition {
 	return newRendition(qualityOf(line), line.Attr("codecs"))
 }
 
-// chooseRepresentations returns the one that ReplayWeb.page keeps, and the best if that is another.
-func chooseRepresentations(set *element) (chosen []*element) {
-	var best, replayed *element
-	var top rendition
-	var held quality
+// renditionsInReplay returns a set as ReplayWeb.page sees it, with only each representation's own size.
+func renditionsInReplay(set *element) (renditions []rendition) {
 	for _, rep := range set.All("Representation") {
+		r := renditionOf(rep, set)
+		r.quality = qualityOf(inheritance{rep})
+		renditions = append(renditions, r)
+	}
+	return renditions
+}
+
+// chooseRepresentations returns the one that ReplayWeb.page keeps, and the best if that is another.
+func chooseRepresentations(set *element, limits ReplayLimits) (chosen []*element) {
+	reps := set.All("Representation")
+	kept := keptRepresentation(renditionsInReplay(set), limits)
+	if kept >= 0 {
+		chosen = append(chosen, reps[kept])
+	} else if limits != NoReplayLimits {
+		return reps // none is within the limits, so the player may choose any
+	}
+	var best *element
+	var top rendition
+	for _, rep := range reps {
 		if r := renditionOf(rep, set); !trickMode(rep) && (best == nil || compareRenditions(r, top) > 0) {
 			best, top = rep, r
 		}
-		// It sees only a representation's own size, and looks at bandwidth only where there is none.
-		if own := qualityOf(inheritance{rep}); own.pixels > held.pixels || own.pixels == 0 && own.bandwidth > held.bandwidth {
-			replayed, held = rep, own
-		}
 	}
-	if replayed != nil && replayed != best {
-		chosen = append(chosen, replayed)
-	}
-	if best != nil {
+	if best != nil && !slices.Contains(chosen, best) {
 		chosen = append(chosen, best)
 	}
 	return chosen

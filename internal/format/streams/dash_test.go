@@ -56,6 +56,12 @@ var dashExamples = []example{
 	{"all", ladder, Options{All: true}, "small large en1 en2 de.vtt thumbs trick best=16@5"},
 	{"replay keeps the first of a tie", sets(set(rep("a", `width="2" height="2" bandwidth="1"`) +
 		rep("b", `width="2" height="2" bandwidth="2"`))), Options{}, "a b best=4@2"},
+	{"a rare video codec", sets(set(rep("hevc", `codecs="hev1.1" width="4" height="4" bandwidth="9"`) +
+		rep("avc", `codecs="avc1.64" width="2" height="2" bandwidth="5"`))), Options{}, "avc best=4@5 limits={4 5}"},
+	{"a rare audio codec", sets(set(rep("aac", `codecs="mp4a.40.2" bandwidth="2"`)+rep("dolby", `codecs="ec-3" bandwidth="3"`)) +
+		set(rep("de1", `bandwidth="4"`)+rep("de2", `bandwidth="5"`))), Options{}, "aac de1 de2 best=0@5 limits={2147483647 2}"},
+	{"a set for each codec", sets(set(rep("hevc", `codecs="hvc1" width="4" height="4"`)) +
+		set(rep("avc", `codecs="avc1" width="2" height="2"`))), Options{}, "hevc avc best=16@0"},
 	{"the MPD's query", sets(set(urlQuery("", `queryTemplate="$querypart$" useMPDUrlQuery="true" queryString="b=2"`)+
 		timeline(`initialization="i" media="$Time$?own"`, `<S d="1"/>`)+`<Representation/>`) + set(rep("other", ""))),
 		Options{}, "i?token=a+b%21&b=2 0?own&token=a+b%21&b=2 other"},

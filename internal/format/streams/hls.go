@@ -98,7 +98,7 @@ func (p *playlist) uri(line string) {
 		if v.url = p.resolve(p.base, p.expand(line)); v.url != nil {
 			p.variants = append(p.variants, *v)
 		}
-	case !p.gap && line != p.previous: // byte ranges name one file over and over
+	case !p.onlyLimits && !p.gap && line != p.previous: // byte ranges name one file over and over
 		p.previous = line
 		p.file(p.base, p.expand(line))
 	}
@@ -124,11 +124,7 @@ func (p *playlist) choose() {
 	wanted := map[group]bool{}
 	if len(p.variants) > 0 {
 		best := slices.MaxFunc(p.variants, func(a, b variant) int { return compareRenditions(a.rendition, b.rendition) })
-		// ReplayWeb.page keeps the first of the largest, whatever its bandwidth. It does not see a
-		// variant that states none.
-		replayed := slices.MaxFunc(p.variants, func(a, b variant) int {
-			return cmp.Or(cmp.Compare(min(a.bandwidth, 1), min(b.bandwidth, 1)), cmp.Compare(a.pixels, b.pixels))
-		})
+		replayed := p.replayedVariant(best)
 		p.recordQuality(best.quality)
 		m.RareCodec = replayed.rareCodec()
 		for _, v := range []variant{replayed, best} {
@@ -151,6 +147,19 @@ func (p *playlist) choose() {
 	for _, a := range p.alternates {
 		p.add(rest, a.url)
 	}
+}
+
+// replayedVariant returns the one that ReplayWeb.page keeps or, if it keeps all, the best.
+func (p *playlist) replayedVariant(best variant) variant {
+	var renditions []rendition
+	for _, v := range p.variants {
+		renditions = append(renditions, v.rendition)
+	}
+	p.chooseLimits([][]rendition{renditions}, keptVariant)
+	if kept := keptVariant(renditions, p.manifest.limits); kept >= 0 {
+		return p.variants[kept]
+	}
+	return best
 }
 
 func (p *playlist) define(a map[string]string) {

@@ -26,6 +26,8 @@ type Options struct {
 	All       bool              // every rendition, not just the best
 	Now       time.Time         // places the live edge of a dynamic MPD
 	Variables map[string]string // the multivariant playlist's, for its media playlists
+
+	onlyLimits bool // no files are wanted
 }
 
 // A Manifest is what a playlist or MPD refers to. Each URL is listed once.
@@ -46,6 +48,8 @@ type Manifest struct {
 
 	Cut   bool // it lists too much, and the rest is left out
 	Uncut bool // an MPD in which ReplayWeb.page leaves every rendition, so a player may ask for any
+
+	limits ReplayLimits
 }
 
 // Suspect reports whether a response's name or media type makes its body worth checking.
@@ -90,7 +94,7 @@ func isHLS(text []byte) bool { return bytes.HasPrefix(text, []byte("#EXTM3U")) }
 // Read reads the manifest that was served from base, the URL after any redirects.
 //
 // Unless o.All is set it takes the best rendition, by how widely its codecs play, then resolution and then bandwidth.
-// It also takes the one that ReplayWeb.page keeps when its limits are lifted, where that is another.
+// It also takes the one that ReplayWeb.page keeps under the limits of ReadReplayLimits, where that is another.
 func Read(r io.Reader, base *weburl.URL, o Options) (*Manifest, error) {
 	body, err := io.ReadAll(io.LimitReader(r, MaxManifest+1))
 	if err != nil {
@@ -99,7 +103,7 @@ func Read(r io.Reader, base *weburl.URL, o Options) (*Manifest, error) {
 	if len(body) > MaxManifest {
 		return nil, fmt.Errorf("the manifest is over %d MiB", MaxManifest>>20)
 	}
-	l := &listing{Options: o, url: base, seen: map[string]bool{}}
+	l := &listing{Options: o, url: base, manifest: Manifest{limits: NoReplayLimits}, seen: map[string]bool{}}
 	switch text := xmlscan.Trim(body); {
 	case isHLS(text):
 		err = readHLS(l, string(text), base)

@@ -51,6 +51,7 @@ func describe(m *Manifest) string {
 	say(m.Live, "live=%v", m.Reload)
 	say(m.DRM != "", "drm=%s", m.DRM)
 	say(m.RareCodec != "", "rare=%s", m.RareCodec)
+	say(m.limits != NoReplayLimits, "limits=%v", m.limits)
 	say(m.Variables != nil, "%v", m.Variables)
 	say(m.Cut, "cut")
 	say(m.Uncut, "uncut")
@@ -158,6 +159,9 @@ func consistent(t *testing.T, text string, all bool) {
 	slices.Sort(urls)
 	if n := len(urls); len(slices.Compact(urls)) != n {
 		t.Error("a URL is listed twice")
+	}
+	if limits := ReadReplayLimits(strings.NewReader(text), base); limits != m.limits {
+		t.Errorf("the renditions are listed for %v, but the record would say %v", m.limits, limits)
 	}
 	if !Is([]byte(text)) || len(m.Files) > maxFiles || m.Live != (m.Reload >= time.Second) || all && m.Others != nil {
 		t.Errorf("inconsistent: %.500s", describe(m))

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"net/http"
 	"time"
 
@@ -128,7 +127,7 @@ func (x *Exchange) record(resp *httpclient.Response, stored *spool.Spool, sentAt
 		URL: x.Request.URL.String(), PageID: rec.page.ID, Time: sentAt,
 		IP: resp.Peer.IP, Protocols: resp.Peer.Protocols, CipherSuite: resp.Peer.CipherSuite,
 		Request:  io.NewSectionReader(bytes.NewReader(request), 0, int64(len(request))),
-		Response: stored.Section(), Truncated: truncated, NotModified: x.confirms, Metadata: metadataOf(x.Request, resp),
+		Response: stored.Section(), Truncated: truncated, NotModified: x.confirms, Metadata: x.metadata(resp, stored),
 	}
 	x.maskSecrets(&record, request, len(resp.Sent), resp.Raw)
 	entry, err := rec.collection.WriteExchange(record)
@@ -142,14 +141,15 @@ func (x *Exchange) record(resp *httpclient.Response, stored *spool.Spool, sentAt
 	return nil
 }
 
-func metadataOf(r *httpclient.Request, resp *httpclient.Response) map[string]any {
+func (x *Exchange) metadata(resp *httpclient.Response, stored *spool.Spool) map[string]any {
 	metadata := map[string]any{}
 	if resp.Peer.CertError != nil {
 		metadata["cert_error"] = resp.Peer.CertError.Error()
 	}
-	if streams.Suspect(r.URL, resp.Header.MediaType()) {
+	if streams.Suspect(x.Request.URL, resp.Header.MediaType()) {
 		// ReplayWeb.page plays the best rendition within these bounds. Its own would pick one that was not fetched.
-		metadata["adaptive_max_resolution"], metadata["adaptive_max_bandwidth"] = math.MaxInt32, math.MaxInt32
+		limits := x.replayLimits(stored)
+		metadata["adaptive_max_resolution"], metadata["adaptive_max_bandwidth"] = limits.Pixels, limits.Bandwidth
 	}
 	return metadata
 }
