@@ -89,7 +89,7 @@ func TestPlayersWithNoManifestAreTakenToTheirEnd(t *testing.T) {
 	const closes = `watch = () => (player.onplay = () => { player.removeAttribute("src"); player.load() })`
 	for name, test := range map[string]struct {
 		script         string
-		limits         behaviors.MediaLimits
+		options        Options
 		pieces         int
 		action, reason string
 	}{
@@ -100,24 +100,24 @@ func TestPlayersWithNoManifestAreTakenToTheirEnd(t *testing.T) {
 		"stalled":              {script: "pieces = 3", pieces: 3, reason: "stopped loading at 29 s of 77 s"},
 		"refused":              {script: "pieces = 9; length = 0", pieces: 9, reason: "stopped loading at 77 s"},
 		"closed":               {script: closes, pieces: 1, reason: "closed a player"},
-		"over the limit":       {limits: behaviors.MediaLimits{MaxBytes: 100_000}, pieces: 3, reason: "--max-media"},
-		"no media":             {limits: behaviors.MediaLimits{None: true}, pieces: 1},
+		"over the limit":       {options: Options{MaxMedia: 100_000}, pieces: 3, reason: "--max-media"},
+		"no media":             {options: Options{Media: NoMedia}, pieces: 1},
 		"with a manifest":      {script: `await (await fetch("/list")).text()`, pieces: 1},
 		"ranges of whole file": {script: byRange, action: "ranges of files"},
 		"live": {
-			script: `pieces = -1; length = 0; load = async (n) => (await fetch("/live?" + n)).arrayBuffer()`,
-			limits: behaviors.MediaLimits{LiveTime: time.Second}, action: "it is live",
+			script:  `pieces = -1; length = 0; load = async (n) => (await fetch("/live?" + n)).arrayBuffer()`,
+			options: Options{LiveTime: time.Second}, action: "it is live",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			site := servePlayer(t, test.script)
-			options := Options{Mode: Browser, Behaviors: behaviors.Options{Only: []string{"play"}, Media: test.limits}}
+			test.options.Behaviors = behaviors.Options{Only: []string{"play"}}
 			want := archive.Complete
 			if test.reason != "" {
 				want = archive.Partial
 			}
-			page := newTestCapturer(t, options).capture(t, site.URL("/index.html"), want).Page
+			page := newTestCapturer(t, test.options).capture(t, site.URL("/index.html"), want).Page
 			wantText(t, page.Reason, test.reason)
 			wantText(t, fmt.Sprint(page.Actions), test.action)
 			wantHits(t, site, test.pieces, "/piece")

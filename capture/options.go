@@ -138,6 +138,7 @@ func (o Options) withDefaults() (Options, error) {
 		return o, fmt.Errorf("there is no choice of media %q: use best, all or none", o.Media)
 	}
 	o.LiveTime, o.MaxTiles = cmp.Or(o.LiveTime, 30*time.Second), cmp.Or(o.MaxTiles, 5000)
+	o.Behaviors.Media = behaviors.MediaLimits{None: o.Media == NoMedia, MaxBytes: o.MaxMedia, LiveTime: o.LiveTime}
 	if o.Mobile {
 		o.Width, o.Height = cmp.Or(o.Width, 412), cmp.Or(o.Height, 915)
 	}
