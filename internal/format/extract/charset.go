@@ -1,13 +1,14 @@
 package extract
 
 import (
+	"bytes"
 	"io"
 	"mime"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -19,23 +20,82 @@ import (
 const utf8Name = "utf-8"
 
 var (
-	metaCharset = regexp.MustCompile(`(?i)<meta\s[^<>]*charset\s*=`)
-	cssCharset  = regexp.MustCompile(`^@charset "([\w.:-]+)";`)
+	contentCharset = regexp.MustCompile(`(?i)charset\s*=\s*["']?([^\s"';]+)`)
+	cssCharset     = regexp.MustCompile(`^@charset "([\w.:-]+)";`)
 )
 
-// htmlEncoding names a page's encoding. The library reads only 1,024 bytes and
-// Chrome the whole head, so the library is given the part that decides.
+// htmlEncoding names a page's encoding. The library looks for a meta element in only 1,024 bytes, and Chrome in the whole head.
 func htmlEncoding(start []byte, contentType string) string {
-	_, name, certain := charset.DetermineEncoding(start, contentType)
-	if certain {
+	const longestMark = 3
+	if _, name, certain := charset.DetermineEncoding(start[:min(len(start), longestMark)], contentType); certain {
 		return name
 	}
-	decisive := slices.IndexFunc(start, func(c byte) bool { return c >= utf8.RuneSelf })
-	if meta := metaCharset.FindIndex(start); meta != nil {
-		decisive = meta[0]
+	if name := metaEncoding(start); name != "" {
+		return name
 	}
-	_, name, _ = charset.DetermineEncoding(start[max(decisive, 0):], "")
-	return name
+	if looksLikeUTF8(start) {
+		return utf8Name
+	}
+	return "windows-1252"
+}
+
+// metaEncoding returns the first known encoding that a meta element declares, or "".
+// What only looks like one, in a comment, a script or an attribute, does not count.
+func metaEncoding(start []byte) string {
+	tokens := html.NewTokenizer(bytes.NewReader(start))
+	var t tag
+	for token := tokens.Next(); token != html.ErrorToken; token = tokens.Next() {
+		if token != html.StartTagToken && token != html.SelfClosingTagToken {
+			continue
+		}
+		if !t.read(tokens) {
+			break
+		}
+		if t.name == "noscript" { // as in Chrome's search for the encoding
+			tokens.NextIsNotRawText()
+		}
+		if t.name != "meta" {
+			continue
+		}
+		switch _, name := charset.Lookup(charsetLabel(&t)); name {
+		case "":
+		case "utf-16le", "utf-16be": // then the element could not have been read
+			return utf8Name
+		case "x-user-defined":
+			return "windows-1252"
+		default:
+			return name
+		}
+	}
+	return ""
+}
+
+func charsetLabel(meta *tag) string {
+	if label, ok := meta.lookup("charset"); ok {
+		return label
+	}
+	match := contentCharset.FindStringSubmatch(meta.get("content"))
+	if match == nil || !strings.EqualFold(meta.get("http-equiv"), "content-type") {
+		return ""
+	}
+	return match[1]
+}
+
+// looksLikeUTF8 judges by the KiB that starts at the first byte beyond ASCII.
+func looksLikeUTF8(start []byte) bool {
+	first := bytes.IndexFunc(start, func(r rune) bool { return r >= utf8.RuneSelf })
+	if first < 0 {
+		return false
+	}
+	sample := start[first:min(len(start), first+1024)]
+	for len(sample) > 0 && utf8.FullRune(sample) { // the last character may be cut
+		r, size := utf8.DecodeRune(sample)
+		if r == utf8.RuneError && size == 1 {
+			return false
+		}
+		sample = sample[size:]
+	}
+	return true
 }
 
 // xmlEncoding names the encoding of an XML document.
