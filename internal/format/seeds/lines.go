@@ -13,6 +13,8 @@ import (
 
 const maxLineBytes = 64 << 10
 
+var errLongLine = fmt.Errorf("the line is longer than %d KiB; put each URL on a line of its own", maxLineBytes>>10)
+
 type line struct {
 	number  int
 	text    string
@@ -28,8 +30,13 @@ type lines struct {
 	overlong bool // the latest token was cut short, and the rest of its line is to be skipped
 }
 
-func newLines(r io.Reader) *lines {
-	l := &lines{scanner: bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))}
+// decode returns a file as UTF-8.
+func decode(r io.Reader) *bufio.Reader {
+	return bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+}
+
+func newLines(text io.Reader) *lines {
+	l := &lines{scanner: bufio.NewScanner(text)}
 	l.scanner.Buffer(nil, 2*maxLineBytes)
 	l.scanner.Split(l.split)
 	return l

@@ -29,35 +29,59 @@ func (b *BadLine) Error() string { return fmt.Sprintf("line %d: %q: %v", b.Line,
 
 func (b *BadLine) Unwrap() error { return b.Err }
 
-// Read streams the seeds of a list with one URL on each line, or of a CSV or TSV
-// table with a column of URLs. It yields a *BadLine for each bad line and goes
-// on; any other error is the last.
+// Read streams the seeds of a list with one URL on each line, of a CSV or TSV table
+// with a column of URLs, of Markdown, or of a browser's exported bookmarks.
+// It yields a *BadLine for each bad line and goes on; any other error is the last.
 func Read(r io.Reader) iter.Seq2[Seed, error] {
 	return func(yield func(Seed, error) bool) {
-		lines := newLines(r)
-		layout, err := detectLayout(lines)
-		if err != nil {
-			yield(Seed{}, err)
+		text := decode(r)
+		if isBookmarks(text) {
+			readBookmarks(text, yield)
 			return
 		}
-		for lines.has(1) {
-			row := cutRow(lines, 0, layout.separator)
-			lines.drop(row.lines)
-			if row.number <= layout.headEnd || row.isEmpty() {
-				continue
-			}
-			seed, err := layout.seedOf(row)
-			if err != nil {
-				err = &BadLine{Line: row.number, Text: shorten(row.text), Err: err}
-			}
-			if (seed.URL != nil || err != nil) && !yield(seed, err) {
-				return
-			}
+		lines := newLines(text)
+		if isMarkdown(lines) {
+			readMarkdown(lines, yield)
+			return
 		}
-		if err := lines.err(); err != nil {
-			yield(Seed{}, err)
+		readRows(lines, yield)
+	}
+}
+
+// readRows yields the seeds of a list or a table.
+func readRows(lines *lines, yield func(Seed, error) bool) {
+	layout, err := detectLayout(lines)
+	if err != nil {
+		yield(Seed{}, err)
+		return
+	}
+	for lines.has(1) {
+		row := cutRow(lines, 0, layout.separator)
+		lines.drop(row.lines)
+		if row.number <= layout.headEnd || row.isEmpty() {
+			continue
+		}
+		seed, err := layout.seedOf(row)
+		if err != nil {
+			err = &BadLine{Line: row.number, Text: shorten(row.text), Err: err}
+		}
+		if (seed.URL != nil || err != nil) && !yield(seed, err) {
+			return
 		}
 	}
+	if err := lines.err(); err != nil {
+		yield(Seed{}, err)
+	}
+}
+
+// seedAt returns the seed that a link on the given line names, or a *BadLine.
+func seedAt(number int, link string) (Seed, error) {
+	seed, err := parse(link)
+	if err != nil {
+		return Seed{}, &BadLine{Line: number, Text: shorten(link), Err: err}
+	}
+	seed.Line = number
+	return seed, nil
 }
 
 // seedOf returns neither a URL nor an error for a header that is repeated, as in joined files.

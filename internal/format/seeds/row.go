@@ -2,7 +2,6 @@ package seeds
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 )
 
@@ -26,7 +25,7 @@ func cutRow(l *lines, at int, separator byte) row {
 	case isComment(r.text):
 		return r
 	case r.tooLong:
-		r.err = fmt.Errorf("the line is longer than %d KiB; put each URL on a line of its own", maxLineBytes>>10)
+		r.err = errLongLine
 		return r
 	case separator == 0:
 		r.cells = []string{strings.TrimFunc(r.text, isBlank)}

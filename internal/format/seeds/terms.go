@@ -13,7 +13,7 @@ const maxTerms = 1_000_000
 
 // Terms reads search terms, one on each line.
 func Terms(r io.Reader) (terms []string, err error) {
-	l := newLines(r)
+	l := newLines(decode(r))
 	for ; l.has(1); l.drop(1) {
 		switch line := l.ahead[0]; {
 		case line.tooLong || len(terms) == maxTerms:
