@@ -36,11 +36,11 @@ func (tx *Tx) addURL(ctx context.Context, u *weburl.URL, p path) error {
 		due, trapCandidate bool
 		depthInScope       sql.Null[int]
 	)
-	key := tx.options.Canon.Key(u)
-	if p.role == Search {
-		key = u.WithFragment()
+	key, err := tx.keyOf(ctx, u, p)
+	if err != nil {
+		return err
 	}
-	err := tx.row(ctx, `
+	err = tx.row(ctx, `
 		SELECT u.id, u.depth, u.state, u.visit IS NOT NULL, u.suspect IS NOT NULL, r.depth
 		FROM frontier_urls u LEFT JOIN frontier_reach r ON r.url = u.id AND r.scope = ?
 		WHERE u.key = ?`, string(p.scope), key).Scan(&id, &depth, &state, &due, &trapCandidate, &depthInScope)
@@ -68,6 +68,24 @@ func (tx *Tx) addURL(ctx context.Context, u *weburl.URL, p path) error {
 		return err
 	}
 	return tx.exec(ctx, `REPLACE INTO frontier_reach VALUES (?, ?, ?, ?)`, id, string(p.scope), p.depth, due)
+}
+
+// keyOf returns the same for all URLs that are one page. A seed's route makes it a page of its own.
+func (tx *Tx) keyOf(ctx context.Context, u *weburl.URL, p path) (string, error) {
+	key := tx.options.Canon.Key(u)
+	if p.role == Search {
+		return u.WithFragment(), nil
+	}
+	if p.depth > 0 || p.role != "" || !u.HasRoute() {
+		return key, nil
+	}
+	// Older frontiers hold a page's first route under the page's own key.
+	var isStored bool
+	err := tx.row(ctx, `SELECT EXISTS (SELECT 1 FROM frontier_urls WHERE key = ? AND url = ?)`, key, u.WithFragment()).Scan(&isStored)
+	if err != nil || isStored {
+		return key, err
+	}
+	return key + "#" + u.Fragment, nil
 }
 
 // clearTrapCandidate is for a URL that a page with new content leads to. If it was cut, it is queued again.

@@ -132,8 +132,9 @@ func (tx *Tx) storeLinks(ctx context.Context, lease Lease, result Result) error 
 	if err != nil {
 		return err
 	}
-	// A page that failed on its way has not captured the place where it ended.
-	if tx.options.Canon.Key(final) != tx.options.Canon.Key(lease.URL) && result.Page.Outcome != archive.Failed && !result.Page.Anonymous {
+	// A page that failed on its way has not captured the place where it ended, and a route shows only one view of it.
+	coversFinal := result.Page.Outcome != archive.Failed && !result.Page.Anonymous && !lease.URL.HasRoute()
+	if coversFinal && tx.options.Canon.Key(final) != tx.options.Canon.Key(lease.URL) {
 		if err := tx.markRedirectTarget(ctx, final, lease); err != nil {
 			return err
 		}

@@ -100,6 +100,27 @@ func TestBreadthFirstAndFragments(t *testing.T) {
 	f.wantQueued(0)
 }
 
+func TestEachRouteAmongTheSeedsIsAPage(t *testing.T) {
+	f := open(t, t.TempDir(), -1)
+	f.seed("http://a.test/#/a", "http://a.test/#!b", "http://a.test/?utm_source=x#/a")
+	f.seed("http://a.test/old#/c", "http://a.test/", "http://a.test/#top")
+	f.finish(f.leaseNext("/#/a"), "", "/#/linked")
+	f.finish(f.leaseNext("/#!b"), "")
+	f.finish(f.leaseNext("/old#/c"), "http://a.test/#/c")
+	f.leaseNext("/")
+	f.wantQueued(0)
+}
+
+func TestARouteUnderItsPagesKeyIsNotCapturedAgain(t *testing.T) {
+	f := open(t, t.TempDir(), -1)
+	f.seed("http://a.test/")
+	must(t, f.Update(t.Context(), func(tx *Tx) error { return tx.exec(t.Context(), `UPDATE frontier_urls SET url = key || '#/a'`) }))
+	f.finish(f.leaseNext("/#/a"), "")
+	f.seed("http://a.test/#/a", "http://a.test/#/b")
+	f.leaseNext("/#/b")
+	f.wantQueued(0)
+}
+
 func TestAShorterPathReopensTheLinksOfACapturedPage(t *testing.T) {
 	f := open(t, t.TempDir(), 2)
 	f.seed("http://a.test/slow", "http://a.test/fast")

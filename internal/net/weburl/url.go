@@ -40,6 +40,19 @@ func (u *URL) WithFragment() string {
 	return u.String() + "#" + u.Fragment
 }
 
+// HasRoute reports whether the fragment names a view of a single-page application, as "#/inbox" and "#!inbox" do.
+func (u *URL) HasRoute() bool {
+	return strings.HasPrefix(u.Fragment, "/") || strings.HasPrefix(u.Fragment, "!")
+}
+
+// WithRoute returns what tells one seed from another: String, and the fragment if that is a route.
+func (u *URL) WithRoute() string {
+	if u.HasRoute() {
+		return u.WithFragment()
+	}
+	return u.String()
+}
+
 // Authority returns host[:port] as in a Host field.
 func (u *URL) Authority() string {
 	switch {

@@ -31,3 +31,12 @@ func TestParts(t *testing.T) {
 		}
 	}
 }
+
+func TestWithRoute(t *testing.T) {
+	for fragment, want := range map[string]string{"": "", "#top": "", "#a/b": "", "#/a?b": "#/a?b", "#!a": "#!a"} {
+		u, err := Parse("http://a.test/" + fragment)
+		if err != nil || u.WithRoute() != "http://a.test/"+want {
+			t.Errorf("%s: %+v, %v", fragment, u, err)
+		}
+	}
+}
