@@ -52,7 +52,11 @@ func (f *Fetcher) addFeedEntry(entry feeds.Entry) {
 	case entry.Index && len(f.Feeds) < maxFeeds:
 		f.Feeds = append(f.Feeds, url)
 	default:
-		f.addLink(entry.URL)
+		if entry.Enclosure && !f.IsFeed { // a feed that is wanted only for its links leaves its files to the scope
+			f.followLink(extract.Ref{URL: entry.URL, Download: true}, Reason{Referer: f.Main.Request.URL})
+		} else {
+			f.addLink(entry.URL)
+		}
 		if f.pageLinks.known[url] && entry.Modified.After(f.Modified[url]) {
 			f.Modified[url] = entry.Modified
 		}

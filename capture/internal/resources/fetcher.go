@@ -61,6 +61,7 @@ type Fetcher struct {
 	markupOf  *recorder.Exchange
 	pageLinks linkSet
 	media     mediaState
+	fonts     fontState
 }
 
 // NewFetcher returns one that stops reading when ctx ends.
@@ -131,7 +132,11 @@ func isIncomplete(state recorder.State) bool {
 // read follows what a response names, in its header and in its body.
 func (f *Fetcher) read(x *recorder.Exchange, why Reason) {
 	state, u := x.State(), x.Request.URL
-	if x == f.Main && f.readFeed(x) || f.readMediaManifest(x, why) || why.Role == LinkedFile && why.Kind != extract.Plugin {
+	if x == f.Main && f.readFeed(x) || f.readMediaManifest(x, why) {
+		return
+	}
+	f.readFileLinks(x, why)
+	if why.Role == LinkedFile && why.Kind != extract.Plugin {
 		return
 	}
 	document := f.Parse(f.ctx, x)
@@ -158,6 +163,7 @@ func (f *Fetcher) follow(document *extract.Document, from Reason) {
 	for _, url := range document.Unfetchable {
 		f.Log.AddUnfetchable(url)
 	}
+	f.addCharacters(document.Characters)
 	for _, ref := range document.Refs {
 		if f.Named != nil && !from.InBrowserOnly {
 			f.Named[ref.URL.String()] = true
@@ -166,6 +172,8 @@ func (f *Fetcher) follow(document *extract.Document, from Reason) {
 		switch ref.Kind {
 		case extract.Link:
 			f.followLink(ref, why)
+		case extract.Font:
+			f.followFont(ref, why)
 		case extract.Refresh:
 			f.pageLinks.add(ref.URL)
 			why.afterRefresh = true

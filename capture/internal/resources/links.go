@@ -23,11 +23,11 @@ type linkSet struct {
 	files map[string]*recorder.Exchange // the links that were fetched as the page's files
 }
 
-// add reports whether u is new.
+// add reports whether u is in the set, which it is not if the set is full.
 func (s *linkSet) add(u *weburl.URL) bool {
 	url := u.String()
 	if s.known[url] || len(s.urls) == maxLinks {
-		return false
+		return s.known[url]
 	}
 	if s.known == nil {
 		s.known, s.files = map[string]bool{}, map[string]*recorder.Exchange{}
@@ -37,7 +37,7 @@ func (s *linkSet) add(u *weburl.URL) bool {
 	return true
 }
 
-// addLink reports whether u is new.
+// addLink reports whether u is among the links now.
 func (f *Fetcher) addLink(u *weburl.URL) bool {
 	if len(f.pageLinks.urls) == maxLinks {
 		f.Log.Note(fmt.Sprintf("Only the first %d links were kept.", maxLinks))
@@ -50,7 +50,7 @@ func (f *Fetcher) followLink(ref extract.Ref, why Reason) {
 	if ref.Feed && f.WantsFeeds && !why.InBrowserOnly && ref.URL.Site() == why.Referer.Site() {
 		f.Feeds = append(f.Feeds, ref.URL.String())
 	}
-	if !f.addLink(ref.URL) {
+	if !f.addLink(ref.URL) || f.pageLinks.files[ref.URL.String()] != nil {
 		return
 	}
 	kind, isFile := extract.FileKind(ref.URL)

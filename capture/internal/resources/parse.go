@@ -11,10 +11,13 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// A ParseCache keeps a crawl from reading a site's style sheets again for every page.
+// A ParseCache keeps a crawl from reading a site's style sheets and files again for every page.
 type ParseCache = lru.Cache[parseKey, *extract.Document]
 
-type parseKey struct{ url, digest, encoding string }
+type parseKey struct {
+	url, digest, encoding string
+	isFile                bool // and no style sheet
+}
 
 // NewParseCache returns an empty one.
 func NewParseCache() *ParseCache {
@@ -61,7 +64,7 @@ func (f *Fetcher) Parse(ctx context.Context, x *recorder.Exchange) *extract.Docu
 	if state.Kind != recorder.Style || state.Entry == nil {
 		return f.extract(ctx, x, source)
 	}
-	key := parseKey{x.Request.URL.String(), state.Entry.Digest, why.encoding}
+	key := parseKey{url: x.Request.URL.String(), digest: state.Entry.Digest, encoding: why.encoding}
 	document, ok := f.Cache.Get(key)
 	if !ok {
 		document = f.extract(ctx, x, source)

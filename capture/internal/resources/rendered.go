@@ -21,6 +21,7 @@ func (f *Fetcher) AddRendered(d browser.Document) *extract.Document {
 		source := extract.Source{URL: base, ContentType: contentType, QueryEncoding: d.Encoding, Controls: f.Guard.IsLoggedIn(base)}
 		document, _ := extract.From(strings.NewReader(text), source) // a string cannot fail to be read
 		f.rendered = append(f.rendered, &extract.Document{Refs: document.Refs, Unfetchable: document.Unfetchable})
+		f.addCharacters(document.Characters)
 		f.Guard.Read(document)
 		return document
 	}

@@ -15,6 +15,7 @@ type collector struct {
 	doc           *Document
 	refIndex      map[refKey]int // in doc.Refs
 	resolvedBytes int
+	characters    characterSet
 
 	values, guesses int // of plug-ins, counted against the limits
 }
@@ -81,6 +82,7 @@ func (c *collector) keep(ref Ref) {
 			kept.Fallback = nil
 		}
 		kept.Download, kept.Feed = kept.Download || ref.Download, kept.Feed || ref.Feed
+		kept.Subset = kept.Subset.union(ref.Subset)
 		return
 	}
 	if len(c.doc.Refs) == maxRefs {

@@ -25,16 +25,16 @@ type cssScanner struct {
 	refs  resolver
 	lexer *css.Lexer
 
-	atRule        string // whose prelude is being read
-	firstWord     []byte // of the current declaration or selector
-	inFontFace    bool
+	atRule        string    // whose prelude is being read
+	firstWord     []byte    // of the current declaration or selector
+	fontFace      *fontFace // the open one
 	parentheses   int
 	imageSetDepth int // the depth at which strings are URLs; 0 outside image-set()
 }
 
 // scanCSS reads a style sheet or a list of declarations.
 func scanCSS(source []byte, refs resolver) {
-	if !bytes.ContainsAny(source, "(@") {
+	if !bytes.ContainsAny(source, `(@"'`) {
 		return
 	}
 	// Clipped, or the lexer writes its end mark into the caller's spare capacity.
@@ -42,6 +42,7 @@ func scanCSS(source []byte, refs resolver) {
 	for {
 		token, text := s.lexer.Next()
 		if token == css.ErrorToken {
+			s.endFontFace()
 			return
 		}
 		s.take(token, text)
@@ -49,6 +50,9 @@ func scanCSS(source []byte, refs resolver) {
 }
 
 func (s *cssScanner) take(token css.TokenType, text []byte) {
+	if s.fontFace != nil {
+		s.fontFace.take(token, text, s.firstWord)
+	}
 	switch token {
 	case css.AtKeywordToken:
 		s.atRule = cssName(text[1:])
@@ -59,6 +63,7 @@ func (s *cssScanner) take(token css.TokenType, text []byte) {
 	case css.URLToken:
 		s.found(cssURL(string(text)))
 	case css.StringToken:
+		s.refs.characters.addCSSString(text)
 		if s.atRule == "import" || s.imageSetDepth > 0 && s.imageSetDepth == s.parentheses {
 			s.found(cssString(string(text)))
 		}
@@ -72,7 +77,10 @@ func (s *cssScanner) take(token css.TokenType, text []byte) {
 		}
 		s.parentheses = max(s.parentheses-1, 0)
 	case css.LeftBraceToken, css.RightBraceToken:
-		s.inFontFace = token == css.LeftBraceToken && s.atRule == "font-face"
+		s.endFontFace()
+		if token == css.LeftBraceToken && s.atRule == "font-face" {
+			s.fontFace = new(fontFace)
+		}
 		s.endStatement()
 	case css.SemicolonToken:
 		s.endStatement()
@@ -117,8 +125,8 @@ func (s *cssScanner) found(url string) {
 		s.atRule = "import conditions"
 	case s.atRule != "": // in @namespace, @supports or @document, a URL is only a name
 	case len(s.firstWord) <= len("-ms-behavior") && obsoleteProperties[cssName(s.firstWord)]:
-	case s.inFontFace:
-		s.refs.add(url, Font)
+	case s.fontFace != nil:
+		s.fontFace.files = append(s.fontFace.files, url)
 	default:
 		s.refs.add(url, Image)
 	}

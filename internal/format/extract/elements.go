@@ -54,6 +54,7 @@ func (m *markup) element() {
 // commonAttributes takes what may stand on any element.
 func (m *markup) commonAttributes() {
 	for _, a := range m.tag.attributes {
+		m.refs.characters.add(a.Value)
 		switch {
 		case a.Name == "style" || m.svgDepth > 0 && svgPaints[a.Name]:
 			// Chrome sends these queries in UTF-8, whatever the page's encoding.

@@ -44,12 +44,15 @@ type Ref struct {
 	Base *weburl.URL
 	// Fallback is the other place that a guess may mean, to be tried only if URL fails.
 	Fallback *weburl.URL
+	// Subset, for Font, is nil if the file is for all characters.
+	Subset *Subset
 }
 
 // A Document is what was found in a response's body.
 type Document struct {
 	Refs        []Ref     // in document order; each URL once for each of its kinds, fragments aside
 	Title, Text string    // of HTML only; Text is what a reader sees
+	Characters  []rune    // beyond ASCII, sorted: all that it could show, from hidden text, attributes and CSS strings too
 	Scripted    bool      // it has something that would run
 	Movies      bool      // it embeds Flash, or is itself a movie
 	Unfetchable []string  // content behind ftp:, rtmp: and the like
@@ -94,6 +97,7 @@ func From(r io.Reader, src Source) (*Document, error) {
 	in := &input{source: r, left: maxBytes}
 	defer in.buffer()()
 	read(in, src, found)
+	found.doc.Characters = found.characters.sorted()
 	found.doc.Cut = found.doc.Cut || in.cut
 	if in.err != nil {
 		return found.doc, fmt.Errorf("reading %s: %w", src.URL, in.err)

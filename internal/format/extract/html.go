@@ -137,6 +137,7 @@ func (m *markup) characters() {
 		text := m.tokens.Text()
 		m.addAnchorText(text)
 		m.text.write(text)
+		m.refs.characters.add(text)
 	}
 }
 

@@ -1,7 +1,7 @@
 package extract
 
 // These limits bound the time and memory that one hostile document can cost.
-// Reaching any but the last three sets Document.Cut.
+// Reaching any but the last four sets Document.Cut.
 const (
 	maxBytes         = 32 << 20 // of a body
 	maxManifestBytes = 4 << 20
@@ -15,7 +15,8 @@ const (
 	maxPluginValues  = 200_000 // that are judged, of a movie, its XML or a page's parameters
 	maxPluginGuesses = 5000
 
-	maxScriptBytes = 256 << 10 // a longer inline script is a program, not a call that embeds a movie
-	maxTitleBytes  = 2 << 10
-	previewBytes   = 64 << 10 // in which a document's encoding is looked for
+	maxScriptBytes  = 256 << 10 // a longer inline script is a program, not a call that embeds a movie
+	maxSubsetRanges = 5000      // a font with more counts as one for all characters
+	maxTitleBytes   = 2 << 10
+	previewBytes    = 64 << 10 // in which a document's encoding is looked for
 )

@@ -35,9 +35,10 @@ var (
 
 // An Entry is one address in a sitemap or a feed.
 type Entry struct {
-	URL      *weburl.URL
-	Modified time.Time // zero if none is given
-	Index    bool      // a child sitemap, or a feed's next page
+	URL       *weburl.URL
+	Modified  time.Time // zero if none is given
+	Index     bool      // a child sitemap, or a feed's next page
+	Enclosure bool      // a file that belongs to a feed's item, such as a podcast's episode
 }
 
 // Is reports whether the first KiB of start begins an XML sitemap, a sitemap

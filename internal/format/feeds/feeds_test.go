@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"flag"
+	"fmt"
 	"html"
 	"io"
 	"slices"
@@ -32,6 +33,24 @@ func read(text string) (found []string, err error) {
 		found = append(found, s)
 	})
 	return found, err
+}
+
+func TestEnclosures(t *testing.T) {
+	for _, text := range []string{
+		`<rss><item><link>/page</link><guid>http://h/a</guid><enclosure url="/a"/><media:content url="/b"/></item></rss>`,
+		`<rss><item><media:group><media:content url="/a"/><media:content url="/b"/><link>/no</link></media:group></item></rss>`,
+		`<feed><entry><link href="/page"/><link rel="enclosure" href="/a"/><content src="/b"/><content>/no</content></entry></feed>`,
+	} {
+		var files []string
+		err := Read(strings.NewReader(text), base, func(e Entry) {
+			if e.Enclosure || e.URL.Target != "/page" {
+				files = append(files, fmt.Sprint(e.URL.Target, " ", e.Enclosure))
+			}
+		})
+		if err != nil || !slices.Equal(files, []string{"/a true", "/b true"}) {
+			t.Errorf("%s: %q, %v", text, files, err)
+		}
+	}
 }
 
 func packed(text string) string {

@@ -1,6 +1,7 @@
 package feeds
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -24,7 +25,7 @@ func (it *item) readField(e, parent element, text string) {
 	switch e.name {
 	case "loc":
 		if own {
-			it.add(resolve(e.base, text), parent.name == "sitemap")
+			it.add(Entry{URL: resolve(e.base, text), Index: parent.name == "sitemap"})
 		}
 	case "link":
 		href, ok := e.attr["href"]
@@ -32,15 +33,18 @@ func (it *item) readField(e, parent element, text string) {
 			href = text
 		}
 		switch relation(e) {
-		case "", "alternate", "enclosure":
-			it.add(resolve(e.base, href), false)
+		case "", "alternate":
+			it.add(Entry{URL: resolve(e.base, href)})
+		case "enclosure":
+			it.add(Entry{URL: resolve(e.base, href), Enclosure: true})
 		}
-	case "enclosure":
-		it.add(resolve(e.base, e.attr["url"]), false)
+	case "enclosure", "content": // Media RSS has a url on its content, and Atom a src
+		file := cmp.Or(e.attr["url"], e.attr["src"], e.attr["rdf:resource"])
+		it.add(Entry{URL: resolve(e.base, file), Enclosure: true})
 	case "guid":
 		// Many a guid is a bare number that forgets to say it is no permalink.
 		if own && !strings.EqualFold(e.attr["ispermalink"], "false") {
-			it.add(resolve(nil, text), false)
+			it.add(Entry{URL: resolve(nil, text)})
 		}
 	case "lastmod", "updated", "modified":
 		it.updated = parseDate(text)
@@ -54,19 +58,23 @@ func (it *item) readField(e, parent element, text string) {
 // nextPage reads a link of the feed itself, for the paging of RFC 5005.
 func (it *item) nextPage(e element) {
 	if rel := relation(e); rel == "next" || rel == "prev-archive" {
-		it.add(resolve(e.base, e.attr["href"]), true)
+		it.add(Entry{URL: resolve(e.base, e.attr["href"]), Index: true})
 		it.flush()
 	}
 }
 
-func (it *item) add(u *weburl.URL, index bool) {
-	if u == nil || slices.ContainsFunc(it.entries, func(e Entry) bool { return *e.URL == *u }) {
+func (it *item) add(entry Entry) {
+	if entry.URL == nil {
+		return
+	}
+	if i := slices.IndexFunc(it.entries, func(e Entry) bool { return *e.URL == *entry.URL }); i >= 0 {
+		it.entries[i].Enclosure = it.entries[i].Enclosure || entry.Enclosure
 		return
 	}
 	if len(it.entries) == maxPending {
 		it.emit()
 	}
-	it.entries = append(it.entries, Entry{URL: u, Index: index})
+	it.entries = append(it.entries, entry)
 }
 
 func (it *item) emit() {

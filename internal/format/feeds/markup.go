@@ -18,7 +18,7 @@ func readTag(s *xmlscan.Scanner) tag {
 	t.prefix, t.name = xmlscan.SplitName(s.Name)
 	for _, a := range s.Attrs {
 		switch a.Name {
-		case "href", "rel", "url", "ispermalink", "rdf:about", "xml:base":
+		case "href", "rel", "url", "src", "ispermalink", "rdf:about", "rdf:resource", "xml:base":
 			if t.attr == nil {
 				t.attr = map[string]string{}
 			}

@@ -15,6 +15,7 @@ const (
 	ignored role = iota
 	list         // the root, or an RSS channel
 	member       // one of a list's urls, sitemaps, items or entries
+	group        // of a member's fields
 	field        // a child of a member
 )
 
@@ -102,7 +103,9 @@ func (w *walker) start(t tag) {
 		e.role = member
 	case parent.role == list && t.name == "link":
 		w.item.nextPage(e)
-	case parent.role == member:
+	case parent.role == member && t.name == "group": // of Media RSS: one file in several forms
+		e.role = group
+	case parent.role == member, parent.role == group && t.name == "content":
 		e.role, w.text = field, w.text[:0]
 	}
 	w.open = append(w.open, e)
@@ -139,7 +142,7 @@ func (w *walker) pop() {
 		w.item.readField(e, parent, strings.TrimSpace(string(w.text)))
 	case e.role == member:
 		if len(w.item.entries) == 0 {
-			w.item.add(resolve(e.base, e.attr["rdf:about"]), false)
+			w.item.add(Entry{URL: resolve(e.base, e.attr["rdf:about"])})
 		}
 		w.item.flush()
 	}
