@@ -96,4 +96,5 @@ type Action struct {
 	Verb     string `json:"verb"` // such as "click" or "refuse"
 	Target   string `json:"target,omitempty"`
 	Result   string `json:"result,omitempty"`
+	Control  string `json:"control,omitempty"` // the id by which a replay finds the control again
 }

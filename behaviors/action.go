@@ -14,59 +14,99 @@ const reactionTime = 5 * time.Second
 
 // A plannedAction is one thing to do to a page: see Action in input.js.
 type plannedAction struct {
-	Verb     string         `json:"verb"`
-	Target   string         `json:"target"`
-	Point    *browser.Point `json:"point"`
-	By       browser.Point  `json:"by"`
-	Text     string         `json:"text"`
-	Reads    bool           `json:"reads"`
-	HasText  bool           `json:"hasText"`
-	Gate     bool           `json:"gate"`
-	Control  string         `json:"control"`
-	Optional bool           `json:"optional"`
+	Verb     string          `json:"verb"`
+	Target   string          `json:"target"`
+	Point    *browser.Point  `json:"point"`
+	By       browser.Point   `json:"by"`
+	Text     string          `json:"text"`
+	Reads    bool            `json:"reads"`
+	HasText  bool            `json:"hasText"`
+	Gate     bool            `json:"gate"`
+	Control  string          `json:"control"`
+	ID       string          `json:"id"`
+	Optional bool            `json:"optional"`
+	Probes   []plannedAction `json:"probes"`
 }
 
 // perform carries out an action, and waits for the page to react.
 func (s *Session) perform(ctx context.Context, b behavior, frame *browser.Frame, a *plannedAction) (outcome, error) {
 	s.collectEvents()
-	control := Control{Frame: frame, Name: a.Control, Reads: a.Reads, Gate: a.Gate}
+	if s.refuses(b, frame, a) {
+		return outcome{Skipped: true}, nil
+	}
 	supervisor, supervised := s.network.(Supervisor)
-	supervised = supervised && a.Control != ""
+	supervised = supervised && (a.Control != "" || len(a.Probes) > 0)
 	if supervised {
-		if refusal := supervisor.BeforeUse(ctx, control); refusal != "" {
-			s.log(Action{Behavior: b.name, Verb: "refuse", Target: a.Target, Result: refusal})
-			return outcome{Skipped: true}, nil
-		}
+		supervisor.BeforeUse(ctx, frame)
 	}
 	s.acted = true
 	s.setWritePolicy(b, a)
 	resourcesBefore, blockedBefore := s.network.Tally()
+	a, err := s.act(ctx, b, frame, a)
+
+	o := outcome{Links: s.collectEvents()}
+	o.NewResources, o.BlockedRequests = s.network.Tally()
+	o.NewResources -= resourcesBefore
+	o.BlockedRequests -= blockedBefore
+	entry := Action{Behavior: b.name, Verb: a.Verb, Target: a.Target, Control: a.ID}
+	if a.Verb != "scroll" {
+		entry.Result = o.String()
+	}
+	if supervised && err == nil {
+		remark := supervisor.AfterUse(ctx, a.control(frame), o.NewResources)
+		entry.Result = strings.Trim(entry.Result+"; "+remark, "; ")
+	}
+	s.log(entry)
+	return o, err
+}
+
+func (a *plannedAction) control(frame *browser.Frame) Control {
+	return Control{Frame: frame, Name: a.Control, Reads: a.Reads, Gate: a.Gate}
+}
+
+// refuses reports whether the supervisor refuses an action's control, and logs why.
+func (s *Session) refuses(b behavior, frame *browser.Frame, a *plannedAction) bool {
+	supervisor, supervised := s.network.(Supervisor)
+	if !supervised || a.Control == "" {
+		return false
+	}
+	refusal := supervisor.Refusal(a.control(frame))
+	if refusal != "" {
+		s.log(Action{Behavior: b.name, Verb: "refuse", Target: a.Target, Result: refusal})
+	}
+	return refusal != ""
+}
+
+// act gives the page an action's input and lets it settle. It returns the action or, of its probes, the one that the page reacted to.
+func (s *Session) act(ctx context.Context, b behavior, frame *browser.Frame, a *plannedAction) (_ *plannedAction, err error) {
 	if b.mayReload {
 		s.tab.AllowNavigation()
 	}
-	err := s.input(ctx, frame, a)
+	if len(a.Probes) > 0 {
+		a, err = s.probe(ctx, b, frame, a)
+	} else {
+		err = s.input(ctx, frame, a)
+	}
 	if err == nil || browser.IsRecoverable(err) {
 		err = s.tab.SettleAction(ctx, reactionTime)
 	}
 	if err == nil && b.mayReload {
 		err = s.tab.BlockNavigation(ctx)
 	}
-	s.tab.ClosePopups(ctx)
+	return a, err
+}
 
-	o := outcome{Links: s.collectEvents()}
-	o.NewResources, o.BlockedRequests = s.network.Tally()
-	o.NewResources -= resourcesBefore
-	o.BlockedRequests -= blockedBefore
-	entry := Action{Behavior: b.name, Verb: a.Verb, Target: a.Target}
-	if a.Verb != "scroll" {
-		entry.Result = o.String()
+func (s *Session) probe(ctx context.Context, b behavior, frame *browser.Frame, a *plannedAction) (*plannedAction, error) {
+	refused := make([]bool, len(a.Probes))
+	for i := range a.Probes {
+		refused[i] = s.refuses(b, frame, &a.Probes[i])
 	}
-	if supervised && err == nil {
-		remark := supervisor.AfterUse(ctx, control, o.NewResources)
-		entry.Result = strings.Trim(entry.Result+"; "+remark, "; ")
+	reacted := -1
+	err := frame.Call(ctx, &reacted, "probe", refused)
+	if reacted >= 0 && reacted < len(a.Probes) {
+		return &a.Probes[reacted], err
 	}
-	s.log(entry)
-	return o, err
+	return a, err
 }
 
 // setWritePolicy keeps a control's write policy while scrolling after it, since it may send its request late.

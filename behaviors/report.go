@@ -24,6 +24,7 @@ type Action struct {
 	Verb     string `json:"verb"`
 	Target   string `json:"target"`
 	Result   string `json:"result"`
+	Control  string `json:"control,omitempty"` // the id by which a replay finds the control again
 }
 
 // Report returns what has happened so far.

@@ -3,26 +3,24 @@ package behaviors
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/copal-archive/copal/browser"
-	"github.com/copal-archive/copal/internal/classify/trackers"
-	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // A behavior is a page function that is called repeatedly until it has no action left.
 type behavior struct {
 	name, function string
 	mayReload      bool // the page may navigate in reaction to an action
+	samples        bool // its actions are guesses, so many that load nothing show that the rest would not either
 }
 
 var (
 	consent = behavior{name: "consent", function: "nextConsent", mayReload: true}
 	scroll  = behavior{name: "scroll", function: "nextScroll"}
 	play    = behavior{name: "play", function: "nextPlay"}
-	flash   = behavior{name: "flash", function: "nextFlash"}
-	explore = behavior{name: "explore", function: "nextExploration"}
+	flash   = behavior{name: "flash", function: "nextFlash", samples: true}
+	explore = behavior{name: "explore", function: "nextExploration", samples: true}
 )
 
 // A reply is what a behavior's function returns: see Reply in input.js.
@@ -41,73 +39,86 @@ type outcome struct {
 	Skipped         bool `json:"skipped"` // the action was not performed
 }
 
-// frameShare is how many actions a frame gets before the page itself has had its own.
-const frameShare = 40
+// dryActions is how many actions in a row must have loaded nothing, for a page to be finished when its time ends.
+const dryActions = 30
 
-// progress is how far one behavior has got in one document.
-type progress struct {
-	actions int
-	done    bool
-	last    outcome
-}
-
-func (s *Session) run(ctx context.Context, behaviors ...behavior) error {
+// run runs behaviors in the window of popup, or in the tab's own if that is nil.
+func (s *Session) run(ctx context.Context, popup *browser.Frame, behaviors ...behavior) error {
 	for _, b := range behaviors {
 		if !s.enabled[b.name] {
 			continue
 		}
-		began := time.Now()
-		err := s.runOne(ctx, b, began.Add(s.options.Timeout-s.spent[b.name]))
-		s.spent[b.name] += time.Since(began)
-		if err != nil {
+		if err := s.runOne(ctx, popup, b); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Session) runOne(ctx context.Context, b behavior, deadline time.Time) error {
+func (s *Session) runOne(ctx context.Context, popup *browser.Frame, b behavior) error {
 	const maxReloads = 3 // a notice that comes back every time
 	s.collectEvents()
-	s.tab.ClosePopups(ctx)
-	frames := map[*browser.Frame]*progress{}
+	frames := newFrameOrder(s.tab, popup)
+	sinceYield := 0
 	for count := 0; !b.mayReload || count < maxReloads; {
-		frame := s.nextFrame(frames)
+		frame, p := frames.next()
 		if frame == nil {
 			return nil
 		}
-		p := frames[frame]
-		action, err := s.nextAction(ctx, b, frame, p.last)
+		began := time.Now()
+		action, err := s.nextAction(ctx, b, frame, p)
 		if err != nil && !browser.IsRecoverable(err) {
 			return err
 		}
-		p.done = action == nil
 		p.last = outcome{}
-		if p.done {
+		p.done = action == nil
+		p.paused = !p.done && action.Verb == "pause"
+		if p.done || p.paused {
 			continue
 		}
-		if time.Now().After(deadline) {
-			if !action.Optional {
-				s.limit(fmt.Sprintf("the %s behavior's %v ran out (--behavior-timeout raises it)", b.name, s.options.Timeout))
-			}
+		if s.spent[b.name] > s.options.Timeout {
+			s.endByTimeout(b, action.Optional || b.samples && sinceYield >= dryActions)
 			return nil
 		}
 		count++
 		p.actions++
-		if p.last, err = s.perform(ctx, b, frame, action); err != nil {
+		p.last, err = s.perform(ctx, b, frame, action)
+		s.spent[b.name] += time.Since(began)
+		if err != nil {
 			return err
 		}
-		for other, q := range frames { // a frame may have told its page to show more
-			q.done = q.done && (!other.Main() || p.last.NewResources == 0)
+		sinceYield++
+		if p.last.NewResources+p.last.Links > 0 {
+			sinceYield = 0
+		}
+		if p.last.NewResources > 0 {
+			frames.resumeTop() // a frame may have told its page to show more
+		}
+		if err := s.afterAction(ctx, popup); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+func (s *Session) endByTimeout(b behavior, finished bool) {
+	reason := fmt.Sprintf("the %s behavior's %v ran out (--behavior-timeout raises it)", b.name, s.options.Timeout)
+	if finished {
+		s.log(Action{Behavior: b.name, Verb: "stop", Result: reason + ", with only unlikely controls or other pages left"})
+	} else {
+		s.limit(reason)
+	}
+}
+
 // nextAction returns the next action in frame, or nil.
-func (s *Session) nextAction(ctx context.Context, b behavior, frame *browser.Frame, last outcome) (*plannedAction, error) {
+func (s *Session) nextAction(ctx context.Context, b behavior, frame *browser.Frame, p *progress) (*plannedAction, error) {
+	if b == explore {
+		if err := s.sendRecorded(ctx, frame, p); err != nil {
+			return nil, err
+		}
+	}
 	var r reply
-	if err := frame.Call(ctx, &r, b.function, last); err != nil {
+	if err := frame.Call(ctx, &r, b.function, p.last); err != nil {
 		if _, failed := err.(*browser.ScriptError); failed && frame.Main() { //nolint:errorlint // Call does not wrap it
 			s.limit(fmt.Sprintf("the %s behavior failed on this page: %.200s", b.name, err))
 		}
@@ -124,26 +135,4 @@ func (s *Session) nextAction(ctx context.Context, b behavior, frame *browser.Fra
 		s.report.Glimpses = append(s.report.Glimpses, r.Snapshot)
 	}
 	return r.Action, nil
-}
-
-// nextFrame prefers the newest document, which the page's next action may remove.
-func (s *Session) nextFrame(frames map[*browser.Frame]*progress) (next *browser.Frame) {
-	for _, frame := range slices.Backward(s.tab.Frames()) {
-		if frames[frame] == nil {
-			frames[frame] = &progress{done: frame.InPopup() || !frame.Main() && isAdvertisement(frame)}
-		}
-		switch p := frames[frame]; {
-		case p.done:
-		case frame.Main() || p.actions < frameShare:
-			return frame
-		case next == nil:
-			next = frame
-		}
-	}
-	return next
-}
-
-func isAdvertisement(frame *browser.Frame) bool {
-	origin, err := weburl.Parse(frame.Origin())
-	return err == nil && trackers.Match(origin)
 }

@@ -36,8 +36,10 @@ type Control struct {
 
 // A Supervisor is a Network that is also told of each control that exploring uses.
 type Supervisor interface {
-	// BeforeUse returns why the control is not to be used, if it is not.
-	BeforeUse(context.Context, Control) (refusal string)
+	// Refusal returns why the control is not to be used, if it is not.
+	Refusal(Control) string
+	// BeforeUse is called before a control of this frame is used.
+	BeforeUse(context.Context, *browser.Frame)
 	// AfterUse is told how many new resources the control loaded, and may return a remark for the page's record.
 	AfterUse(ctx context.Context, c Control, newResources int) (remark string)
 }
@@ -51,6 +53,8 @@ type Session struct {
 	acted       bool                     // something was scrolled or used
 	usedControl bool                     // something was used
 	report      Report
+	popups      popupState
+	recorded    recordedActions
 }
 
 // Begin returns the session for the page in tab.
@@ -59,15 +63,20 @@ func (s *Set) Begin(tab *browser.Tab, network Network) *Session {
 }
 
 // AcceptConsent accepts a consent notice, if there is one. The page may then reload.
-func (s *Session) AcceptConsent(ctx context.Context) error { return s.run(ctx, consent) }
+func (s *Session) AcceptConsent(ctx context.Context) error { return s.run(ctx, nil, consent) }
 
 // Scroll runs the curator's own behaviors, brings every part of every window and pane into view, and starts the players.
 func (s *Session) Scroll(ctx context.Context) error {
-	return s.run(ctx, consent, customBehavior, scroll, play) // some notices come late
+	return s.run(ctx, nil, consent, customBehavior, scroll, play) // some notices come late
 }
 
 // Explore tries the page's controls, and those that they reveal.
-func (s *Session) Explore(ctx context.Context) error { return s.run(ctx, flash, explore, flash, play) }
+func (s *Session) Explore(ctx context.Context) error {
+	if err := s.explorePopups(ctx, nil); err != nil { // that the page has opened by itself
+		return err
+	}
+	return s.run(ctx, nil, flash, explore, flash, play)
+}
 
 // Acted reports whether any behavior has done anything to the page.
 func (s *Session) Acted() bool { return s.acted }

@@ -27,11 +27,16 @@ type Device struct {
 // A Brand is one entry of the client hint Sec-CH-UA.
 type Brand struct{ Name, Version string }
 
-func (d Device) setScreen(s *session) {
+// setMetrics sizes the viewport. Chrome draws it at scale, which the page cannot observe.
+func (d Device) setMetrics(s *session, scale float64) {
 	send(s, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
 		Width: int64(d.Width), Height: int64(d.Height), ScreenWidth: int64(d.Width), ScreenHeight: int64(d.Height),
-		DeviceScaleFactor: d.PixelRatio, Mobile: d.Mobile,
+		DeviceScaleFactor: d.PixelRatio, Mobile: d.Mobile, Scale: scale,
 	})
+}
+
+func (d Device) setScreen(s *session) {
+	d.setMetrics(s, 1)
 	send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: windowJS})
 	if d.Mobile {
 		send(s, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: true})

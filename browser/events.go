@@ -77,7 +77,7 @@ func (t *Tab) onNavigation(w *window, event *cdproto.Message) {
 			Method   string `json:"method"`
 		} `json:"request"`
 	}](event)
-	if paused.FrameID != string(t.main.target) || !t.navigationBlocked {
+	if paused.FrameID != string(w.target) || !t.navigationBlocked {
 		send(w.session, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: paused.RequestID})
 		return
 	}

@@ -14,8 +14,10 @@ import (
 )
 
 const (
-	// responseTimeout is how long a page may keep its thread before it counts as never yielding.
-	responseTimeout = 20 * time.Second
+	// responseTimeout is how long a page may keep its thread, if the caller's context does not end sooner.
+	// A busy machine makes any task long, so it is the page's own time that should end the wait.
+	responseTimeout = 10 * time.Minute
+	longTask        = 5 * time.Second
 	maxFrames       = 200
 )
 
@@ -27,6 +29,7 @@ type Frame struct {
 	id      cdp.FrameID
 	context string
 	origin  string
+	quiet   bool // at its last tick it had nothing to do, and nothing has been asked of it since
 }
 
 // Frames returns the documents that exist now, oldest first.
@@ -48,6 +51,9 @@ func (f *Frame) InPopup() bool { return f.window != f.tab.main }
 
 // Top reports whether f is a window's own document.
 func (f *Frame) Top() bool { return string(f.id) == string(f.window.target) }
+
+// InWindowOf reports whether two documents are in the same window.
+func (f *Frame) InWindowOf(other *Frame) bool { return f.window == other.window }
 
 // trackFrames needs t.mu.
 func (t *Tab) trackFrames(w *window, event *cdproto.Message) {
@@ -80,6 +86,7 @@ func (e *ScriptError) Error() string { return e.Description }
 // Call runs a function that one of the tab's scripts exposed, awaits it, and
 // decodes its result into result, unless that is nil.
 func (f *Frame) Call(ctx context.Context, result any, function string, args ...any) error {
+	f.quiet = false
 	return f.start(function, args...)(ctx, result)
 }
 
@@ -102,7 +109,7 @@ func (f *Frame) evaluate(expression string) func(ctx context.Context, result any
 		defer done()
 		value, err := evaluated(ctx)
 		switch {
-		case errors.Is(ctx.Err(), context.DeadlineExceeded) && time.Since(sent) > responseTimeout/10 && err != nil:
+		case errors.Is(ctx.Err(), context.DeadlineExceeded) && time.Since(sent) > longTask && err != nil:
 			return ErrUnresponsive // it is why the caller's time ran out
 		case err != nil:
 			return err

@@ -78,9 +78,13 @@ func (f *Frame) mouse(ctx context.Context, p Point, events ...input.DispatchMous
 	if err != nil {
 		return err
 	}
+	scale := 1.0
+	if !f.InPopup() {
+		scale = f.tab.scale // the mouse moves over what is drawn
+	}
 	var handled []func(context.Context) error
 	for _, event := range events {
-		event.X, event.Y = event.X+origin.X+p.X, event.Y+origin.Y+p.Y
+		event.X, event.Y = (event.X+origin.X+p.X)*scale, (event.Y+origin.Y+p.Y)*scale
 		handled = append(handled, send(f.window.session, input.DispatchMouseEvent, event).wait)
 	}
 	return waitAll(ctx, handled)

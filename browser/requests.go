@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto"
+	"github.com/chromedp/cdproto/cdp"
 )
 
 // How long after the last activity a request still counts as being on its
@@ -20,6 +21,7 @@ const (
 type requests struct {
 	mu       sync.Mutex
 	pending  map[string]time.Duration // each one's grace, by id
+	frames   map[cdp.FrameID]bool     // that have had a request or a response since takeActiveFrames
 	activity int
 	last     time.Time
 	changed  chan struct{}
@@ -35,8 +37,9 @@ func (r *requests) onEvent(event *cdproto.Message) {
 		return
 	}
 	params := decode[struct {
-		ID      string `json:"requestId"`
-		Type    string `json:"type"`
+		ID      string      `json:"requestId"`
+		Type    string      `json:"type"`
+		FrameID cdp.FrameID `json:"frameId"`
 		Request struct {
 			URL string `json:"url"`
 		} `json:"request"`
@@ -44,6 +47,10 @@ func (r *requests) onEvent(event *cdproto.Message) {
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.frames == nil {
+		r.frames = map[cdp.FrameID]bool{}
+	}
+	r.frames[params.FrameID] = true
 	_, known := r.pending[params.ID]
 	switch {
 	case opening, began && !strings.HasPrefix(params.Request.URL, "data:"):
@@ -59,6 +66,14 @@ func (r *requests) onEvent(event *cdproto.Message) {
 		r.pending[params.ID] = unreadGrace
 	}
 	r.markActiveLocked()
+}
+
+func (r *requests) takeActiveFrames() map[cdp.FrameID]bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	frames := r.frames
+	r.frames = nil
+	return frames
 }
 
 // markActive records activity other than a request, such as a new frame.

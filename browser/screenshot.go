@@ -5,14 +5,46 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
+	cdpruntime "github.com/chromedp/cdproto/runtime"
 )
 
 const (
-	renderTimeout = time.Minute
+	renderTimeout     = time.Minute
+	terminateInterval = 200 * time.Millisecond
 	// maxImageSide, in pixels, is as much as Chrome draws without fail.
 	maxImageSide = 16384
+	smallScale   = 0.125
 )
+
+// StopScripts ends the script that is running and lets no other of the page's run, so that a page that hangs can still be read.
+func (t *Tab) StopScripts(ctx context.Context) error {
+	ctx, done := t.withTimeout(ctx, housekeepingTimeout)
+	defer done()
+	disabled := send(t.main.session, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	stopped := make(chan error, 1)
+	go func() { stopped <- disabled.wait(ctx) }()
+	for {
+		select {
+		case err := <-stopped:
+			return err
+		case <-time.After(terminateInterval): // another script may have been next in line
+			send(t.main.session, cdpruntime.TerminateExecution, cdp.Empty{})
+		}
+	}
+}
+
+// DrawSmall has Chrome draw the page at a fraction of its size until the next screenshot.
+// The page notices nothing, and each frame costs far less.
+func (t *Tab) DrawSmall() { t.setScale(smallScale) }
+
+func (t *Tab) setScale(scale float64) {
+	if t.scale != scale && !t.instance.visible {
+		t.scale = scale
+		t.options.Device.setMetrics(t.main.session, scale)
+	}
+}
 
 // Screenshot returns a PNG of the viewport.
 func (t *Tab) Screenshot(ctx context.Context) ([]byte, error) {
@@ -37,6 +69,7 @@ func (t *Tab) FullScreenshot(ctx context.Context) ([]byte, error) {
 func (t *Tab) screenshot(ctx context.Context, params page.CaptureScreenshotParams) ([]byte, error) {
 	ctx, done := t.withTimeout(ctx, renderTimeout)
 	defer done()
+	t.setScale(1)
 	params.OptimizeForSpeed = new(true) // half the time
 	result, err := send(t.main.session, page.CaptureScreenshot, params)(ctx)
 	return result.Data, err

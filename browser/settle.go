@@ -14,8 +14,10 @@ const (
 	maxSettleTimeout = 20 * time.Second
 	minSettleTimeout = 500 * time.Millisecond
 
-	maxJump = time.Second // of virtual time, before the network is looked at again
-	minJump = 50 * time.Millisecond
+	// A jump is virtual time that passes before the network is looked at again. Jumps double while the page makes no request.
+	minJump   = 50 * time.Millisecond
+	firstJump = time.Second
+	maxJump   = 8 * time.Second
 	// maxChangingRounds is how many frames in a row may change the document
 	// before the change counts as an animation.
 	maxChangingRounds = 3
@@ -82,6 +84,7 @@ type settler struct {
 func (s *settler) run(ctx context.Context, pageTime time.Duration) error {
 	var (
 		jump      time.Duration
+		reach     = firstJump
 		paint     = true
 		changing  int
 		busySince time.Time
@@ -107,6 +110,10 @@ func (s *settler) run(ctx context.Context, pageTime time.Duration) error {
 			busySince = time.Now()
 		}
 
+		if networkActive {
+			reach = firstJump
+		}
+
 		jump = 0
 		paint = true
 		switch {
@@ -116,7 +123,8 @@ func (s *settler) run(ctx context.Context, pageTime time.Duration) error {
 		case p.NextTimer == nil || pageTime <= 0 || milliseconds(*p.NextTimer) > pageTime:
 			return nil
 		default:
-			jump = max(time.Millisecond, min(pageTime, milliseconds(*p.NextTimer)+maxJump))
+			jump = max(time.Millisecond, min(pageTime, milliseconds(*p.NextTimer)+reach))
+			reach = min(maxJump, reach*2)
 			paint = false
 		}
 	}
@@ -162,16 +170,20 @@ func (s *settler) awaitNetwork(ctx context.Context) (activity int, err error) {
 // tick lets every worker and document finish the work it has.
 func (t *Tab) tick(ctx context.Context, request tickRequest) (tickResult, error) {
 	t.awaitWorkers(ctx)
+	// An action seldom concerns the page's other frames, and it may have dozens.
+	active := t.requests.takeActiveFrames()
+	frames := slices.DeleteFunc(t.Frames(), func(f *Frame) bool { return request.ReactionsOnly && f.quiet && !f.Top() && !active[f.id] })
 	var ticks []func(context.Context, any) error
-	for _, f := range t.Frames() {
+	for _, f := range frames {
 		ticks = append(ticks, f.start("tick", request))
 	}
 	all := tickResult{Used: float64(request.Jump), Busy: len(ticks) == 0}
-	for _, wait := range ticks {
+	for i, wait := range ticks {
 		p := tickResult{Used: all.Used}
 		if err := wait(ctx, &p); err != nil && !IsRecoverable(err) {
 			return all, err
 		}
+		frames[i].quiet = !p.Busy && !p.Changed && p.NextTimer == nil
 		all.Busy = all.Busy || p.Busy
 		all.Changed = all.Changed || p.Changed
 		all.Used = min(all.Used, p.Used)

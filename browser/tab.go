@@ -52,6 +52,7 @@ type Tab struct {
 	crash         context.CancelCauseFunc
 	prepared      chan reply[cdp.Empty] // the last command that readies the main window
 	requests      requests
+	scale         float64           // at which the main window is drawn
 	settleTimeout time.Duration     // how long the next Settle waits for a page that is never idle
 	unresponsive  map[*session]bool // workers too busy to respond
 
@@ -75,7 +76,7 @@ func openTab(ctx context.Context, in *instance, options TabOptions, release func
 	t := &Tab{
 		instance: in, options: options, script: pageScript(options), release: release,
 		prepared: make(chan reply[cdp.Empty], 1), windows: map[*session]*window{},
-		settleTimeout: maxSettleTimeout, unresponsive: map[*session]bool{},
+		scale: 1, settleTimeout: maxSettleTimeout, unresponsive: map[*session]bool{},
 	}
 	t.alive, t.crash = context.WithCancelCause(in.alive)
 	if err := t.open(ctx); err != nil {

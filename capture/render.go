@@ -14,7 +14,7 @@ import (
 )
 
 // closingTime is the time for reading a page whose own has run out.
-const closingTime = 5 * time.Second
+const closingTime = 20 * time.Second
 
 // A fatalError is not the page's failure, and would meet every other page too.
 type fatalError struct{ error }
@@ -72,18 +72,19 @@ func (p *pageCapture) renderOnce(ctx context.Context, allowance time.Duration) e
 	}
 	r := &rendering{pageCapture: p, tab: tab, given: storage, supervisor: supervisor, explorer: p.behaviors.Begin(tab, supervisor)}
 	defer r.readReport()
+	r.explorer.Repeat(p.source.recordedActions())
 	err = runUntil(ctx, p.deadline,
-		r.doing("loading the page"), r.load, r.explorer.AcceptConsent, r.takeScreenshot,
-		r.doing("letting its scripts run"), r.wait,
-		r.doing("scrolling"), r.explorer.Scroll, r.snapshotDOM, r.renewStorage,
-		r.doing("trying its controls"), r.explorer.Explore,
+		r.doing("loading the page"), r.load, r.fetchNamed, r.explorer.AcceptConsent, r.takeScreenshotUnlessMovie,
+		r.doing("letting its scripts run"), r.drawSmall, r.wait, r.takeScreenshot, r.fetchNamed,
+		r.doing("scrolling"), r.drawSmall, r.explorer.Scroll, r.snapshotDOM, r.fetchNamed, r.renewStorage,
+		r.doing("trying its controls"), r.drawSmall, r.explorer.Explore,
 		r.doing("fetching the rest"))
-	if err != nil && !errors.Is(err, context.DeadlineExceeded) {
+	if err != nil && !errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, browser.ErrUnresponsive) {
 		return err
 	}
 	closing := []step{r.collectReferences, r.keepCookies}
 	if err != nil {
-		closing = append(closing, r.takeScreenshot, r.snapshotDOM)
+		closing = []step{tab.StopScripts, r.takeScreenshot, r.collectReferences, r.snapshotDOM, r.keepCookies}
 	}
 	closingErr := runUntil(ctx, time.Now().Add(max(closingTime, time.Until(p.deadline))), closing...)
 	if isFatal(closingErr) {

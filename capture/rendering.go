@@ -52,6 +52,21 @@ func (r *rendering) wait(ctx context.Context) error {
 	return r.tab.Settle(ctx, idleTime-beforeScreenshot)
 }
 
+// drawSmall makes frames cheap while nobody looks at them.
+func (r *rendering) drawSmall(context.Context) error {
+	r.tab.DrawSmall()
+	return nil
+}
+
+// fetchNamed starts to fetch what the page names, with the cookies that it has by now.
+func (r *rendering) fetchNamed(ctx context.Context) error {
+	if err := r.keepCookies(ctx); err != nil {
+		return err
+	}
+	r.fetcher.FetchNamed()
+	return nil
+}
+
 // snapshotDOM keeps the page as it stands before anything is clicked.
 func (r *rendering) snapshotDOM(ctx context.Context) error {
 	if r.hasSnapshot {

@@ -21,6 +21,14 @@ func (r *rendering) makeRendition(ctx context.Context, name, mediaType string, p
 	return body, r.source.keep(&r.page, name, mediaType, body)
 }
 
+// takeScreenshotUnlessMovie leaves a Flash movie until it has played, since it begins with a preloader or a blank stage.
+func (r *rendering) takeScreenshotUnlessMovie(ctx context.Context) error {
+	if r.shim.Emulated() {
+		return nil
+	}
+	return r.takeScreenshot(ctx)
+}
+
 func (r *rendering) takeScreenshot(ctx context.Context) error {
 	if r.hasScreenshot {
 		return nil

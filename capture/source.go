@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/behaviors"
 	"github.com/copal-archive/copal/capture/internal/verdict"
 	"github.com/copal-archive/copal/internal/net/recorder"
 	"github.com/copal-archive/copal/internal/replay/lookup"
@@ -17,6 +18,8 @@ type pageSource interface {
 	isLive() bool
 	// capturedAt returns the time that the page's scripts are to take for now: the zero time for the real one.
 	capturedAt() time.Time
+	// recordedActions returns what the behaviors are to repeat, and whether that is all they are to do.
+	recordedActions() (_ []behaviors.Action, finished bool)
 	// keep stores a rendition of a page, such as its screenshot.
 	keep(page *archive.Page, name, mediaType string, body []byte) error
 }
@@ -27,6 +30,8 @@ type liveSource struct{ collection *archive.Collection }
 func (liveSource) responses() recorder.Source { return recorder.LiveWeb{} }
 func (liveSource) isLive() bool               { return true }
 func (liveSource) capturedAt() time.Time      { return time.Time{} }
+
+func (liveSource) recordedActions() ([]behaviors.Action, bool) { return nil, false }
 
 func (s liveSource) keep(page *archive.Page, name, mediaType string, body []byte) error {
 	if len(body) == 0 {
@@ -58,6 +63,14 @@ func (s *archiveSource) responses() recorder.Source {
 
 func (*archiveSource) isLive() bool            { return false }
 func (s *archiveSource) capturedAt() time.Time { return s.Page.Time }
+
+// recordedActions lets a patch go further than the capture did, since what it fetches may have controls of its own.
+func (s *archiveSource) recordedActions() (actions []behaviors.Action, finished bool) {
+	for _, action := range s.Page.Actions {
+		actions = append(actions, behaviors.Action(action))
+	}
+	return actions, s.Page.Outcome == archive.Complete && !s.Patch
+}
 
 func (s *archiveSource) keep(_ *archive.Page, name, _ string, body []byte) error {
 	if name == "view" {

@@ -2,16 +2,20 @@
 
 const maxSnapshots = 200_000;
 const maxChangedElements = 500;
-const snapshotSelector = "a[href], area[href], img[srcset], picture, video, audio, object, embed";
+const snapshotSelector = "a[href], area[href], img[srcset], img[loading=lazy], picture, video, audio, object, embed";
 
 /** @type {Set<string>} */
 const snapshotKeys = new native.Set();
 /** @type {string[]} */
 const unreportedSnapshots = [];
 let linksSeen = 0;
+let removedText = 0; // characters, since the document began
 
 /** @type {Set<Element>} The elements added or altered since the last move on a control. */
 const changedElements = new native.Set();
+
+/** @type {Array<(element: Element) => void>} Each is told of every element that is added or altered. */
+const changeWatchers = [];
 
 /** @param {Element} element */
 function snapshotElement(element) {
@@ -42,10 +46,13 @@ const contentObserver = new MutationObserver((records) => {
     const targets = new native.Set(records.map(({ target }) => target));
     for (const target of targets) idleChanges.set(target, (idleChanges.get(target) ?? 0) + 1);
   }
-  for (const { type, target, addedNodes, attributeName } of records) {
+  for (const { type, target, addedNodes, removedNodes, attributeName } of records) {
+    markStale(type === "characterData" ? target.parentElement : target);
+    for (const node of removedNodes) removedText += node.textContent?.length ?? 0;
     for (const node of type === "childList" ? addedNodes : [target]) {
       const element = node instanceof Element ? node : node.parentElement;
       if (!element) continue;
+      for (const watch of changeWatchers) watch(element);
       if (changedElements.size < maxChangedElements && !changesConstantly(element)) changedElements.add(element);
       if (node === element && /^(href|src|srcset|)$/.test(attributeName ?? "")) snapshotWithin(element);
     }
@@ -69,9 +76,15 @@ function hashOfChanges() {
     if (!element.isConnected) continue;
     const attributes = [...element.attributes].map(({ value }) => value).join();
     const state = `${attributes} ${element.textContent?.slice(0, 200)} ${element.previousElementSibling?.textContent?.slice(0, 40)}`;
-    let hash = 1;
-    for (let i = 0; i < state.length; i++) hash = (Math.imul(hash, 31) + state.charCodeAt(i)) | 0;
+    const hash = hashOf(state);
     sum = (sum + Math.imul(hash, hash | 1)) | 0;
   }
   return sum;
+}
+
+/** @param {string} text */
+function hashOf(text) {
+  let hash = 1;
+  for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) >>> 0;
+  return hash;
 }

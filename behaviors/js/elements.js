@@ -21,6 +21,17 @@ function ancestry(element) {
 }
 
 /**
+ * Returns some of element's ancestors, innermost first.
+ * @param {Element} element
+ * @param {number} count
+ */
+function nearestAncestors(element, count) {
+  const chain = [];
+  for (let outer = parentOf(element); outer && chain.length < count; outer = parentOf(outer)) chain.push(outer);
+  return chain;
+}
+
+/**
  * Returns the children in the tree that is drawn.
  * @param {Element} element
  */
@@ -44,8 +55,9 @@ function boxedChildOf(element) {
 function isShown(element) {
   if (element instanceof HTMLAreaElement) return element.isConnected;
   if (!element.checkVisibility({ visibilityProperty: true })) return Boolean(boxedChildOf(element));
+  if (element.localName === "button" || element.firstElementChild || element.textContent?.trim()) return true;
   const { width, height } = element.getBoundingClientRect();
-  return width * height > 0 || element.childElementCount > 0 || element.localName === "button";
+  return width * height > 0;
 }
 
 /** @param {Element} element */
@@ -128,6 +140,13 @@ function overlayAround(element) {
   return ancestry(element).findLast(
     (outer) => outer.matches("dialog, [role$=dialog], [aria-modal=true], :popover-open") || getComputedStyle(outer).position === "fixed",
   );
+}
+
+/** Reports whether an overlay lies over the middle of the page. The fixed frame of an application is none. */
+function isCovered() {
+  const middle = elementAt({ x: innerWidth / 2, y: innerHeight / 2 });
+  const overlay = middle && overlayAround(middle);
+  return Boolean(overlay && (overlay.textContent?.length ?? 0) < (document.body.textContent?.length ?? 0) / 2);
 }
 
 /**

@@ -13,7 +13,9 @@
  * @property {boolean} [hasText] the control has a label in words
  * @property {boolean} [gate] the control accepts a notice, or lets a reader into the site
  * @property {string} [control] its name, the same on every page
+ * @property {string} [id] its name in this page's record, by which a replay finds it again
  * @property {boolean} [optional] the page is complete without it
+ * @property {Action[]} [probes] the clicks that this action is made of
  */
 
 /** @typedef {{ newResources: number, blockedRequests: number, links: number, skipped?: boolean }} Outcome */
@@ -52,7 +54,7 @@ function exposeBehavior(name, nextAction) {
       clickMissed = Boolean(mouseTarget && pendingScript);
       mouseTarget = pendingScript = null;
       const action = document.documentElement && innerWidth * innerHeight > 100 ? nextAction(outcome) : undefined;
-      if (action) beginAction();
+      if (action && action.verb !== "pause") beginAction();
       const snapshot = { baseURL: document.baseURI, html: unreportedSnapshots.splice(0).join("") };
       return { action, log: unreported.log.splice(0), limits: unreported.limits.splice(0), snapshot };
     },
@@ -81,16 +83,24 @@ function scriptedAction(verb, target, work) {
 function mouseAction(verb, element, point) {
   mouseTarget = element;
   let types = hoverTypes;
-  if (verb === "click") types = [...hoverTypes, "pointerdown", "mousedown", "pointerup", "mouseup", "click"];
+  if (verb === "click") types = [...hoverTypes, ...clickSequence];
   if (verb === "doubleclick") types = ["dblclick"];
-  const action = scriptedAction(verb, describe(element), () => {
-    for (const type of types) {
-      const bubbles = !type.endsWith("enter");
-      const init = { bubbles, cancelable: true, composed: true, view: window, isPrimary: true, pointerType: "mouse" };
-      element.dispatchEvent(new PointerEvent(type, init));
-    }
-  });
-  return { ...action, point };
+  return { ...scriptedAction(verb, describe(element), () => dispatchMouseEvents(element, types)), point };
+}
+
+const clickSequence = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
+
+/**
+ * @param {Element} element
+ * @param {string[]} types
+ */
+function dispatchMouseEvents(element, types) {
+  const { left, top, width, height } = element.getBoundingClientRect();
+  const pointer = { clientX: left + width / 2, clientY: top + height / 2, isPrimary: true, pointerType: "mouse" };
+  for (const type of types) {
+    const bubbles = !type.endsWith("enter");
+    element.dispatchEvent(new PointerEvent(type, { ...pointer, bubbles, cancelable: true, composed: true, view: window }));
+  }
 }
 
 expose({

@@ -15,6 +15,15 @@ const wheelTypes = ["wheel", "mousewheel"];
 const inputTypes = [...clickTypes, ...hoverTypes, ...wheelTypes, "dblclick", "focus", "keydown", "keyup", "change", "input"];
 const maxDelegatedSelectors = 500;
 
+/** @type {Set<Element>} Those whose markup or listeners have changed since the last scan for controls. */
+const staleElements = new native.Set();
+const maxStaleElements = 2000; // with more, all are looked at again
+
+/** @param {unknown} target */
+function markStale(target) {
+  if (target instanceof Element && staleElements.size < maxStaleElements) staleElements.add(target);
+}
+
 /** @type {Array<[string, Function]>} Listeners that may delegate, and whose source is still to be read. */
 const unreadListeners = [];
 
@@ -24,6 +33,7 @@ intercept(EventTarget.prototype, "addEventListener", (add, self, args) => {
   const result = Reflect.apply(add, target, args);
   listened.set(target, (listened.get(target) ?? new native.Set()).add(type));
   typesListened.add(type);
+  markStale(target);
   if ((type === "click" || type === "mouseover") && typeof listener === "function" && unreadListeners.length < 200) {
     if (isPageRoot(target) || target.childElementCount > 1) unreadListeners.push([type, listener]);
   }
@@ -96,6 +106,10 @@ function typesHandledBy(target) {
   const types = new native.Set(isFrameworkRoot(target) ? [] : listened.get(target));
   for (const type of inputTypes) if (target["on" + type] && !isFrameworkRoot(target)) types.add(type);
   if (target === window) return types;
+  if (target === document) {
+    learnFromJQuery(jQueryEventsOf(target));
+    return types; // its other keys are named elements, and the windows of frames from other origins
+  }
 
   // Frameworks that delegate keep each handler on its element, as "$$click" or under a key as "onClick".
   /** @type {(name: string | symbol, handler: unknown) => unknown} */
@@ -106,9 +120,16 @@ function typesHandledBy(target) {
     const value = Object.getOwnPropertyDescriptor(target, key)?.value;
     note(key, value);
     if (value?.constructor === Object) for (const name of Object.keys(value)) note(name, typeof value[name] === "function");
-    if (String(key).startsWith("jQuery")) learnFromJQuery(value?.events ?? /** @type {any} */ (window).jQuery?._data?.(target, "events"));
+    if (String(key).startsWith("jQuery")) learnFromJQuery(jQueryEventsOf(target));
   }
   return types;
+}
+
+/** @param {any} target */
+function jQueryEventsOf(target) {
+  const stores = Object.keys(target).filter((key) => key.startsWith("jQuery"));
+  if (stores.length === 0) return;
+  return stores.map((key) => target[key]?.events).find(Boolean) ?? /** @type {any} */ (window).jQuery?._data?.(target, "events");
 }
 
 /** @param {Element} list a form or select, which has a key for each of its members */

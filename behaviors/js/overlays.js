@@ -63,7 +63,7 @@ const backCounts = new native.Map();
 
 /**
  * Returns an action back to the view in which a control was seen, if the page has routed to another.
- * @param {Control} lost
+ * @param {{ entry: string | undefined }} lost
  */
 function goBackFor({ entry }) {
   const view = navigation.entries().find(({ key }) => key === entry);

@@ -1,13 +1,17 @@
 // Groups similar controls, so that five hundred that load nothing new cost no more than a sample.
 
+/** @typedef {{ emptyUses: number }} Tally how many of some controls were tried in a row, and loaded nothing new */
+
 /**
  * @typedef {object} ControlGroup
+ * @property {Tally} kin of all the groups whose members differ only in where they stand
  * @property {number} size
  * @property {Map<string, number>} labels how many members bear each, numbers aside
  * @property {number} emptyUses members tried in a row that loaded nothing new
  * @property {number} noEffect members tried in a row that did nothing at all
  * @property {number} refused members in a row whose request was held back
  * @property {boolean} productive
+ * @property {boolean} [reacted] the page did something when a member was probed
  * @property {boolean} once a member loaded something on its first use only
  * @property {boolean} onlyLinks they turned out to be plain links
  */
@@ -15,8 +19,22 @@
 /** @type {Map<string, ControlGroup>} */
 const controlGroups = new native.Map();
 
+/** @type {Map<string, Tally>} */
+const tallies = new native.Map();
+/** Rises with each use of a control that loads nothing new, and falls with each that does. */
+let dryness = 0;
+
+const dryLevel = 10; // from which unlikely controls are skipped
 const smallGroup = 20; // is tried completely
 const sampleSize = 6; // of a larger one: this many in a row, then as many spread over the rest
+
+const isRunningDry = () => dryness >= dryLevel;
+
+/** @param {boolean} loadedNew by the last use of a control */
+function updateDryness(loadedNew) {
+  const yieldWorth = 4;
+  dryness = loadedNew ? Math.max(0, dryness - yieldWorth) : Math.min(dryLevel * 2, dryness + 1);
+}
 
 /**
  * Returns what an element has in common with similar ones, whatever its state.
@@ -29,12 +47,19 @@ function signatureOf(element) {
     const classes = [...outer.classList].filter((name) => !isState.test(name)).slice(0, 2);
     return [outer.localName, outer.getAttribute("role"), ...classes].join(".");
   };
-  const path = ancestry(element).slice(0, 3).map(nameOf).join("<");
+  const path = [element, ...nearestAncestors(element, 2)].map(nameOf).join("<");
   return (path + (data ?? "")).replace(/\d+/g, "");
 }
 
 /** @param {string} label */
 const withoutNumbers = (label) => label.replace(/\d+/g, "");
+
+/** @param {string} signature of a verb on an element, with its parent and grandparent */
+function kinOf(signature) {
+  const [own] = signature.split("<");
+  if (own.startsWith("reveal ")) return "reveal";
+  return /\.[^.]/.test(own) ? own : signature; // a tag with no role and no class says too little
+}
 
 /**
  * Returns the group that a new control joins.
@@ -44,6 +69,7 @@ const withoutNumbers = (label) => label.replace(/\d+/g, "");
 function groupOf(signature, label) {
   const group = controlGroups.get(signature) ?? {
     size: 0, labels: new native.Map(), emptyUses: 0, noEffect: 0, refused: 0, productive: false, once: false, onlyLinks: false,
+    kin: tallyOf("kin " + kinOf(signature)),
   };
   controlGroups.set(signature, group);
   group.labels.set(withoutNumbers(label), (group.labels.get(withoutNumbers(label)) ?? 0) + 1);
@@ -51,18 +77,65 @@ function groupOf(signature, label) {
 }
 
 /**
- * Reports whether a control is to be skipped, as long as its group loads nothing new.
+ * Returns the tally of the controls that have this signature, label, address and picture.
+ * @param {string} identity
+ */
+function twinsOf(identity) {
+  return tallyOf("twins " + identity);
+}
+
+/** @param {string} name */
+function tallyOf(name) {
+  const tally = tallies.get(name) ?? { emptyUses: 0 };
+  tallies.set(name, tally);
+  return tally;
+}
+
+/** @param {Control} control whose first use has loaded nothing, as far as is known */
+function countEmptyUse({ group, twins }) {
+  for (const tally of [group, group.kin, twins]) tally.emptyUses++;
+}
+
+/** @param {Control} control */
+function countYield({ group, twins }) {
+  for (const tally of [group, group.kin, twins]) tally.emptyUses = 0;
+}
+
+/**
+ * Reports whether a control is to be skipped, as long as those like it load nothing new.
  * @param {Control} control
  */
-function isSampledOut({ group, label, place, uses, controlType, verb }) {
+function isSampledOut(control) {
+  const { group, label, place, uses, controlType, verb } = control;
   if (uses > 0) return false;
   if (controlType === "link") return group.onlyLinks || group.emptyUses >= sampleSize / 2;
   const sameLabel = group.labels.get(withoutNumbers(label)) ?? 0;
   if (group.refused >= 2 && label && sameLabel > 2) return true;
   if ((controlType === "guess" || verb === "hover") && group.noEffect >= sampleSize / 2) return true;
+  if (isRunningDry() && isUnlikely(control)) return true;
   if (group.size <= smallGroup || group.emptyUses < sampleSize) return false;
   if (group.labels.size <= smallGroup && sameLabel === 1) return false; // it stands out
   return group.emptyUses >= smallGroup || (group.size - 1 - place) % Math.ceil(group.size / sampleSize) !== 0;
+}
+
+/**
+ * Reports whether what has been tried speaks against a control. A tab, a slide or a section with a name of its own is never unlikely.
+ * @param {Control} control
+ */
+function isUnlikely(control) {
+  const { group, twins, controlType, verb, opener } = control;
+  if (group.productive && group.emptyUses < sampleSize / 2) return false;
+  const isWeak = controlType === "guess" || verb === "hover" || controlType === "close";
+  const isRevealedInVain = Boolean(opener && !opener.productive);
+  if (isWeak) return group.kin.emptyUses >= (isRevealedInVain ? 1 : 2) && (isRevealedInVain || !isProbed(control));
+  return hasWords(control) && twins.emptyUses >= (isRevealedInVain ? 1 : 2) && !hidesMedia(control.element);
+}
+
+/** @param {Element} element near which a picture or a player may be waiting to be shown */
+function hidesMedia(element) {
+  const near = nearestAncestors(element, 2).findLast((outer) => !isPageRoot(outer));
+  const media = near?.querySelectorAll("img, iframe, video, audio, [data-src]") ?? [];
+  return [...media].slice(0, smallGroup).some((part) => !part.checkVisibility() && !part.getAttribute("src"));
 }
 
 /** Logs how many of each group were skipped. */

@@ -13,7 +13,8 @@
 
 /** @type {Map<Element, Track[]>} */
 const tracks = new native.Map();
-let panesFoundAt = -1;
+/** @type {Set<Element> | undefined} What has been added or altered since panes were last looked for, if they have been. */
+let unsearchedElements;
 const stride = 0.85; // of a screen, so that what a sticky header hides is seen too
 
 /** Reports whether anything would notice a scroll. Lazy images are fetched without one. */
@@ -28,12 +29,33 @@ function scrollingMatters() {
   );
 }
 
+changeWatchers.push((element) => {
+  if (unsearchedElements && unsearchedElements.size >= maxChangedElements) unsearchedElements = undefined;
+  unsearchedElements?.add(element);
+});
+
+/** Returns the elements that may have become panes: at first all, and then those in and around what has changed. */
+function paneCandidates() {
+  const changed = unsearchedElements;
+  unsearchedElements = new native.Set();
+  if (!changed || changed.has(document.body) || changed.has(document.documentElement)) return allElements();
+  /** @type {Set<Element>} */
+  const found = new native.Set();
+  for (const element of changed) {
+    if (ancestry(parentOf(element)).some((outer) => changed.has(outer))) continue;
+    for (const near of ancestry(element).reverse()) found.add(near);
+    for (const inner of allElements(shadowRootOf(element) ?? element)) found.add(inner);
+  }
+  return found;
+}
+
 function findPanes() {
-  panesFoundAt = mutationCount;
   for (const pane of tracks.keys()) if (!pane.isConnected) tracks.delete(pane);
-  for (const pane of allElements()) {
+  for (const pane of paneCandidates()) {
     const overflows = pane.scrollHeight > pane.clientHeight + 1 || pane.scrollWidth > pane.clientWidth + 1;
     if (!overflows || tracks.has(pane) || pane.clientWidth * pane.clientHeight === 0 || pane.matches("textarea, select, pre")) continue;
+    const givesOverflowToWindow = pane === document.body && getComputedStyle(document.documentElement).overflow === "visible";
+    if (givesOverflowToWindow && pane !== document.scrollingElement) continue;
     const { overflowX, overflowY } = getComputedStyle(pane);
     const scrolls = (/** @type {boolean} */ sideways) =>
       pane === document.scrollingElement || /auto|scroll/.test(sideways ? overflowX : overflowY);
@@ -100,7 +122,7 @@ function rescroll(elements) {
 function scrollAction() {
   if (!settings.scroll || !scrollingMatters()) return;
   for (const fresh of [false, true]) {
-    if (fresh && panesFoundAt !== mutationCount) findPanes();
+    if (fresh) findPanes();
     for (const track of [...tracks.values()].reverse().flat()) {
       const offset = nextOffset(track);
       if (offset === undefined) continue;

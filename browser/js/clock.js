@@ -16,13 +16,14 @@
 const timers = new native.Map();
 let clockOffset = 0;
 let requestsBegun = 0;
+let timersSet = 0; // other than by timers
 let framesWanted = 0;
 let mutationCount = 0;
 let currentAction = { number: 0, began: 0, looping: false };
 /** @type {Timer | null} */
 let firing = null;
 
-/** The real milliseconds of one jump, after which busy timers skip runs as in a background tab. */
+/** The real milliseconds of a jump, for each of its seconds, after which busy timers skip runs as in a background tab. */
 const clock = { realTimeLimit: 25 };
 
 const pageNow = () => native.now() + clockOffset;
@@ -66,6 +67,7 @@ function schedule([callback, wanted, ...rest], repeats) {
   const id = native.setTimeout(() => fire(id, timer), delay);
   const timer = { due: pageNow() + delay, delay, repeats, run, handle: id, action: firing?.action ?? currentAction.number };
   timers.set(id, timer);
+  if (!firing) timersSet++;
   return id;
 }
 
@@ -108,6 +110,16 @@ for (const [owner, name] of /** @type {const} */ ([[window, "fetch"], [XMLHttpRe
     requestsBegun++;
     return Reflect.apply(send, self, args);
   });
+}
+
+// An image in no document shows in no mutation.
+{
+  const source = Object.getOwnPropertyDescriptor(HTMLImageElement.prototype, "src");
+  intercept(source, "set", (set, self, args) => {
+    requestsBegun++;
+    return Reflect.apply(set, self, args);
+  });
+  Object.defineProperty(HTMLImageElement.prototype, "src", { ...source });
 }
 
 /** Marks the timers set from now on as the page's reaction to something that Copal does. */
@@ -185,7 +197,7 @@ async function advanceClock(span) {
   const end = began.page + span;
   let stopped = false;
 
-  while (!stopped && native.now() - began.real < clock.realTimeLimit) {
+  while (!stopped && native.now() - began.real < clock.realTimeLimit * Math.max(1, span / 1000)) {
     const next = earliestTimer();
     if (!next || next[1].due > end) break;
     const [id, timer] = next;

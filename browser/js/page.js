@@ -57,7 +57,8 @@ intercept(Element.prototype, "attachShadow", (attach, host, args) => {
 
 /** @param {Element} host */
 function shadowRootOf(host) {
-  return isEmulator(host) ? undefined : (host.shadowRoot ?? shadowRoots.get(host));
+  const root = host.shadowRoot ?? shadowRoots.get(host);
+  return root && !isEmulator(host) ? root : undefined;
 }
 
 /**
@@ -66,7 +67,9 @@ function shadowRootOf(host) {
  * @param {Element[]} found
  */
 function allElements(root = document, found = []) {
-  for (const element of root.querySelectorAll("*")) {
+  const elements = root.querySelectorAll("*");
+  for (let i = 0, count = elements.length; i < count; i++) { // several times as fast as an iterator
+    const element = elements[i];
     found.push(element);
     const shadow = shadowRootOf(element);
     if (shadow) allElements(shadow, found);

@@ -69,6 +69,7 @@ const changeObserver = new MutationObserver((records) => {
   for (const record of records) {
     if (record.attributeName === "src") requestsBegun++;
     for (const node of record.addedNodes) {
+      if (node instanceof Element && node.matches("script[src], link[href], iframe[src]")) requestsBegun++;
       // A script that has come still has to be compiled.
       if (node instanceof HTMLScriptElement && node.src && !node.noModule && /^$|script|module/.test(node.type)) {
         awaitWork(firstEvent(node, "load", "error"));

@@ -42,21 +42,25 @@ func (s *Supervisor) Tally() (newResources, refusals int) {
 	return newResources, s.EndAction(added > 0)
 }
 
-// BeforeUse implements behaviors.Supervisor.
-func (s *Supervisor) BeforeUse(ctx context.Context, c behaviors.Control) (refusal string) {
-	if s.lasting == nil {
-		s.held, _ = s.Tab.Cookies(ctx) // a tab that fails here fails its next step too
-		s.lasting = cookies.New(s.held)
-	}
+// Refusal implements behaviors.Supervisor.
+func (s *Supervisor) Refusal(c behaviors.Control) string {
 	if slices.Contains(s.Known, preferenceFact+c.Name) && !c.Gate {
 		return "it changes a stored preference, and was tried on an earlier page"
 	}
 	if !c.Reads && s.hasLoggedInSocket() {
 		return "the page is logged in over a WebSocket, whose messages cannot be judged"
 	}
-	s.settings, _ = c.Frame.Settings(ctx) // a sandboxed frame has none
-	s.exchanges = s.Yield.Counted()
 	return ""
+}
+
+// BeforeUse implements behaviors.Supervisor.
+func (s *Supervisor) BeforeUse(ctx context.Context, frame *browser.Frame) {
+	if s.lasting == nil {
+		s.held, _ = s.Tab.Cookies(ctx) // a tab that fails here fails its next step too
+		s.lasting = cookies.New(s.held)
+	}
+	s.settings, _ = frame.Settings(ctx) // a sandboxed frame has none
+	s.exchanges = s.Yield.Counted()
 }
 
 // AfterUse implements behaviors.Supervisor.
@@ -88,7 +92,7 @@ func (s *Supervisor) AfterUse(ctx context.Context, c behaviors.Control, newResou
 	case c.Reads || !s.hasSwitched() && !s.isPreference(stored, newResources):
 		return ""
 	}
-	if fact := preferenceFact + c.Name; !slices.Contains(s.Learned, fact) {
+	if fact := preferenceFact + c.Name; c.Name != "" && !slices.Contains(s.Learned, fact) {
 		s.Learned = append(s.Learned, fact)
 	}
 	s.undo(ctx, set, before)

@@ -59,6 +59,7 @@ type Fetcher struct {
 	rendered  []*extract.Document // found in the browser, and not yet followed
 	markup    *extract.Document
 	markupOf  *recorder.Exchange
+	readEarly map[*recorder.Exchange]bool
 	pageLinks linkSet
 	media     mediaState
 	fonts     fontState

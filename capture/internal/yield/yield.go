@@ -55,7 +55,7 @@ func (c *Counter) Counted() int { return c.counted }
 func (c *Counter) isNewResource(x *recorder.Exchange) bool {
 	const largestPixel = 50 // bytes
 	state := x.State()
-	if state.Kind == recorder.Beacon || trackers.Match(x.Request.URL) || state.Response == nil && state.Failure != nil {
+	if state.Own || state.Kind == recorder.Beacon || trackers.Match(x.Request.URL) || state.Response == nil && state.Failure != nil {
 		return false
 	}
 	if headers := state.Response; headers != nil {
