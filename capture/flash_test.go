@@ -122,6 +122,7 @@ func TestAMoviesButtonsAreFollowedToTheirEnd(t *testing.T) {
 		"sections": slices.Concat(numberedPictures("section0-large", 8), numberedPictures("section0-slide", 12),
 			numberedPictures("section1-large", 8), numberedPictures("section1-slide", 12)),
 		"lightbox": numberedPictures("large", 6),
+		"maze":     {"/second.png"},
 		"rooms":    numberedPictures("room", 3),
 		"hidden":   append(numberedPictures("plain", 4), "/invisible.png", "/item.png"),
 	} {

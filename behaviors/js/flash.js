@@ -282,7 +282,10 @@ function nextMovieAction(movie) {
   const thumbnails = movie.thumbnails.splice(0);
   if (thumbnails.length > 0) return sweepAction(movie, thumbnails);
   const due = buttons.due();
-  const button = due.find((other) => other === again) ?? due[0] ?? buttons.wayToHidden(buttons.shown);
+  // A long gallery whose files are all stored must not use up the presses before the main menu has had its own.
+  const untried = movie.dry > maxDryActions / 2 ? due.filter(({ presses }) => presses === 0) : [];
+  const oldest = untried.find(({ scan }) => scan === untried.at(-1)?.scan);
+  const button = oldest ?? due.find((other) => other === again) ?? due[0] ?? buttons.wayToHidden(buttons.shown);
   if (button) return pressAction(movie, button);
 
   /** @param {string} resort */

@@ -116,6 +116,20 @@ class Scenes {
 		target();
 	}
 
+	// The first item of a menu opens a maze of buttons that load nothing.
+	static function maze() {
+		var depth = 0;
+		function deeper() {
+			var sprite:Sprite = null;
+			sprite = button(100 + (depth * 37) % 250, 100, 20 + depth++ % 29, 20, () -> {
+				root.removeChild(sprite);
+				deeper();
+			});
+		}
+		button(10, 10, 70, 20, deeper);
+		button(100, 10, 70, 20, () -> load("second"));
+	}
+
 	// A preloader of 20 s.
 	static function intro() {
 		transition(600, () -> box(0, 0, 400, 300, 0x0066cc));
@@ -129,7 +143,7 @@ class Scenes {
 	static function main() {
 		var scenes = [
 			"sections" => sections, "lightbox" => lightbox, "rooms" => rooms, "hidden" => hidden,
-			"game" => game, "intro" => intro, "called" => called,
+			"maze" => maze, "game" => game, "intro" => intro, "called" => called,
 		];
 		scenes[root.loaderInfo.parameters.scene]();
 	}
