@@ -90,7 +90,7 @@ function countNewShapes(movie) {
  * @param {Movie} movie
  * @param {MovieButton} button
  */
-function pressAction(movie, button) {
+function buttonAction(movie, button) {
   const { buttons } = movie;
   const family = buttons.familyOf(button);
   const isFirst = button.presses++ === 0;
@@ -162,7 +162,7 @@ function repeatButton(movie, button, gained) {
  * @param {Movie} movie
  * @param {MovieButton[]} thumbnails
  */
-function sweepAction(movie, thumbnails) {
+function thumbnailsAction(movie, thumbnails) {
   const reactionTime = 600; // milliseconds of movie
   const haveLoaded = movie.buttons.familyOf(thumbnails[0]).some(({ gains }) => gains > 0);
   for (const button of thumbnails) button.swept = true;
@@ -187,7 +187,7 @@ function sweepAction(movie, thumbnails) {
  * @param {Movie} movie
  * @param {Spot[]} spots
  */
-function probeAction(movie, spots) {
+function probeMovieAction(movie, spots) {
   const maxSuspects = 24;
   for (const { key } of spots) movie.probed.add(key);
   return movieAction(movie, "probe", `${spots.length} shapes`, async () => {
@@ -229,7 +229,7 @@ function unprobedSpots(movie) {
  * Lets a movie play by itself, as an intro or a slide show must, and then looks everywhere for buttons.
  * @param {Movie} movie
  */
-function playAction(movie) {
+function playMovieAction(movie) {
   return movieAction(movie, "play", "", async () => {
     const slideTime = 10_000; // for a movie that is never still, and so costs most
     await playUnattended(transitionTime < longestTransition / 2 ? slideTime : openingTime);
@@ -247,7 +247,7 @@ function playAction(movie) {
  * Starts a movie again, and plays it only until there is something to press. Some buttons work only while the intro runs.
  * @param {Movie} movie
  */
-function restartAction(movie) {
+function restartMovieAction(movie) {
   movie.dryRestarts++;
   return movieAction(movie, "restart", "", async () => {
     await waitAtMost(10_000, movie.player.ruffle?.().reload());
@@ -280,21 +280,21 @@ function nextMovieAction(movie) {
   }
   movie.again = undefined;
   const thumbnails = movie.thumbnails.splice(0);
-  if (thumbnails.length > 0) return sweepAction(movie, thumbnails);
+  if (thumbnails.length > 0) return thumbnailsAction(movie, thumbnails);
   const due = buttons.due();
   // A long gallery whose files are all stored must not use up the presses before the main menu has had its own.
   const untried = movie.dry > maxDryActions / 2 ? due.filter(({ presses }) => presses === 0) : [];
   const oldest = untried.find(({ scan }) => scan === untried.at(-1)?.scan);
   const button = oldest ?? due.find((other) => other === again) ?? due[0] ?? buttons.wayToHidden(buttons.shown);
-  if (button) return pressAction(movie, button);
+  if (button) return buttonAction(movie, button);
 
   /** @param {string} resort */
   const isUntried = (resort) => !movie.tried.has(resort) && movie.tried.add(resort);
   const spots = unprobedSpots(movie);
-  if (spots.length > 0 && isUntried("probe")) return probeAction(movie, spots);
-  if (movie.plays < settings.repeats && isUntried("play")) return playAction(movie);
+  if (spots.length > 0 && isUntried("probe")) return probeMovieAction(movie, spots);
+  if (movie.plays < settings.repeats && isUntried("play")) return playMovieAction(movie);
   // A button may have led to a scene with no way back.
-  if (movie.dryRestarts < maxDryRestarts && buttons.wayToHidden(movie.opening)) return restartAction(movie);
+  if (movie.dryRestarts < maxDryRestarts && buttons.wayToHidden(movie.opening)) return restartMovieAction(movie);
 }
 
 /** @param {MoviePlayer} player */
