@@ -135,7 +135,10 @@ func (r *Reader) replayablePages(yield func(wacz.ListedPage, error) bool) {
 			}
 			listed = wacz.ListedPage{
 				ID: p.ID, URL: p.URL, Time: p.Time.UTC().Format(warc.DateLayout), Title: cmp.Or(p.Title, p.URL),
-				Status: p.Status, MIME: p.MIME, Seed: p.Seed,
+				Status: p.Status, MIME: p.MIME, Seed: p.Seed, Form: (*wacz.FormRequest)(p.Form),
+			}
+			for _, link := range p.FormLinks {
+				listed.FormLinks = append(listed.FormLinks, wacz.FormRequest(link))
 			}
 		}
 		if !yield(listed, err) {

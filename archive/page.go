@@ -43,9 +43,19 @@ type Page struct {
 	Problems  []Problem           `json:"problems,omitempty"`
 	Actions   []Action            `json:"actions,omitempty"`
 
+	Form      *FormRequest  `json:"form,omitempty"`       // whose result the page is
+	FormLinks []FormRequest `json:"form_links,omitempty"` // that its own forms send
+
 	ScriptErrors []string `json:"script_errors,omitempty"` // uncaught, each once
 
 	Verified *Verdict `json:"verified,omitempty"`
+}
+
+// A FormRequest is a POST that leads to a page.
+type FormRequest struct {
+	URL   string `json:"url"`             // of the page
+	Body  string `json:"body"`            // as much as an index holds
+	Label string `json:"label,omitempty"` // of the control that sends it
 }
 
 // A Verdict is what an offline replay of the page has shown.

@@ -46,15 +46,29 @@ func (e *exporter) chooseLines(ctx context.Context) (count int, err error) {
 			} else if err != nil {
 				return err
 			} else if entry != nil {
-				count++
-				if _, err := tx.ExecContext(ctx, "INSERT INTO lines VALUES (?)", indexLine(entry)); err != nil {
-					return index.WrapError(err)
+				added, err := e.addLines(ctx, tx, r, *entry)
+				if err != nil {
+					return err
 				}
+				count += added
 			}
 		}
 		return nil
 	})
 	return count, err
+}
+
+func (e *exporter) addLines(ctx context.Context, tx *sql.Tx, r *index.Row, entry index.Entry) (count int, err error) {
+	lines, err := e.linesOf(ctx, tx, r, entry)
+	if err != nil {
+		return 0, err
+	}
+	for _, line := range lines {
+		if _, err := tx.ExecContext(ctx, "INSERT INTO lines VALUES (?)", line); err != nil {
+			return 0, index.WrapError(err)
+		}
+	}
+	return len(lines), nil
 }
 
 // entryToIndex returns what the WACZ's index should point to for r, if anything.

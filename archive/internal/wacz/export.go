@@ -28,6 +28,7 @@ type exporter struct {
 	*Source
 	wacz         *waczWriter
 	hasUnchunked *sql.Stmt
+	hasReadForms bool
 }
 
 // Export writes source to w as a WACZ.

@@ -21,6 +21,9 @@ type ListedPage struct {
 	MIME   string `json:"mime,omitempty"`
 	Seed   bool   `json:"seed,omitempty"`
 	Text   string `json:"text,omitempty"`
+
+	Form      *FormRequest  `json:"-"`
+	FormLinks []FormRequest `json:"-"`
 }
 
 func (e *exporter) writePages(ctx context.Context) error {
