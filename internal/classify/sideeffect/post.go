@@ -33,6 +33,9 @@ func judgePost(r Request) Judgement {
 		if !p.nested && words(p.name).has(logoutWords, commandWords) {
 			return judgef(Changes, "it says %q", p.name)
 		}
+		if p.agreesToTerms() {
+			vague = p.name
+		}
 	}
 	switch {
 	case slices.ContainsFunc(params, parameter.isInput) && (vague != "" || !saysRead):

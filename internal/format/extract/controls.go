@@ -43,6 +43,8 @@ type controlReader struct {
 	anchor    *Anchor // the open one
 	title     string  // of the open anchor, or of its image
 	inGetForm bool
+	inForm    bool
+	inButton  bool
 }
 
 var (
@@ -58,6 +60,7 @@ func (m *markup) readControl() {
 	if t.name == "input" && strings.EqualFold(t.get("type"), "password") {
 		m.refs.doc.Passwords++
 	}
+	m.readButton()
 	if found == nil {
 		return
 	}
@@ -152,7 +155,9 @@ func (m *markup) endControl(name string) {
 	case "a":
 		m.closeAnchor()
 	case "form":
-		m.controls.inGetForm = false
+		m.controls.inGetForm, m.controls.inForm = false, false
+	case "button":
+		m.controls.inButton = false
 	}
 }
 

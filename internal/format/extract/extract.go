@@ -61,6 +61,9 @@ type Document struct {
 	Encoding    string    // the standard's name for it, such as "shift_jis"
 	Shape       *Shape    // if the Source asked for it
 	Cut         bool      // a limit was reached, so something may be missing
+
+	Buttons   []string   // the labels of the first submit buttons
+	PostForms []PostForm // if the caller has added them
 }
 
 // A Source says where a body came from.

@@ -133,6 +133,22 @@ func submission(form *html.Node, fields [][2]string, page *weburl.URL, refs reso
 	if accepted, err := htmlindex.Get(attributeOf(form, "accept-charset")); err == nil {
 		charset = accepted
 	}
+	encoded := encodeFields(fields, charset)
+	s.URL = page
+	if attributeOf(form, "action") != "" {
+		if s.URL, err = refs.base.Resolve(attributeOf(form, "action")); err != nil {
+			return s, fmt.Errorf("the form's action is no web address: %w", err)
+		}
+	}
+	if s.Post = strings.EqualFold(attributeOf(form, "method"), "post"); s.Post {
+		s.Body = encoded
+		return s, nil
+	}
+	s.URL, err = s.URL.Resolve("?" + encoded)
+	return s, err
+}
+
+func encodeFields(fields [][2]string, charset encoding.Encoding) string {
 	escape := func(text string) string {
 		encoded, _ := encoding.HTMLEscapeUnsupported(charset.NewEncoder()).String(text) // which leaves nothing to fail on
 		return strings.NewReplacer("~", "%7E", "%2A", "*").Replace(url.QueryEscape(encoded))
@@ -141,16 +157,5 @@ func submission(form *html.Node, fields [][2]string, page *weburl.URL, refs reso
 	for _, field := range fields {
 		pairs = append(pairs, escape(field[0])+"="+escape(field[1]))
 	}
-	s.URL = page
-	if attributeOf(form, "action") != "" {
-		if s.URL, err = refs.base.Resolve(attributeOf(form, "action")); err != nil {
-			return s, fmt.Errorf("the form's action is no web address: %w", err)
-		}
-	}
-	if s.Post = strings.EqualFold(attributeOf(form, "method"), "post"); s.Post {
-		s.Body = strings.Join(pairs, "&")
-		return s, nil
-	}
-	s.URL, err = s.URL.Resolve("?" + strings.Join(pairs, "&"))
-	return s, err
+	return strings.Join(pairs, "&")
 }

@@ -136,6 +136,7 @@ func (m *markup) characters() {
 	default:
 		text := m.tokens.Text()
 		m.addAnchorText(text)
+		m.addButtonText(text)
 		m.text.write(text)
 		m.refs.characters.add(text)
 	}
