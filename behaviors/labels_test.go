@@ -23,6 +23,7 @@ func TestTheScriptUsesExactlyTheListsOfTheLabelFile(t *testing.T) {
 	for _, match := range regexp.MustCompile(`settings\.labels\.(\w+)`).FindAllStringSubmatch(string(script), -1) {
 		used = append(used, match[1])
 	}
+	used = append(used, "turn") // by MeaningOf
 	slices.Sort(used)
 	if lists := slices.Sorted(maps.Keys(labelPatterns())); !slices.Equal(lists, used) {
 		t.Errorf("labels.txt has %q, but labels.js uses %q", lists, used)

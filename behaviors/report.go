@@ -1,6 +1,7 @@
 package behaviors
 
 import (
+	"hash/crc32"
 	"net/http"
 	"slices"
 
@@ -16,6 +17,8 @@ type Report struct {
 	Links    []string           // where controls would have led
 	Onward   []string           // where the page tried to navigate by itself
 	Glimpses []browser.Document // snapshots: the markup of the links and media that the page showed at any time
+
+	posts []uint32 // a checksum of each form that the page tried to send
 }
 
 // An Action is something that a behavior did, or declined to do.
@@ -54,7 +57,11 @@ func (s *Session) collectEvents() (links int) {
 		case event.Kind == browser.Dialog:
 			s.log(Action{Behavior: "dialog", Verb: "answer", Target: event.Text})
 		case event.Kind == browser.Navigation && event.Method != http.MethodGet:
-			s.log(Action{Behavior: "explore", Verb: "refuse", Target: event.URL, Result: "the form was not sent"})
+			s.log(Action{Behavior: "explore", Verb: "refuse", Target: event.URL, Result: "the form was not sent from this page"})
+			if post := crc32.ChecksumIEEE([]byte(event.URL + event.Body)); !slices.Contains(s.report.posts, post) {
+				s.report.posts = append(s.report.posts, post)
+				links++ // forms.js has it for the crawl
+			}
 		case event.Kind == browser.Navigation && !s.usedControl:
 			s.report.Onward = append(s.report.Onward, event.URL)
 		case !slices.Contains(s.report.Links, event.URL):

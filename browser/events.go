@@ -27,6 +27,7 @@ type PageEvent struct {
 	Kind   PageEventKind
 	URL    string
 	Method string // of a Navigation
+	Body   string // of a Navigation by POST, if Chrome tells it
 	Text   string // of a Dialog
 }
 
@@ -75,13 +76,15 @@ func (t *Tab) onNavigation(w *window, event *cdproto.Message) {
 			URL      string `json:"url"`
 			Fragment string `json:"urlFragment"`
 			Method   string `json:"method"`
+			Body     string `json:"postData"`
 		} `json:"request"`
 	}](event)
 	if paused.FrameID != string(w.target) || !t.navigationBlocked {
 		send(w.session, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: paused.RequestID})
 		return
 	}
-	t.addEvent(PageEvent{Kind: Navigation, URL: paused.Request.URL + paused.Request.Fragment, Method: paused.Request.Method})
+	request := paused.Request
+	t.addEvent(PageEvent{Kind: Navigation, URL: request.URL + request.Fragment, Method: request.Method, Body: request.Body})
 	// Of all the reasons, only this one leaves the document in place of an error page.
 	send(w.session, fetch.FailRequest, fetch.FailRequestParams{RequestID: paused.RequestID, ErrorReason: network.ErrorReasonAborted})
 }
