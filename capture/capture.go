@@ -17,9 +17,11 @@ func (c *Capturer) Capture(ctx context.Context, r Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.openFormLink()
 	p.chooseIdentity()
 	defer p.reportSample() // other pages wait for it, also if this one is abandoned
-	_, err = p.run(ctx, recorder.Page{Decide: p.guard.Decide}, p.readLinksAhead, p.route, p.render, p.checkSession, p.findSitemaps)
+	_, err = p.run(ctx, recorder.Page{Decide: p.guard.Decide},
+		p.readLinksAhead, p.route, p.render, p.checkSession, p.followForms, p.findSitemaps)
 	if err != nil {
 		return nil, err
 	}

@@ -45,6 +45,9 @@ func (p *pageCapture) refusesRedirect(next *weburl.URL, last recorder.Decision) 
 
 // firstDecision is on the page's own URL. The operator answers for a seed.
 func (p *pageCapture) firstDecision() recorder.Decision {
+	if !p.source.isLive() && p.forms.from.MayBeCut() {
+		return recorder.Decision{HoldBack: true, Reason: "the page's record holds only the start of its form, so only a new crawl can send it"}
+	}
 	if p.request.Seed || p.request.ChangesSince != nil || p.post != nil {
 		return recorder.Decision{}
 	}

@@ -22,6 +22,10 @@ type navigation struct {
 	main    *recorder.Exchange // the page itself, after redirects
 	failure string             // why there is no page, if main does not say
 	refusal string             // why a rule keeps the page from being asked for
+
+	forms   pageForms
+	gate    string             // what an entry gate that could not be passed asks for
+	entered *recorder.Exchange // the request for url that followed a gate, if any
 }
 
 func (p *pageCapture) setMain(x *recorder.Exchange) { p.main, p.fetcher.Main = x, x }

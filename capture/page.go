@@ -132,6 +132,7 @@ func (p *pageCapture) judge() *verdict.Capture {
 		Page: &p.page, URL: p.url, Seed: p.request.Seed, Main: p.main, Exchanges: p.recording.Exchanges(0), Text: p.text,
 		Fetcher: p.fetcher, Guard: p.guard, Log: &p.log,
 		Failure: p.failure, Refusal: p.refusal, LoginWall: p.wall, SessionLost: p.result.SessionLost != "",
+		Gate: p.gate, Entered: p.entered,
 	}
 	judged.Judge()
 	return judged

@@ -47,9 +47,7 @@ func (c *Capturer) Replay(ctx context.Context, r ReplayRequest) (*Replay, error)
 	if r.Page.Anonymous {
 		p.makeAnonymous()
 	}
-	if r.Page.Term != "" {
-		p.replaySearch()
-	}
+	p.replayPost(r.Page)
 	judged, err := p.run(ctx, recorder.Page{Decide: p.guard.Decide}, p.readLinksAhead, p.route, p.render)
 	if err != nil {
 		return nil, err

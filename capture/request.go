@@ -14,6 +14,7 @@ type Request struct {
 	Referer string `json:"referer,omitempty"` // the page that linked here
 	Seed    bool   `json:"seed,omitempty"`    // a person asked for this URL, so its being a dead link is a failure
 	Urgent  bool   `json:"urgent,omitempty"`  // a person is waiting, so it goes ahead of other pages in the browser
+	Alone   bool   `json:"alone,omitempty"`   // its links will not be followed, so the results of its forms are missed
 
 	Sitemaps bool `json:"sitemaps,omitempty"` // look for the site's sitemaps, and the page's feeds
 	Robots   bool `json:"robots,omitempty"`   // obey robots.txt
@@ -41,7 +42,7 @@ type Request struct {
 // A Result is what came of a Request. The page's records are on disk by the time it is returned.
 type Result struct {
 	Page  archive.Page `json:"page"`
-	Links []string     `json:"links,omitempty"` // absolute http and https URLs, each once
+	Links []string     `json:"links,omitempty"` // absolute http and https URLs, each once; that of a form's result has a fragment to keep
 
 	// The fields below are for a crawl.
 

@@ -21,7 +21,7 @@ func (p *pageCapture) buildResult() *Result {
 	r := &p.result
 	r.Links, r.Withheld = p.sortLinks(p.fetcher.Links())
 	r.Indexes, r.Modified = p.fetcher.Feeds, p.fetcher.Modified
-	r.Cookies = p.profile.Keep(p.lastingCookies())
+	r.Cookies = p.profile.Keep(p.withoutChoices(p.lastingCookies()))
 	r.Learned = append(r.Learned, p.evidence.Learned()...)
 	p.facts.Add(p.url.Site(), r.Learned)
 	p.describeExchanges(r)
@@ -30,6 +30,8 @@ func (p *pageCapture) buildResult() *Result {
 		r.Novelty += p.novelty.Measure(p.page.Title+" "+p.text, p.url.String())
 		r.Retry = r.Retry || p.mayDoBetter() || r.Throttled && p.page.Outcome != archive.Complete
 	}
+	// Only now, since the state in these links would make the page seem to have changed.
+	r.Links, r.Withheld = append(r.Links, p.forms.links...), append(r.Withheld, p.forms.withheld...)
 	r.Flawed = p.page.Outcome == archive.Partial && slices.ContainsFunc(p.page.Problems, func(problem archive.Problem) bool {
 		u, err := weburl.Parse(problem.URL)
 		return problem.Gap && (problem.Cause == archive.Unanswered || problem.Cause == archive.Broken) && err == nil && u.Site() == p.url.Site()

@@ -96,6 +96,8 @@ func (p *pageCapture) routeByContent(ctx context.Context) (Mode, string) {
 	switch {
 	case document.Movies:
 		return Browser, "it has a Flash movie"
+	case mayBeGate(document):
+		return Browser, "it may be an entry gate"
 	case !document.Scripted && !embeds:
 		return Classic, "it has nothing to run"
 	case document.Shape == nil || document.Cut:
@@ -125,6 +127,7 @@ func (p *pageCapture) reportSample() {
 		return
 	}
 	finished := p.page.Outcome != "" && p.page.Outcome != archive.Failed && len(p.log.PartialReasons) == 0
-	p.needsNoBrowser, p.result.Disproved = p.sample.Report(automode.Additions(p.fetcher), finished)
+	additions := append(automode.Additions(p.fetcher), p.formAdditions()...)
+	p.needsNoBrowser, p.result.Disproved = p.sample.Report(additions, finished)
 	p.sample = nil
 }

@@ -1,15 +1,14 @@
 package capture
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
-	"strings"
 
+	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture/internal/resources"
 	"github.com/copal-archive/copal/internal/format/extract"
-	"github.com/copal-archive/copal/internal/net/weburl"
+	"github.com/copal-archive/copal/internal/net/formurl"
 )
 
 // A Search is a term to submit through a form on the page. The page that is captured is the result.
@@ -18,9 +17,6 @@ type Search struct {
 	Field string `json:"field,omitempty"` // its name; the first text field if empty
 	Term  string `json:"term"`
 }
-
-// postMark is how replay tools write a POST as a URL: the body follows it.
-const postMark = "__wb_method=POST&"
 
 // search goes on from the form's page, which is fetched for each term since its hidden fields may expire.
 func (p *pageCapture) search(ctx context.Context) {
@@ -50,19 +46,20 @@ func (p *pageCapture) search(ctx context.Context) {
 	p.request.Referer, p.request.Seed = form.Request.URL.String(), false
 	if sent.Post {
 		p.post = &sent.Body
-		separator := "&"
-		if sent.URL.Query() == "" {
-			separator = "?"
-		}
-		p.page.URL += separator + postMark + sent.Body
+		p.page.URL = formurl.Join(sent.URL, sent.Body)
 	}
 	p.fetchPage(ctx)
 }
 
-// replaySearch makes a result page's URL the POST that it stands for.
-func (p *pageCapture) replaySearch() {
-	if action, body, ok := strings.Cut(p.url.String(), postMark); ok {
-		u, _ := weburl.Parse(action[:len(action)-1]) // it is the start of one
-		p.url, p.post = cmp.Or(u, p.url), &body
+// replayPost makes a result page's URL the POST that it stands for.
+func (p *pageCapture) replayPost(original *archive.Page) {
+	action, body, ok := formurl.Split(p.url)
+	if !ok || original.Term == "" && original.Form == nil {
+		return
 	}
+	if original.Form != nil {
+		body = original.Form.Body
+		p.forms.from.Body = body
+	}
+	p.url, p.post = action, &body
 }

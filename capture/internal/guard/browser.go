@@ -121,7 +121,7 @@ func (g *Guard) maySend(r chromeRequest, verdict sideeffect.Verdict) bool {
 		return true
 	case !r.followsAction():
 		isNeeded := verdict == sideeffect.Unclear || sideeffect.IsAboutConsent(r.Request) || sideeffect.RenewsSession(r.Request)
-		if isNeeded || r.intent == 0 && !r.loggedIn {
+		if isNeeded || !r.loggedIn && (r.intent == 0 || sideeffect.PassesGate(r.Request)) {
 			g.learnEndpoint(r)
 			return true
 		}

@@ -17,9 +17,15 @@ func (f *Fetcher) AddRendered(d browser.Document) *extract.Document {
 		return nil
 	}
 	f.HasPlayers = f.HasPlayers || strings.Contains(d.HTML, "<video") || strings.Contains(d.HTML, "<audio")
+	loadedFrom, _, _ := strings.Cut(d.URL, "#")
+	isMain := loadedFrom == f.Main.Request.URL.String()
 	read := func(contentType, text string) *extract.Document {
 		source := extract.Source{URL: base, ContentType: contentType, QueryEncoding: d.Encoding, Controls: f.Guard.IsLoggedIn(base)}
 		document, _ := extract.From(strings.NewReader(text), source) // a string cannot fail to be read
+		if isMain && len(document.Buttons) > 0 {
+			source.URL = f.Main.Request.URL // to which a form with no action goes
+			document.PostForms, _ = extract.PostForms(strings.NewReader(text), source)
+		}
 		f.rendered = append(f.rendered, &extract.Document{Refs: document.Refs, Unfetchable: document.Unfetchable})
 		f.addCharacters(document.Characters)
 		f.Guard.Read(document)

@@ -22,6 +22,9 @@ func (c *Capture) listResources() {
 	if first := slices.IndexFunc(exchanges, func(x *recorder.Exchange) bool { return x.State().Entry != nil }); first >= 0 {
 		c.Page.Time = exchanges[first].State().Entry.Time
 	}
+	if c.Entered != nil && c.Entered.State().Entry != nil { // so that a replay opens the page, and not its gate
+		c.Page.Time = c.Entered.State().Entry.Time
+	}
 	c.Page.Resources = map[string]archive.Resource{}
 	settled := map[string]bool{} // the requests that need no further word
 	for _, x := range exchanges {

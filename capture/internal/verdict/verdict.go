@@ -39,6 +39,9 @@ type Capture struct {
 	Refusal     string // why a rule kept the page from being asked for
 	LoginWall   string // how the page asks for a login, if it does
 	SessionLost bool
+
+	Gate    string             // what an entry gate that could not be passed asks for
+	Entered *recorder.Exchange // the request for URL that followed a gate, if any
 }
 
 // Judge writes in the page's record what the page is, what it lacks, and how its capture ended.
@@ -95,6 +98,8 @@ func (c *Capture) outcome() (archive.Outcome, string) {
 		return archive.Skipped, "its link is doubtful, so it was asked for without the login, and the site wants one"
 	case wall != "":
 		return archive.Blocked, wall
+	case c.Gate != "":
+		return archive.Blocked, fmt.Sprintf("an entry gate (%s) could not be passed", c.Gate)
 	case main.Response == nil && main.Failure.Deliberate:
 		return archive.Skipped, main.Failure.Reason
 	case main.Response == nil:

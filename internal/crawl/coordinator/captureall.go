@@ -44,7 +44,7 @@ func sendSeeds(ctx context.Context, d dispatcher, seeds iter.Seq2[scope.Seed, er
 			continue
 		}
 		sent[url] = true
-		page := cluster.Assignment{ID: url, Request: capture.Request{URL: url, Seed: true}}
+		page := cluster.Assignment{ID: url, Request: capture.Request{URL: url, Seed: true, Alone: true}}
 		if err := d.send(ctx, []task{{Assignment: page}}); err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/crawl/frontier"
+	"github.com/copal-archive/copal/internal/net/formurl"
 )
 
 // LogFile is the crawl log's name within a collection. docs/formats.md describes it.
@@ -59,10 +60,14 @@ func openLog(dir string) (*crawlLog, error) {
 func (l *crawlLog) add(lease frontier.Lease, result *capture.Result) {
 	page := &result.Page
 	pageLogged := false
+	asked := lease.URL.String()
+	if post, ok := formurl.ParseLink(lease.URL); ok {
+		asked = post.Action.String()
+	}
 	write := func(line logLine) {
 		line.Version, line.Time, line.Via, line.Route = 1, line.Time.UTC(), page.URL, page.Route
-		if line.URL == lease.URL.String() && !pageLogged {
-			line.Via, line.Outcome, line.Reason = lease.Referer, page.Outcome, page.Reason
+		if line.URL == asked && !pageLogged {
+			line.Via, line.Outcome, line.Reason = formurl.WithoutPayload(lease.Referer), page.Outcome, page.Reason
 			pageLogged = true
 		}
 		_ = l.lines.Encode(line) // the buffer keeps the error

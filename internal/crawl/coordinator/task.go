@@ -10,6 +10,7 @@ import (
 	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/cluster"
 	"github.com/copal-archive/copal/internal/crawl/frontier"
+	"github.com/copal-archive/copal/internal/net/formurl"
 )
 
 // changeLogOverlap is how late a change log's lines may come. A line that is read twice does no harm.
@@ -40,8 +41,8 @@ func (c *coordinator) newRequest(lease frontier.Lease) capture.Request {
 	pageID := uuid.NewSHA1(uuid.NameSpaceOID, fmt.Appendf(nil, "%s/%d/%d", c.frontier.ID(), lease.ID, lease.Version))
 	isSeed := lease.Depth == 0
 	request := capture.Request{
-		URL: lease.URL.WithFragment(), ID: pageID.String(), Referer: lease.Referer,
-		Seed: isSeed, Urgent: c.cfg.Single, Robots: c.cfg.Robots, Sitemaps: c.cfg.Sitemaps && isSeed,
+		URL: lease.URL.WithFragment(), ID: pageID.String(), Referer: formurl.WithoutPayload(lease.Referer),
+		Seed: isSeed, Urgent: c.cfg.Single, Alone: c.cfg.Single, Robots: c.cfg.Robots, Sitemaps: c.cfg.Sitemaps && isSeed,
 		Index: lease.Role == frontier.Index, Redo: lease.Role == frontier.Redo, Known: lease.Known, Fresh: lease.Fresh,
 	}
 	switch {

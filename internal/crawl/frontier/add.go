@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/copal-archive/copal/internal/crawl/scope"
+	"github.com/copal-archive/copal/internal/net/formurl"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
@@ -19,9 +20,9 @@ type path struct {
 	staleReferer *weburl.URL // the page that it comes from, if that had nothing new
 }
 
-// fetchURL is what to fetch. Only a seed keeps its fragment: there, a person chose it.
+// fetchURL is what to fetch. A seed keeps its fragment, which a person chose, and so does a form's link, which has its fields there.
 func (p path) fetchURL(u *weburl.URL) string {
-	if p.depth > 0 {
+	if p.depth > 0 && !formurl.IsLink(u) {
 		return u.String()
 	}
 	return u.WithFragment()
