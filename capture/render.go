@@ -74,17 +74,17 @@ func (p *pageCapture) renderOnce(ctx context.Context, allowance time.Duration) e
 	defer r.readReport()
 	r.explorer.Repeat(p.source.recordedActions())
 	err = runUntil(ctx, p.deadline,
-		r.doing("loading the page"), r.load, r.fetchNamed, r.explorer.AcceptConsent, r.takeScreenshotUnlessMovie,
+		r.doing("loading the page"), r.load, r.fetchNamed, r.enter, r.takeScreenshotUnlessMovie,
 		r.doing("letting its scripts run"), r.drawSmall, r.wait, r.takeScreenshot, r.fetchNamed,
-		r.doing("scrolling"), r.drawSmall, r.explorer.Scroll, r.snapshotDOM, r.fetchNamed, r.renewStorage,
+		r.doing("scrolling"), r.drawSmall, r.explorer.Scroll, r.checkGate, r.snapshotDOM, r.fetchNamed, r.renewStorage,
 		r.doing("trying its controls"), r.drawSmall, r.explorer.Explore,
 		r.doing("fetching the rest"))
 	if err != nil && !errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, browser.ErrUnresponsive) {
 		return err
 	}
-	closing := []step{r.collectReferences, r.keepCookies}
+	closing := []step{r.collectReferences, r.collectForms, r.keepCookies}
 	if err != nil {
-		closing = []step{tab.StopScripts, r.takeScreenshot, r.collectReferences, r.snapshotDOM, r.keepCookies}
+		closing = []step{tab.StopScripts, r.takeScreenshot, r.collectReferences, r.collectForms, r.snapshotDOM, r.keepCookies}
 	}
 	closingErr := runUntil(ctx, time.Now().Add(max(closingTime, time.Until(p.deadline))), closing...)
 	if isFatal(closingErr) {
