@@ -175,3 +175,17 @@ func TestAPageCannotForgeAFormsLink(t *testing.T) {
 		t.Errorf("the link was followed by %s", method)
 	}
 }
+
+func TestEveryRowsPostbackIsALink(t *testing.T) {
+	t.Parallel()
+	const rows = 30
+	page := `<!doctype html><form id=f method=post><input type=hidden name=row></form>
+		<script>function post(row) { f.row.value = row; f.submit() }</script><table>`
+	for i := range rows {
+		page += fmt.Sprintf(`<tr><td>Meeting %d<td><a href="javascript:post('grid$ctl%02[1]d$link')">Details</a>`, i)
+	}
+	site := fixture.Serve(t, fixture.Files{"/": page})
+	if links := newTestCapturer(t, Options{}).capture(t, site.URL("/"), archive.Complete).Links; len(links) != rows {
+		t.Errorf("got %d links, want %d", len(links), rows)
+	}
+}

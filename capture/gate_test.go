@@ -142,3 +142,15 @@ func TestAnOrdinaryPageWithoutScriptsStaysClassic(t *testing.T) {
 		t.Errorf("it went to the %s, since %s", page.Route, page.RouteReason)
 	}
 }
+
+func TestExploringLeavesTheRefusalOfANoticeThatIsOpenedAgain(t *testing.T) {
+	t.Parallel()
+	site := fixture.Serve(t, fixture.Files{"/": doctype + answerScript + manyLinks + `<button onclick=ask()>Cookie settings</button><script>
+		const ask = () => window.n ?? document.body.insertAdjacentHTML("beforeend", '<div id=n style="position: fixed; bottom: 0">Cookies?' +
+			'<button onclick=answer("no")>Gwrthod</button><button onclick=answer("no")><b>Only essential</b></button>' +
+			'<button onclick=answer("yes")>OK</button></div>');
+		ask()</script>`})
+	actions := fmt.Sprint(newTestCapturer(t, Options{}).capture(t, site.URL("/"), archive.Complete).Page.Actions)
+	wantText(t, actions, `refuse button "Gwrthod"`, `refuse button "Only essential"`)
+	wantHits(t, site, 0, "/no.png")
+}
