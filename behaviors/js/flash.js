@@ -102,7 +102,8 @@ function buttonAction(movie, button) {
     await playTransition();
     const files = movieLoads.files - before.files;
     const gavePicture = files > 0 && files <= 2 && movieLoads.pictures - before.pictures === files; // and perhaps the next one
-    const showsMore = countNewShapes(movie) > 0;
+    const loadedAgain = movieLoads.requests > before.requests && files === 0; // as a gallery does on its second round
+    const showsMore = countNewShapes(movie) > 0 && !loadedAgain;
     const mayBeNewScene = (showsMore || files > 0) && button.gains === 0 && !(gavePicture && family.length > 0);
     const appeared = buttons.scan(movieCanvas(movie), mayBeNewScene ? coarsePoints : 0, button);
     const found = appeared.filter((other) => other.scan > before.scans && !haveSameSize(other, button));
