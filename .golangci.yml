@@ -161,7 +161,6 @@ linters:
             - github.com/copal-archive/copal/capture
             - github.com/copal-archive/copal/behaviors
             - github.com/copal-archive/copal/browser
-            - github.com/copal-archive/copal/internal/net/recorder
             - github.com/copal-archive/copal/internal/crawl/scope
             - github.com/copal-archive/copal/internal/replay
             - github.com/copal-archive/copal/archive
@@ -191,7 +190,6 @@ linters:
           files: ["${config-path}/internal/net/recorder/**", "!$test"]
           deny: *module
           allow:
-            - github.com/copal-archive/copal/internal/net/recorder
             - github.com/copal-archive/copal/internal/replay
             - github.com/copal-archive/copal/archive
             - github.com/copal-archive/copal/internal/format

@@ -49,7 +49,7 @@ func (c *crawlCommand) Run(ctx context.Context, line *kong.Context, out *output,
 		Log: out.log, OnBadSeed: out.badSeed, Drain: signals.drainOnTerm(),
 		OnPage: func(page *archive.Page, _ coordinator.Progress) {
 			out.page(page)
-			monitor.Page(page)
+			monitor.Page(string(page.Outcome), page.Route, page.Seconds)
 		},
 		OnStatus: func(s coordinator.Status) {
 			out.setStatus(fmt.Sprintf("%v; %d running, %d queued", pageCounts(s.Outcomes), s.Running, s.Queued))

@@ -42,7 +42,7 @@ func (c *workerCommand) Run(ctx context.Context, out *output, signals *signals) 
 		Redis: c.Redis, Options: options, MinFree: int64(c.MinFree), Drain: signals.drainOnTerm(),
 		OnPage: func(page *archive.Page) {
 			out.page(page)
-			monitor.Page(page)
+			monitor.Page(string(page.Outcome), page.Route, page.Seconds)
 		},
 		OnStatus: func(s cluster.Status) {
 			monitor.Report(s.Trouble,

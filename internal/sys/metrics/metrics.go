@@ -12,8 +12,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-
-	"github.com/copal-archive/copal/archive"
 )
 
 // A Monitor is safe for concurrent use.
@@ -45,9 +43,9 @@ func New() *Monitor {
 }
 
 // Page counts a captured page.
-func (m *Monitor) Page(p *archive.Page) {
-	m.pages.WithLabelValues(string(p.Outcome), p.Route).Inc()
-	m.seconds.WithLabelValues(p.Route).Observe(p.Seconds)
+func (m *Monitor) Page(outcome, route string, seconds float64) {
+	m.pages.WithLabelValues(outcome, route).Inc()
+	m.seconds.WithLabelValues(route).Observe(seconds)
 }
 
 // A Gauge is the metric copal_NAME.
