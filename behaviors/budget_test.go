@@ -18,6 +18,24 @@ func TestSimilarControlsThatLoadNothingAreSampled(t *testing.T) {
 	}
 }
 
+func TestThePartsOfAListeningContainerAreProbedTogether(t *testing.T) {
+	t.Parallel()
+	v := visitPage(t, "container", behaviors.Options{}, archive.Complete)
+	v.wantImages(t, "figure preloaded")
+	if actions := v.count("probe", "") + v.count("click", ""); actions > 6 {
+		t.Errorf("132 parts took %d actions", actions)
+	}
+}
+
+func TestAPageThatRunsDryStillHasEachTabTried(t *testing.T) {
+	t.Parallel()
+	v := visitPage(t, "posts-alike", behaviors.Options{}, archive.Complete)
+	v.wantImages(t, "tab")
+	if clicks := v.count("click", "p "); clicks > 15 {
+		t.Errorf("%d of the posts' 54 buttons were clicked", clicks)
+	}
+}
+
 func TestAPageWithNothingToExploreIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	if v := visitPage(t, "plain", behaviors.Options{}, archive.Complete); len(v.Page.Actions) > 0 {

@@ -1,6 +1,7 @@
 package behaviors_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -20,6 +21,10 @@ func TestWhatAReaderCouldCauseIsCaptured(t *testing.T) {
 		"restless":  {want: "calm"},
 		"map":       {want: "zoom:2", unwanted: "zoom3 east"},
 		"consent":   {want: "accepted", unwanted: "declined"},
+		"throwing":  {want: "after"},
+		"late":      {want: "second"},
+		"lightbox":  {want: "small large"},
+		"router":    {want: "routercopy routerx alpha beta", unwanted: "routerxx alphax alphacopy betacopy"},
 	} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
@@ -44,6 +49,21 @@ func TestWhereAControlLeadsBecomesALink(t *testing.T) {
 	v.wantImages(t, "afterwards")
 	if v.site.Hits("/to/assigned") > 0 {
 		t.Error("the page was left")
+	}
+}
+
+func TestAPopupOnTheSameSiteIsPartOfThePage(t *testing.T) {
+	t.Parallel()
+	v := visitPage(t, "splash", behaviors.Options{}, archive.Complete)
+	v.wantImages(t, "photos afterwards")
+	v.wantLinks(t, "/inner.html", "/to/away")
+}
+
+func TestEachUseOfANamedWindowGivesItsLink(t *testing.T) {
+	t.Parallel()
+	v := visitPage(t, "cards", behaviors.Options{}, archive.Complete)
+	for n := range 25 {
+		v.wantLinks(t, fmt.Sprint("/plain.html?card=", n+1))
 	}
 }
 

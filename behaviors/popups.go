@@ -21,14 +21,6 @@ type popupState struct {
 	dry      int
 }
 
-// afterAction deals with the windows that an action has opened. Until controls are used, they wait.
-func (s *Session) afterAction(ctx context.Context, popup *browser.Frame) error {
-	if !s.usedControl && popup == nil {
-		return nil
-	}
-	return s.explorePopups(ctx, popup)
-}
-
 // explorePopups takes the new popups on the page's own site as part of the page, and closes all new ones.
 func (s *Session) explorePopups(ctx context.Context, opener *browser.Frame) error {
 	for _, popup := range s.tab.Popups() {

@@ -94,11 +94,24 @@ func (s *Session) runOne(ctx context.Context, popup *browser.Frame, b behavior) 
 		if p.last.NewResources > 0 {
 			frames.resumeTop() // a frame may have told its page to show more
 		}
-		if err := s.afterAction(ctx, popup); err != nil {
+		if err := s.afterAction(ctx, popup, b, p.last); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// afterAction attends to what an action has brought and the next one may remove: players and popups.
+func (s *Session) afterAction(ctx context.Context, popup *browser.Frame, b behavior, last outcome) error {
+	if b == explore && last.NewResources > 0 {
+		if err := s.run(ctx, popup, play); err != nil {
+			return err
+		}
+	}
+	if !s.usedControl && popup == nil {
+		return nil // popups wait until the page's own text has been taken
+	}
+	return s.explorePopups(ctx, popup)
 }
 
 func (s *Session) endByTimeout(b behavior, finished bool) {

@@ -5,35 +5,15 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
-	cdpruntime "github.com/chromedp/cdproto/runtime"
 )
 
 const (
-	renderTimeout     = time.Minute
-	terminateInterval = 200 * time.Millisecond
+	renderTimeout = time.Minute
 	// maxImageSide, in pixels, is as much as Chrome draws without fail.
 	maxImageSide = 16384
 	smallScale   = 0.125
 )
-
-// StopScripts ends the script that is running and lets no other of the page's run, so that a page that hangs can still be read.
-func (t *Tab) StopScripts(ctx context.Context) error {
-	ctx, done := t.withTimeout(ctx, housekeepingTimeout)
-	defer done()
-	disabled := send(t.main.session, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
-	stopped := make(chan error, 1)
-	go func() { stopped <- disabled.wait(ctx) }()
-	for {
-		select {
-		case err := <-stopped:
-			return err
-		case <-time.After(terminateInterval): // another script may have been next in line
-			send(t.main.session, cdpruntime.TerminateExecution, cdp.Empty{})
-		}
-	}
-}
 
 // DrawSmall has Chrome draw the page at a fraction of its size until the next screenshot.
 // The page notices nothing, and each frame costs far less.

@@ -105,7 +105,7 @@ func serveScene(t *testing.T, scene string) *fixture.Site {
 	return fixture.Serve(t, fixture.Files{
 		"/index.html": `<body style="margin:0"><embed id=movie src="movie.swf" width=400 height=300 flashvars="scene=` + scene + `">
 			<script>const poll = setInterval(() => movie.show && (clearInterval(poll), movie.show()), 200)</script>`,
-		"/movie.swf":  compileMovie(t, "Scenes"),
+		"/movie.swf": compileMovie(t, "Scenes"),
 	})
 }
 

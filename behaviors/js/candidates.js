@@ -55,7 +55,7 @@ function newCandidate(element, delegated, delegatedTypes, basis) {
     for (const verb of verbs) namesOf(candidate, verb);
     if (verbs.length > 0 && !isDisabled(element)) candidate.verbs = verbs;
   } catch {
-    // A form's field named "matches" hides that method, and a custom element's getter may throw. The rest of the page is still tried.
+    // A form's field named "classList" hides that property, and a custom element's getter may throw. The rest of the page is still tried.
   }
   return candidate;
 }

@@ -47,7 +47,7 @@ function probeAction(due) {
     const isSampled = (taken.get(group) ?? 0) >= (controlType === "link" ? 1 : sampleSize / 2);
     if (isSampled || !isProbed(control) || controlType !== due[0].controlType || hasWords(control) !== hasWords(due[0])) continue;
     const info = controlInfo(control);
-    if (info.reads || info.gate || refusalOf(control)) {
+    if (info.reads || refusalOf(control)) {
       if (control === due[0]) return;
       continue;
     }

@@ -201,6 +201,7 @@ func (rec *Recording) Exchanges(n int) []*Exchange {
 // which may Get more. An error means that the archive could not be written, or
 // that the recording was abandoned.
 func (rec *Recording) Finish(deadline time.Time, ended func(*Exchange)) error {
+	rec.allowLateFetches(deadline)
 	for rec.ctx.Err() == nil {
 		changed, next, open := rec.cutOverdue(deadline)
 		if batch := rec.takeEnded(); len(batch) > 0 {

@@ -142,6 +142,16 @@ func (x *Exchange) cutFailure() *Failure {
 	return &Failure{Cause: archive.Cut, Reason: fmt.Sprintf("the body had not ended after %v", waited), truncated: "time"}
 }
 
+// allowLateFetches gives Copal's own fetches their chance when the browser has used up the page's time.
+func (rec *Recording) allowLateFetches(deadline time.Time) {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	usedBrowser := rec.activity > 0
+	if now := time.Now(); usedBrowser && now.After(deadline) {
+		rec.progress.Store(now.UnixNano())
+	}
+}
+
 // cutOverdue cuts the exchanges not worth waiting for, and says when to look again.
 func (rec *Recording) cutOverdue(deadline time.Time) (changed <-chan struct{}, next time.Time, open bool) {
 	rec.mu.Lock()
