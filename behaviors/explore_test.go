@@ -23,6 +23,7 @@ func TestWhatAReaderCouldCauseIsCaptured(t *testing.T) {
 		"consent":   {want: "accepted", unwanted: "declined"},
 		"throwing":  {want: "after"},
 		"late":      {want: "second"},
+		"tiny":      {want: "dot:5 inner:5"},
 		"lightbox":  {want: "small large"},
 		"router":    {want: "routercopy routerx alpha beta", unwanted: "routerxx alphax alphacopy betacopy"},
 	} {

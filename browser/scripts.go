@@ -14,6 +14,8 @@ var (
 	randomJS string
 	//go:embed js/clock.js
 	clockJS string
+	//go:embed js/frames.js
+	framesJS string
 	//go:embed js/settle.js
 	settleJS string
 	//go:embed js/document.js
@@ -27,6 +29,6 @@ func pageScript(options TabOptions) string {
 		shift = time.Until(options.Date)
 	}
 	config := fmt.Sprintf("const pageConfig = { dateShift: %d, seed: %d };", shift.Milliseconds(), options.Seed)
-	scripts := append([]string{config, pageJS, randomJS, clockJS, settleJS, documentJS}, options.Scripts...)
+	scripts := append([]string{config, pageJS, randomJS, clockJS, framesJS, settleJS, documentJS}, options.Scripts...)
 	return "(() => {\n'use strict';\nif (globalThis.__copal) return;\n" + strings.Join(scripts, "\n") + "\n})()"
 }

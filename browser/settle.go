@@ -21,7 +21,11 @@ const (
 	// maxChangingRounds is how many frames in a row may change the document
 	// before the change counts as an animation.
 	maxChangingRounds = 3
-	workerTimeout     = time.Second
+	// roundTime, divided into a settle's timeout, is how often the network may start again after one action.
+	// More is a loop, as of a gallery that skips each picture that fails.
+	roundTime        = time.Second / 2
+	minNetworkRounds = 4
+	workerTimeout    = time.Second
 )
 
 var errNeverIdle = errors.New("the page is never idle")
@@ -83,11 +87,12 @@ type settler struct {
 
 func (s *settler) run(ctx context.Context, pageTime time.Duration) error {
 	var (
-		jump      time.Duration
-		reach     = firstJump
-		paint     = true
-		changing  int
-		busySince time.Time
+		jump          time.Duration
+		reach         = firstJump
+		paint         = true
+		changing      int
+		networkRounds int
+		busySince     time.Time
 	)
 	for {
 		before, err := s.awaitNetwork(ctx)
@@ -112,6 +117,10 @@ func (s *settler) run(ctx context.Context, pageTime time.Duration) error {
 
 		if networkActive {
 			reach = firstJump
+			networkRounds++
+		}
+		if s.reactionsOnly && networkRounds > max(minNetworkRounds, int(s.settleTimeout/roundTime)) {
+			return errNeverIdle
 		}
 
 		jump = 0
@@ -124,7 +133,9 @@ func (s *settler) run(ctx context.Context, pageTime time.Duration) error {
 			return nil
 		default:
 			jump = max(time.Millisecond, min(pageTime, milliseconds(*p.NextTimer)+reach))
-			reach = min(maxJump, reach*2)
+			if *p.NextTimer > 0 { // an animation needs its frames
+				reach = min(maxJump, reach*2)
+			}
 			paint = false
 		}
 	}

@@ -9,8 +9,8 @@ function isGate({ element, firstSeen, label }) {
   const overlay = overlayAround(element);
   const covering = overlayAround(elementAt({ x: innerWidth / 2, y: innerHeight / 2 }) ?? document.documentElement);
   if (overlay && (overlay === covering || saysAccept(label))) return true;
+  if (window !== top || document.links.length > 100 || document.body.innerText.length >= 1500) return false;
   const linksIn = [...document.links].filter((link) => link.origin === origin && destinationOf(link)).length;
-  if (window !== top || document.body.innerText.length >= 1500) return false;
   return linksIn === 0 || (linksIn < 6 && (saysAccept(label) || saysEnter(label)));
 }
 

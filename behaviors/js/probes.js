@@ -65,7 +65,8 @@ function probeAction(due) {
  * @param {Element} element
  */
 async function reactsToClick(element) {
-  const signs = () => [requestsBegun, messagesSent, timersSet, changedElements.size].join();
+  // Many a page sets a timer at any click. Its end is still waited for, once for all probes.
+  const signs = () => [requestsBegun, messagesSent, changedElements.size, isRunningDry() || timersSet].join();
   const before = signs();
   let wantsFrame = false;
   await inTask(() => {
@@ -76,6 +77,7 @@ async function reactsToClick(element) {
   });
   await inTask(() => {}); // a framework may render in a task of its own
   const isTakenOver = Boolean(destinationOf(element)) && !linkWasPlain; // a router may take its time
+  wantsFrame &&= !isRunningDry();
   return wantsFrame || isTakenOver || signs() !== before;
 }
 

@@ -125,7 +125,8 @@ function isSampledOut(control) {
 function isUnlikely(control) {
   const { group, twins, controlType, verb, opener } = control;
   if (group.productive && group.emptyUses < sampleSize / 2) return false;
-  const isWeak = controlType === "guess" || verb === "hover" || controlType === "close";
+  const target = controlType === "route" && anchorTargetOf(control.element);
+  const isWeak = controlType === "guess" || verb === "hover" || controlType === "close" || (target && isShown(target));
   const isRevealedInVain = Boolean(opener && !opener.productive);
   if (isWeak) return group.kin.emptyUses >= (isRevealedInVain ? 1 : 2) && (isRevealedInVain || !isProbed(control));
   return hasWords(control) && twins.emptyUses >= (isRevealedInVain ? 1 : 2) && !hidesMedia(control.element);

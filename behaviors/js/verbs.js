@@ -35,9 +35,10 @@ function verbsFor(element, types, delegated) {
   if (element.matches("a[href], area[href]")) {
     const href = element.getAttribute("href") ?? "";
     const followsHash = typesListened.has("hashchange") || typesListened.has("popstate") || window.onhashchange || window.onpopstate;
-    const target = href.length > 1 && document.getElementById(href.slice(href.indexOf("#") + 1));
+    const target = anchorTargetOf(element);
     const onlyScrolls = target ? isShown(target) : !typesListened.has("click") && !followsHash;
-    if (handles(clickTypes) || delegated || /^\s*javascript:/i.test(href) || !onlyScrolls) verbs.push("click");
+    if (handles(clickTypes) || /^\s*javascript:/i.test(href) || !onlyScrolls) verbs.push("click");
+    else if (delegated) verbs.push("guess");
   } else if (handles(clickTypes) || element.matches(controlSelector) || hasClickCursor(element)) {
     verbs.push("click");
   } else if (handles(["dblclick"])) {
@@ -46,6 +47,15 @@ function verbsFor(element, types, delegated) {
     verbs.push("guess");
   }
   return verbs;
+}
+
+/**
+ * Returns the part of the page that a link such as "#notes" names.
+ * @param {Element} link
+ */
+function anchorTargetOf(link) {
+  const [, id] = link.getAttribute("href")?.split("#") ?? [];
+  return id && !destinationOf(link) ? document.getElementById(id) : null;
 }
 
 /**

@@ -17,7 +17,6 @@ const timers = new native.Map();
 let clockOffset = 0;
 let requestsBegun = 0;
 let timersSet = 0; // other than by timers
-let framesWanted = 0;
 let mutationCount = 0;
 let currentAction = { number: 0, began: 0, looping: false };
 /** @type {Timer | null} */
@@ -84,10 +83,6 @@ intercept(window, "clearInterval", (_, __, [id]) => unschedule(id));
 
 // Every way of telling the time must agree, or animations and event handlers go wrong.
 intercept(Performance.prototype, "now", pageNow);
-intercept(window, "requestAnimationFrame", (_, __, [callback]) => {
-  framesWanted++;
-  return native.requestAnimationFrame((time) => callback(time + clockOffset));
-});
 {
   const RealDate = Date;
   const realNow = Date.now;
@@ -195,6 +190,7 @@ async function advanceClock(span) {
   const longestFrameDelay = 200; // of an animation
   const began = { page: pageNow(), real: native.now(), offset: clockOffset, requests: requestsBegun };
   const end = began.page + span;
+  slowsFrameLoops = true;
   let stopped = false;
 
   while (!stopped && native.now() - began.real < clock.realTimeLimit * Math.max(1, span / 1000)) {

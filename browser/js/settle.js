@@ -97,6 +97,7 @@ function callbacksRun() {
 /** Waits for a frame to be drawn, and so for observers to be told. Chrome draws none for a hidden frame. */
 function nextFrame() {
   framesWanted = 0;
+  releaseFrames();
   return new native.Promise((done) => {
     native.requestAnimationFrame(done);
     native.setTimeout(done, window === top ? 250 : 20);
