@@ -84,6 +84,14 @@ func (o *frameOrder) resumeTop() {
 	}
 }
 
+// skipKnown leaves out the documents that are in known, but for the one to keep, and adds the others to it.
+func (o *frameOrder) skipKnown(known map[*browser.Frame]bool, keep *browser.Frame) {
+	for frame, p := range o.progress {
+		p.done = p.done || known[frame] && frame != keep
+		known[frame] = true
+	}
+}
+
 func isAdvertisement(frame *browser.Frame) bool {
 	origin, err := weburl.Parse(frame.Origin())
 	return err == nil && trackers.Match(origin)

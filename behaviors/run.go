@@ -48,17 +48,16 @@ func (s *Session) run(ctx context.Context, popup *browser.Frame, behaviors ...be
 		if !s.enabled[b.name] {
 			continue
 		}
-		if err := s.runOne(ctx, popup, b); err != nil {
+		if err := s.runOne(ctx, newFrameOrder(s.tab, popup), b); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Session) runOne(ctx context.Context, popup *browser.Frame, b behavior) error {
+func (s *Session) runOne(ctx context.Context, frames *frameOrder, b behavior) error {
 	const maxReloads = 3 // a notice that comes back every time
 	s.collectEvents()
-	frames := newFrameOrder(s.tab, popup)
 	sinceYield := 0
 	for count := 0; !b.mayReload || count < maxReloads; {
 		frame, p := frames.next()
@@ -88,13 +87,13 @@ func (s *Session) runOne(ctx context.Context, popup *browser.Frame, b behavior) 
 			return err
 		}
 		sinceYield++
-		if p.last.NewResources+p.last.Links > 0 {
+		if p.last.NewResources > 0 || p.last.Links > 0 && !action.Optional {
 			sinceYield = 0
 		}
 		if p.last.NewResources > 0 {
 			frames.resumeTop() // a frame may have told its page to show more
 		}
-		if err := s.afterAction(ctx, popup, b, p.last); err != nil {
+		if err := s.afterAction(ctx, frames.popup, frame, b == explore && p.last.NewResources > 0); err != nil {
 			return err
 		}
 	}
@@ -102,9 +101,11 @@ func (s *Session) runOne(ctx context.Context, popup *browser.Frame, b behavior) 
 }
 
 // afterAction attends to what an action has brought and the next one may remove: players and popups.
-func (s *Session) afterAction(ctx context.Context, popup *browser.Frame, b behavior, last outcome) error {
-	if b == explore && last.NewResources > 0 {
-		if err := s.run(ctx, popup, play); err != nil {
+func (s *Session) afterAction(ctx context.Context, popup, frame *browser.Frame, mayHavePlayer bool) error {
+	if mayHavePlayer && s.enabled[play.name] {
+		frames := newFrameOrder(s.tab, popup)
+		frames.skipKnown(s.played, frame)
+		if err := s.runOne(ctx, frames, play); err != nil {
 			return err
 		}
 	}

@@ -53,13 +53,14 @@ type Session struct {
 	acted       bool                     // something was scrolled or used
 	usedControl bool                     // something was used
 	report      Report
+	played      map[*browser.Frame]bool // the documents whose players have been looked for while exploring
 	popups      popupState
 	recorded    recordedActions
 }
 
 // Begin returns the session for the page in tab.
 func (s *Set) Begin(tab *browser.Tab, network Network) *Session {
-	return &Session{Set: s, tab: tab, network: network, spent: map[string]time.Duration{}}
+	return &Session{Set: s, tab: tab, network: network, spent: map[string]time.Duration{}, played: map[*browser.Frame]bool{}}
 }
 
 // AcceptConsent accepts a consent notice, if there is one. The page may then reload.

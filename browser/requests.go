@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"net/http"
 	"strings"
 	"sync"
 	"time"
@@ -22,6 +23,7 @@ type requests struct {
 	mu       sync.Mutex
 	pending  map[string]time.Duration // each one's grace, by id
 	frames   map[cdp.FrameID]bool     // that have had a request or a response since takeActiveFrames
+	absent   map[string]bool          // the URLs of images that were not found; a page may ask for them without end
 	activity int
 	last     time.Time
 	changed  chan struct{}
@@ -43,6 +45,10 @@ func (r *requests) onEvent(event *cdproto.Message) {
 		Request struct {
 			URL string `json:"url"`
 		} `json:"request"`
+		Response struct {
+			URL    string `json:"url"`
+			Status int    `json:"status"`
+		} `json:"response"`
 	}](event)
 
 	r.mu.Lock()
@@ -50,9 +56,17 @@ func (r *requests) onEvent(event *cdproto.Message) {
 	if r.frames == nil {
 		r.frames = map[cdp.FrameID]bool{}
 	}
+	if params.Type == "Image" && params.Response.Status == http.StatusNotFound {
+		if r.absent == nil {
+			r.absent = map[string]bool{}
+		}
+		r.absent[params.Response.URL] = true
+	}
 	r.frames[params.FrameID] = true
 	_, known := r.pending[params.ID]
 	switch {
+	case began && r.absent[params.Request.URL]:
+		return
 	case opening, began && !strings.HasPrefix(params.Request.URL, "data:"):
 		if r.pending == nil {
 			r.pending = map[string]time.Duration{}

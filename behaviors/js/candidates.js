@@ -8,6 +8,7 @@
  * @property {string} basis what the verbs depend on outside the element
  * @property {boolean} delegates it, or an element around it, listens for clicks on what is in it
  * @property {boolean} isLink
+ * @property {boolean} [hasNoBox] it is shown only through its children
  * @property {Record<string, { label: string, signature: string, identity: string }>} names by verb
  */
 
@@ -24,14 +25,14 @@ function forgetCandidates() {
   candidates = new WeakMap();
 }
 
-/** Forgets what has changed, what is around it and, unless that is much, what is in it. */
+/** Forgets what has changed, what is around it and, if that is shown and not much, what is in it. */
 function forgetChangedCandidates() {
   const smallSubtree = 200;
   if (staleElements.size >= maxStaleElements) forgetCandidates();
   for (const element of staleElements) {
     for (const outer of ancestry(element)) candidates.delete(outer);
     const inner = element.getElementsByTagName("*");
-    if (!inner[smallSubtree]) for (const part of inner) candidates.delete(part);
+    if (!inner[smallSubtree] && element.checkVisibility()) for (const part of inner) candidates.delete(part);
   }
   staleElements.clear();
 }
@@ -44,7 +45,8 @@ function forgetChangedCandidates() {
  * @returns {Candidate}
  */
 function newCandidate(element, delegated, delegatedTypes, basis) {
-  const candidate = { element, basis, verbs: /** @type {string[]} */ ([]), delegates: delegated, isLink: false, names: {} };
+  /** @type {Candidate} */
+  const candidate = { element, basis, verbs: [], delegates: delegated, isLink: false, names: {} };
   try {
     const types = typesHandledBy(element);
     const listensForChildren = types.has("click") && element.childElementCount > 1;
@@ -53,7 +55,8 @@ function newCandidate(element, delegated, delegatedTypes, basis) {
     candidate.isLink = Boolean(destinationOf(element));
     const verbs = verbsFor(element, types, delegated);
     for (const verb of verbs) namesOf(candidate, verb);
-    if (verbs.length > 0 && !isDisabled(element)) candidate.verbs = verbs;
+    candidate.hasNoBox = verbs.length > 0 && getComputedStyle(element).display === "contents";
+    if (verbs.length > 0 && !isDisabled(element) && !isEmulator(element)) candidate.verbs = verbs;
   } catch {
     // A form's field named "classList" hides that property, and a custom element's getter may throw. The rest of the page is still tried.
   }
@@ -121,12 +124,13 @@ function* shownCandidates() {
   const playerBoxes = playerControlBoxes();
   for (const candidate of currentCandidates()) {
     const { element, verbs, isLink } = candidate;
+    if (isLink && !hasPaused && controlsOn.get(element)?.[verbs[0]]?.controlType === "link") continue; // its turn is far off
     const isInPlayer = playerBoxes.some((box) => box.contains(element));
     if (isInPlayer && !(element.matches("button") && saysMore(labelOf(element)))) continue; // but keep a playlist's "Next"
-    if (isShown(element)) {
+    if ((candidate.hasNoBox || element.localName === "area" || element.checkVisibility()) && isShown(element)) {
       for (const verb of verbs) yield /** @type {const} */ ([candidate, verb]);
     } else if (!isLink && verbs.some((verb) => verb !== "guess" && verb !== "hover") && !element.matches("input, select")) {
-      const holder = nearestAncestors(element, 4).find(isShown); // whose style may show it under the mouse
+      const holder = nearestAncestors(element, 4).find((outer) => outer.checkVisibility() && isShown(outer));
       if (holder && !isPageRoot(holder)) hiding.add(holder);
     }
   }

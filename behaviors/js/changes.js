@@ -9,6 +9,7 @@ const snapshotKeys = new native.Set();
 /** @type {string[]} */
 const unreportedSnapshots = [];
 let linksSeen = 0;
+let elementsAdded = 0;
 let removedText = 0; // characters, since the document began
 
 /** @type {Set<Element>} The elements added or altered since the last move on a control. */
@@ -52,6 +53,7 @@ const contentObserver = new MutationObserver((records) => {
     for (const node of type === "childList" ? addedNodes : [target]) {
       const element = node instanceof Element ? node : node.parentElement;
       if (!element) continue;
+      if (type === "childList" && node === element && !changesConstantly(/** @type {Element} */ (target))) elementsAdded++;
       for (const watch of changeWatchers) watch(element);
       if (changedElements.size < maxChangedElements && !changesConstantly(element)) changedElements.add(element);
       if (node === element && /^(href|src|srcset|)$/.test(attributeName ?? "")) snapshotWithin(element);

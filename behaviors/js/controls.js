@@ -43,6 +43,7 @@ let scanCount = 0;
  */
 function scanControls(last, actions) {
   scanCount++;
+  const isOwnPage = !isOnOtherPage();
   /** @type {Map<string, number>} */
   const similarCounts = new native.Map();
   for (const [candidate, found] of shownCandidates()) {
@@ -57,7 +58,7 @@ function scanControls(last, actions) {
     const key = isKnown ? own[verb].key : `${identity} ${similarCount} ${nearbyText(element)}`;
     let control = controls.get(key);
     if (!control) {
-      if (controls.size >= maxControls || isOnOtherPage()) continue;
+      if (controls.size >= maxControls || !isOwnPage) continue;
       const group = groupOf(signature, label);
       const twins = twinsOf(identity);
       const controlType = controlTypeOf(element, found === "guess" ? found : verb, label);
@@ -69,7 +70,7 @@ function scanControls(last, actions) {
       const isUnpromising = (controlType === "guess" || verb === "hover") && !group.productive;
       if (last?.controlType === "step" && (late || isUnpromising)) control.firstSeen = last.firstSeen - 1;
       controls.set(key, control);
-    } else if (last && !isOnOtherPage() && hasNewContent(control, element, last)) {
+    } else if (last && isOwnPage && hasNewContent(control, element, last)) {
       Object.assign(control, unusedState(last, actions), { emptyRetries: control.emptyRetries + 1 });
     }
     control.element = element;

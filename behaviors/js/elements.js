@@ -142,11 +142,11 @@ function overlayAround(element) {
   );
 }
 
-/** Reports whether an overlay lies over the middle of the page. The fixed frame of an application is none. */
-function isCovered() {
+/** Returns the overlay that lies over the middle of the page, if any. The fixed frame of an application is none. */
+function coveringOverlay() {
   const middle = elementAt({ x: innerWidth / 2, y: innerHeight / 2 });
   const overlay = middle && overlayAround(middle);
-  return Boolean(overlay && (overlay.textContent?.length ?? 0) < (document.body.textContent?.length ?? 0) / 2);
+  return overlay && (overlay.textContent?.length ?? 0) < (document.body.textContent?.length ?? 0) / 2 ? overlay : undefined;
 }
 
 /**

@@ -11,7 +11,7 @@ let actionCount = 0;
 let scannedAt = "";
 let scannedAllAt = 0;
 let controlsAtRescan = 0;
-let framesHadTurn = false;
+let hasPaused = false;
 
 /** @param {Control} control that may put another view in the place of this one */
 const mayLeave = ({ controlType, isLink }) => isLink || controlType === "route";
@@ -99,7 +99,7 @@ function findMoreRows() {
   controlsAtRescan = controls.size;
   for (const control of controls.values()) {
     const { element, group, isLink } = control;
-    if (!isPresent(control) || !group.productive || group.size < sampleSize || (isLink && viewsOpened > 0)) continue;
+    if (!isPresent(control) || !group.productive || group.size < sampleSize || (isLink && otherPaths.size > 0)) continue;
     const action = rescanAction(element, grew || pendingGroups.has(group));
     if (!action) continue;
     lastUsed = null;
@@ -193,16 +193,20 @@ function nextUntried() {
   const action = isOnOtherPage() ? undefined : nextInView();
   if (action) return action;
   const leaving = pendingControls().filter(mayLeave);
-  if (leaving.length > 0 && !framesHadTurn) {
-    framesHadTurn = true;
-    return { verb: "pause", target: "" }; // the next view will not have this one's frames
-  }
+  if (leaving.length > 0 && !hasPaused) return pauseForFrames();
   return firstAction(leaving) ?? (otherPaths.size === 0 && scanAllOnce() ? firstAction(pendingControls()) : undefined);
+}
+
+/** Returns the action that lets this view's frames have their turn, before a link replaces them. */
+function pauseForFrames() {
+  hasPaused = true;
+  scannedAt = "";
+  return { verb: "pause", target: "" };
 }
 
 function nextInView() {
   const staying = () => firstAction(pendingControls().filter((control) => !mayLeave(control)));
-  return staying() ?? findMoreRows() ?? (!framesHadTurn && scanAllOnce() ? staying() : undefined);
+  return staying() ?? findMoreRows() ?? (!hasPaused && scanAllOnce() ? staying() : undefined);
 }
 
 exposeBehavior("nextExploration", (outcome) => {

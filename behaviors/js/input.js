@@ -142,8 +142,8 @@ native.listen.call(
 /** @param {Event} event */
 function keepFromLeaving(event) {
   const path = event.composedPath().filter((target) => target instanceof Element);
-  const onlyScrolls = probes.length > 0 && path.some(anchorTargetOf); // only those whose target is shown are probed
-  const isLink = onlyScrolls || path.some((target) => !/^(blob:|$)/.test(destinationOf(target)));
+  const isAnchor = probes.length > 0 && path.some(anchorTargetOf); // only those whose target is shown are probed
+  const isLink = isAnchor || path.some((target) => !/^(blob:|$)/.test(destinationOf(target)));
   if (isLink && !event.defaultPrevented && !followingLinks) {
     linkWasPlain = true;
     event.preventDefault();

@@ -5,6 +5,9 @@ const maxProbes = 100; // in one action
 
 /** @type {Control[]} Those of the present action. */
 let probes = [];
+/** How many probed controls in a row the page reacted to, with no new resource and no new control. */
+let emptyReactions = 0;
+const reactsToAnything = () => emptyReactions >= 4;
 /** Counts what a page can begin without changing its document. */
 let messagesSent = 0;
 
@@ -25,8 +28,8 @@ for (const type of ["navigate", "currententrychange"]) native.listen.call(naviga
  */
 function isProbed(control) {
   const { controlType, verb, uses, group } = control;
-  const mayDoNothing = (controlType === "guess" || controlType === "link") && verb === "click";
-  return mayDoNothing && uses === 0 && !group.reacted && !group.productive && isPresent(control);
+  const mayDoNothing = verb === "click" && (controlType === "guess" || controlType === "link" || (isRunningDry() && onlyScrolls(control)));
+  return mayDoNothing && uses === 0 && (!group.reacted || reactsToAnything()) && !group.productive && isPresent(control);
 }
 
 /**
@@ -36,7 +39,9 @@ function isProbed(control) {
  * @returns {Action | undefined}
  */
 function probeAction(due) {
-  if (!isProbed(due[0]) || isCovered()) return; // under an open overlay, a control may rightly do nothing
+  const overlay = coveringOverlay();
+  const isCovered = (/** @type {Control} */ { element }) => overlay && !ancestry(element).includes(overlay);
+  if (!isProbed(due[0]) || isCovered(due[0])) return; // under an open overlay, a control may rightly do nothing
   /** @type {Map<ControlGroup, number>} */
   const taken = new native.Map();
   /** @type {Action[]} */
@@ -45,7 +50,8 @@ function probeAction(due) {
   for (const control of due) {
     const { group, controlType, element } = control;
     const isSampled = (taken.get(group) ?? 0) >= (controlType === "link" ? 1 : sampleSize / 2);
-    if (isSampled || !isProbed(control) || controlType !== due[0].controlType || hasWords(control) !== hasWords(due[0])) continue;
+    const isLikeFirst = controlType === due[0].controlType && hasWords(control) === hasWords(due[0]);
+    if (isSampled || !isLikeFirst || !isProbed(control) || isCovered(control)) continue;
     const info = controlInfo(control);
     if (info.reads || refusalOf(control)) {
       if (control === due[0]) return;
@@ -56,7 +62,7 @@ function probeAction(due) {
     actions.push({ verb: "click", target: describe(element), ...info });
     if (probes.length === maxProbes) break;
   }
-  const target = due[0].controlType === "link" ? "links" : "parts of a container that listens";
+  const target = mayLeave(due[0]) ? "links" : "parts of a container that listens";
   return { verb: "probe", target, hasText: hasWords(due[0]), optional: due[0].controlType === "link", probes: actions };
 }
 
@@ -65,9 +71,10 @@ function probeAction(due) {
  * @param {Element} element
  */
 async function reactsToClick(element) {
-  // Many a page sets a timer at any click. Its end is still waited for, once for all probes.
-  const signs = () => [requestsBegun, messagesSent, changedElements.size, isRunningDry() || timersSet].join();
-  const before = signs();
+  // Many a page sets a timer or a class at any click. Once that is known, what follows is waited for once, after all probes.
+  const strongSigns = () => [requestsBegun, messagesSent, elementsAdded].join();
+  const weakSigns = () => [changedElements.size, timersSet].join();
+  const before = { strong: strongSigns(), weak: weakSigns() };
   let wantsFrame = false;
   await inTask(() => {
     const framesBefore = framesWanted;
@@ -77,8 +84,8 @@ async function reactsToClick(element) {
   });
   await inTask(() => {}); // a framework may render in a task of its own
   const isTakenOver = Boolean(destinationOf(element)) && !linkWasPlain; // a router may take its time
-  wantsFrame &&= !isRunningDry();
-  return wantsFrame || isTakenOver || signs() !== before;
+  if (isTakenOver || strongSigns() !== before.strong) return true;
+  return !linkWasPlain && !reactsToAnything() && (wantsFrame || weakSigns() !== before.weak);
 }
 
 expose({

@@ -26,6 +26,7 @@ expose({
 function nextRecordedAction() {
   while (recordedIDs.length > 0) {
     const control = [...controls.values()].find((known) => idOf(known) === recordedIDs[0]);
+    if (control && mayLeave(control) && !hasPaused) return pauseForFrames();
     const action = control && (isPresent(control) ? useControl(control) : goBackFor(control));
     if (action && action.id === undefined) return action; // it only clears the way
     if (!action && scanAllOnce()) continue;

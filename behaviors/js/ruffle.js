@@ -34,6 +34,7 @@ function announcePlugin() {
 
 /** @returns {MoviePlayer[]} */
 function moviePlayers() {
+  if (!("RufflePlayer" in window)) return [];
   return [...document.querySelectorAll("ruffle-embed, ruffle-object, ruffle-player")].filter((player) => player instanceof HTMLElement);
 }
 
@@ -79,8 +80,12 @@ const playersAwaited = new WeakSet();
 /** @type {WeakSet<Element>} */
 const playersOpened = new WeakSet();
 
-const needsRuffle = () =>
-  !ruffleIsLoaded && document.readyState !== "loading" && origin !== "null" && document.querySelector(movieSelector) !== null;
+function needsRuffle() {
+  if (ruffleIsLoaded || document.readyState === "loading" || origin === "null") return false;
+  const plugins = ["embed", "object"].flatMap((tag) => [...document.getElementsByTagName(tag)]); // lists that Chrome keeps
+  return plugins.some((plugin) => plugin.matches(movieSelector));
+}
+
 const playersToAwait = () => moviePlayers().filter((player) => !playersAwaited.has(player));
 const playersToOpen = () => moviePlayers().filter((player) => player.ruffle?.().metadata && !playersOpened.has(player));
 

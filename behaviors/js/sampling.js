@@ -125,11 +125,16 @@ function isSampledOut(control) {
 function isUnlikely(control) {
   const { group, twins, controlType, verb, opener } = control;
   if (group.productive && group.emptyUses < sampleSize / 2) return false;
-  const target = controlType === "route" && anchorTargetOf(control.element);
-  const isWeak = controlType === "guess" || verb === "hover" || controlType === "close" || (target && isShown(target));
+  const isWeak = controlType === "guess" || verb === "hover" || controlType === "close" || onlyScrolls(control);
   const isRevealedInVain = Boolean(opener && !opener.productive);
   if (isWeak) return group.kin.emptyUses >= (isRevealedInVain ? 1 : 2) && (isRevealedInVain || !isProbed(control));
   return hasWords(control) && twins.emptyUses >= (isRevealedInVain ? 1 : 2) && !hidesMedia(control.element);
+}
+
+/** @param {Control} control that may be a link to a part of the page that is shown already */
+function onlyScrolls({ controlType, element }) {
+  const target = controlType === "route" && anchorTargetOf(element);
+  return Boolean(target && isShown(target));
 }
 
 /** @param {Element} element near which a picture or a player may be waiting to be shown */

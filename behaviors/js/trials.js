@@ -35,7 +35,7 @@ function newTrial(control) {
  */
 function evaluateTrial({ control, outcome, links, height, path, state = 0, changed = [] }) {
   const { group, controlType, element } = control;
-  const foundLinks = outcome.links > 0 || linksSeen > links;
+  const foundLinks = (outcome.links > 0 && !control.isLink) || linksSeen > links; // where a link leads is known already
   const loadedNew = outcome.newResources > 0 || foundLinks;
   const isNewState = state !== 0 && !control.states.has(state);
   control.states.add(state);
@@ -48,6 +48,7 @@ function evaluateTrial({ control, outcome, links, height, path, state = 0, chang
     const showedControls = [...controls.values()].some(({ opener }) => opener === control);
     countEmptyUse(control);
     if (showedControls && control.verb === "hover" && !isRunningDry()) group.kin.emptyUses = 0;
+    if (control.controlType === "guess" && state !== 0) emptyReactions = loadedNew || showedControls ? 0 : emptyReactions + 1;
     group.noEffect = loadedNew || state !== 0 || showedControls ? 0 : group.noEffect + 1;
     group.refused = outcome.blockedRequests > 0 && !loadedNew ? group.refused + 1 : 0;
   }

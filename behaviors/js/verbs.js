@@ -36,8 +36,8 @@ function verbsFor(element, types, delegated) {
     const href = element.getAttribute("href") ?? "";
     const followsHash = typesListened.has("hashchange") || typesListened.has("popstate") || window.onhashchange || window.onpopstate;
     const target = anchorTargetOf(element);
-    const onlyScrolls = target ? isShown(target) : !typesListened.has("click") && !followsHash;
-    if (handles(clickTypes) || /^\s*javascript:/i.test(href) || !onlyScrolls) verbs.push("click");
+    const isPlain = target ? isShown(target) : !typesListened.has("click") && !followsHash;
+    if (handles(clickTypes) || /^\s*javascript:/i.test(href) || !isPlain) verbs.push("click");
     else if (delegated) verbs.push("guess");
   } else if (handles(clickTypes) || element.matches(controlSelector) || hasClickCursor(element)) {
     verbs.push("click");

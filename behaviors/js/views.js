@@ -23,7 +23,7 @@ function noteOtherPage(trial) {
   if (!control.isLink || [path, ownView.path].includes(location.pathname)) return;
   const replaced = removedText > removedBefore + shortText;
   const isNextInRow = control.controlType === "step" && (!replaced || withoutNumbers(location.pathname) === withoutNumbers(path));
-  const isInOverlay = isCovered() && (!replaced || control.controlType === "step");
+  const isInOverlay = coveringOverlay() && (!replaced || control.controlType === "step");
   if (otherPaths.has(path) || !(isNextInRow || isInOverlay)) otherPaths.add(location.pathname);
   if (!isOnOtherPage()) return;
   unreportedSnapshots.length = 0; // its links and media are its own too

@@ -58,17 +58,18 @@ func (c *Counter) isNewResource(x *recorder.Exchange) bool {
 	if state.Own || state.Kind == recorder.Beacon || trackers.Match(x.Request.URL) || state.Response == nil && state.Failure != nil {
 		return false
 	}
+	hash := sha256.New()
+	_, _ = io.WriteString(hash, lookup.WithoutCacheBusters(x.Request.URL.String()))
+	_, _ = io.Copy(hash, x.Request.BodyReader())
+	request := [sha256.Size]byte(hash.Sum(nil))
 	if headers := state.Response; headers != nil {
+		c.asked[request] = c.asked[request] || headers.Status == http.StatusNotFound
 		length := headers.Framing(x.Request.Method)
 		isPixel := state.Kind == recorder.Image && length > 0 && length < largestPixel
 		if headers.Status >= http.StatusBadRequest || length == 0 || isPixel {
 			return false
 		}
 	}
-	hash := sha256.New()
-	_, _ = io.WriteString(hash, lookup.WithoutCacheBusters(x.Request.URL.String()))
-	_, _ = io.Copy(hash, x.Request.BodyReader())
-	request := [sha256.Size]byte(hash.Sum(nil))
 	isNew := !c.asked[request]
 	c.asked[request] = true
 	if state.Kind != recorder.Data || state.Entry == nil {

@@ -40,10 +40,10 @@ func sendSeeds(ctx context.Context, d dispatcher, seeds iter.Seq2[scope.Seed, er
 			return err
 		}
 		url := seed.URL.WithFragment()
-		if sent[url] {
+		if sent[seed.URL.WithRoute()] {
 			continue
 		}
-		sent[url] = true
+		sent[seed.URL.WithRoute()] = true
 		page := cluster.Assignment{ID: url, Request: capture.Request{URL: url, Seed: true, Alone: true}}
 		if err := d.send(ctx, []task{{Assignment: page}}); err != nil {
 			return err

@@ -21,6 +21,7 @@ type Exchange struct {
 
 	recording  *Recording
 	ownRequest *FetchRequest // nil if Chrome asked
+	inLoop     bool          // see isAskedInLoop
 	decision   Decision
 	cancel     context.CancelCauseFunc
 	started    time.Time

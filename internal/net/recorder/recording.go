@@ -51,6 +51,7 @@ type Recording struct {
 	gets            map[string]*Exchange // the latest GET of each whole resource
 	connectionSlots map[string]chan struct{}
 	polls           map[string]bool // the paths at which a request has timed out
+	absentImages    map[string]int  // how often each was asked for again after a 404
 	changed         chan struct{}   // closed, and replaced, when an exchange begins, is answered or ends
 	activity        int
 	writeError      error
@@ -67,6 +68,7 @@ func (r *Recorder) Record(ctx context.Context, page Page) *Recording {
 	return &Recording{
 		Recorder: r, page: page, ctx: ctx, stop: stop, changed: make(chan struct{}),
 		open: map[*Exchange]bool{}, gets: map[string]*Exchange{}, connectionSlots: map[string]chan struct{}{}, polls: map[string]bool{},
+		absentImages: map[string]int{},
 	}
 }
 
@@ -128,20 +130,24 @@ func (rec *Recording) start(r *httpclient.Request, kind Kind, own *FetchRequest,
 		Request: r, recording: rec, ownRequest: own, decision: decision, cancel: cancel, kind: kind, started: time.Now(),
 		responded: make(chan struct{}), done: make(chan struct{}),
 	}
+	x.inLoop = own == nil && rec.isAskedInLoop(x)
 	refusal := rec.refusal(x)
 	if len(rec.exchanges) <= maxRequests { // the first refusal is listed, for all the rest
 		rec.exchanges = append(rec.exchanges, x)
-		if x.asksForAll() || own != nil && own.Main {
+		if x.asksForAll() && !x.inLoop || own != nil && own.Main {
 			rec.gets[r.URL.String()] = x
 		}
 	}
-	if refusal == nil && rec.page.Source.respondAtOnce(x) {
+	if refusal == nil && !x.inLoop && rec.page.Source.respondAtOnce(x) {
 		return x
 	}
 	rec.open[x] = true
 	x.notify()
 	rec.running.Go(func() {
 		defer cancel(nil)
+		if refusal == nil {
+			refusal = x.awaitTurn(ctx)
+		}
 		if refusal != nil {
 			x.finish(refusal)
 		} else {

@@ -88,6 +88,8 @@ func (x *Exchange) expectedUntil() time.Time {
 func (x *Exchange) responseWait() time.Duration {
 	switch {
 	case x.ownRequest != nil:
+	case x.inLoop:
+		return 0
 	case x.kind == Beacon:
 		return beaconTimeout
 	case x.kind == Data, x.kind == Socket:
@@ -130,6 +132,8 @@ func (x *Exchange) endless() bool { return !time.Now().Before(x.expectedUntil())
 func (x *Exchange) cutFailure() *Failure {
 	waited := time.Since(x.started).Round(time.Second)
 	switch {
+	case x.inLoop && x.response == nil:
+		return &Failure{Cause: archive.Refused, Reason: "the page asked for it again and again, in vain", Deliberate: true}
 	case x.response == nil && x.endless():
 		return &Failure{Cause: archive.Unanswered, Reason: fmt.Sprintf("no answer after %v; taken for a long poll", waited), Deliberate: true}
 	case x.response == nil:
