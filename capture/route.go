@@ -100,6 +100,8 @@ func (p *pageCapture) routeByContent(ctx context.Context) (Mode, string) {
 		return Browser, "it may be an entry gate"
 	case !document.Scripted && !embeds:
 		return Classic, "it has nothing to run"
+	case p.url.HasRoute():
+		return Browser, "its scripts choose what it shows by its address"
 	case document.Shape == nil || document.Cut:
 		return Browser, "it has scripts"
 	}

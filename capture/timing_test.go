@@ -71,3 +71,19 @@ func TestAReplayRepeatsTheCapturesActions(t *testing.T) {
 		t.Errorf("the replay of a partial page used %q, want the recorded ones and then the other", got)
 	}
 }
+
+func TestAPageThatAsksForAMissingImageWithoutEndIsSlowed(t *testing.T) {
+	t.Parallel()
+	site := fixture.Serve(t, fixture.Files{
+		"/": `<script>function load() { Object.assign(new Image(), { onerror: load, src: "/missing" + ".jpg" }) }</script>
+			<button onclick="load()">Gallery</button><button onclick="new Image().src = '/next' + '.png'">Other</button>`,
+	})
+	b := newTestCapturer(t, Options{})
+	if _, err := b.capturer.Capture(t.Context(), Request{URL: site.URL("/")}); err != nil {
+		t.Fatal(err)
+	}
+	b.WantWhole(t, site.URL("/next.png"))
+	if hits := site.Hits("/missing.jpg"); hits == 0 || hits > 10 {
+		t.Errorf("the missing image was asked for %d times", hits)
+	}
+}

@@ -25,6 +25,7 @@ const tallies = new native.Map();
 let dryness = 0;
 
 const dryLevel = 10; // from which unlikely controls are skipped
+const veryDryLevel = 30; // from which a name of its own no longer makes a control likely
 const smallGroup = 20; // is tried completely
 const sampleSize = 6; // of a larger one: this many in a row, then as many spread over the rest
 
@@ -33,7 +34,7 @@ const isRunningDry = () => dryness >= dryLevel;
 /** @param {boolean} loadedNew by the last use of a control */
 function updateDryness(loadedNew) {
   const yieldWorth = 4;
-  dryness = loadedNew ? Math.max(0, dryness - yieldWorth) : Math.min(dryLevel * 2, dryness + 1);
+  dryness = loadedNew ? Math.max(0, dryness - yieldWorth) : Math.min(veryDryLevel + dryLevel, dryness + 1);
 }
 
 /**
@@ -108,7 +109,7 @@ function countYield({ group, twins }) {
 function isSampledOut(control) {
   const { group, label, place, uses, controlType, verb } = control;
   if (uses > 0) return false;
-  if (controlType === "link") return group.onlyLinks || group.emptyUses >= sampleSize / 2;
+  if (controlType === "link") return group.onlyLinks || group.emptyUses >= (dryness >= veryDryLevel && !group.productive ? 1 : 3);
   const sameLabel = group.labels.get(withoutNumbers(label)) ?? 0;
   if (group.refused >= 2 && label && sameLabel > 2) return true;
   if ((controlType === "guess" || verb === "hover") && group.noEffect >= sampleSize / 2) return true;
@@ -119,7 +120,7 @@ function isSampledOut(control) {
 }
 
 /**
- * Reports whether what has been tried speaks against a control. A tab, a slide or a section with a name of its own is never unlikely.
+ * Reports whether what has been tried speaks against a control. A tab, a thumbnail or a section with a name of its own is never unlikely.
  * @param {Control} control
  */
 function isUnlikely(control) {
@@ -128,7 +129,16 @@ function isUnlikely(control) {
   const isWeak = controlType === "guess" || verb === "hover" || controlType === "close" || onlyScrolls(control);
   const isRevealedInVain = Boolean(opener && !opener.productive);
   if (isWeak) return group.kin.emptyUses >= (isRevealedInVain ? 1 : 2) && (isRevealedInVain || !isProbed(control));
-  return hasWords(control) && twins.emptyUses >= (isRevealedInVain ? 1 : 2) && !hidesMedia(control.element);
+  const hasEmptyTwins = hasWords(control) && twins.emptyUses >= (isRevealedInVain ? 1 : 2);
+  const hasEmptyKin = dryness >= veryDryLevel && group.kin.emptyUses >= sampleSize / 2 && !opensOwnContent(control);
+  return (hasEmptyTwins || hasEmptyKin) && !hidesMedia(control.element);
+}
+
+/** @param {Control} control that may be a tab, a section's heading, a route or a thumbnail */
+function opensOwnContent({ element, controlType }) {
+  const isSection = element.matches("summary, [aria-expanded]:not([aria-haspopup]), [aria-controls], [role=tab], [aria-selected]");
+  const isThumbnail = element.matches("img") || (!element.textContent?.trim() && Boolean(element.querySelector("img")));
+  return isSection || isThumbnail || controlType === "switch" || controlType === "route";
 }
 
 /** @param {Control} control that may be a link to a part of the page that is shown already */
