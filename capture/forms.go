@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture/internal/forms"
@@ -56,7 +57,7 @@ func (p *pageCapture) markupForms(ctx context.Context) []extract.PostForm {
 	if p.rendered.markup != nil {
 		return p.rendered.markup.PostForms
 	}
-	if !p.isWebPage(ctx) || len(p.fetcher.Parse(ctx, p.main).Buttons) == 0 {
+	if len(p.fetcher.Parse(ctx, p.main).Buttons) == 0 {
 		return nil
 	}
 	body, err := p.main.Body(ctx)
@@ -69,6 +70,22 @@ func (p *pageCapture) markupForms(ctx context.Context) []extract.PostForm {
 	return found
 }
 
+// hasWholeMarkup reports whether the page is a web page whose body ends in its time. One that does not is partial anyway.
+func (p *pageCapture) hasWholeMarkup(ctx context.Context) bool {
+	const endedAlready = 10 * time.Millisecond
+	ctx, cancel := context.WithTimeout(ctx, max(endedAlready, time.Until(p.deadline)))
+	defer cancel()
+	if !p.isWebPage(ctx) {
+		return false
+	}
+	select {
+	case <-p.main.Done():
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
 // followForms gives the crawl a link to each result of a form that only reads, and lists the other forms.
 func (p *pageCapture) followForms(ctx context.Context) error {
 	if !p.hasResponse() || p.request.Index || p.failure != "" || p.refusal != "" || p.gate != "" {
@@ -76,6 +93,9 @@ func (p *pageCapture) followForms(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, max(closingTime, p.options.PageTimeout))
 	defer cancel()
+	if !p.hasWholeMarkup(ctx) {
+		return nil
+	}
 	found := p.markupForms(ctx)
 	if len(found) == extract.MaxPostForms {
 		p.log.MarkPartial(fmt.Sprintf("its forms can be sent in over %d ways", extract.MaxPostForms))

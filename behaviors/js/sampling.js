@@ -135,10 +135,12 @@ function isUnlikely(control) {
 }
 
 /** @param {Control} control that may be a tab, a section's heading, a route or a thumbnail */
-function opensOwnContent({ element, controlType }) {
+function opensOwnContent(control) {
+  const { element, controlType, group, label } = control;
+  const hasOwnName = !hasWords(control) || (label.length < 40 && group.labels.get(withoutNumbers(label)) === 1);
   const isSection = element.matches("summary, [aria-expanded]:not([aria-haspopup]), [aria-controls], [role=tab], [aria-selected]");
   const isThumbnail = element.matches("img") || (!element.textContent?.trim() && Boolean(element.querySelector("img")));
-  return isSection || isThumbnail || controlType === "switch" || controlType === "route";
+  return isSection || isThumbnail || (controlType === "switch" && hasOwnName) || controlType === "route";
 }
 
 /** @param {Control} control that may be a link to a part of the page that is shown already */
