@@ -28,7 +28,7 @@ func TestNamedFilesAreFetchedWhileTheBehaviorsRun(t *testing.T) {
 		"/": `<style>@media print { body { background: url(/print.css) } }</style>
 			<button onclick="fetch('/after' + '-print')">Load more</button>`,
 		"/print.css": func(http.ResponseWriter, *http.Request) { close(printed) },
-		"/after-print": func(w http.ResponseWriter, r *http.Request) {
+		"/after-print": func(_ http.ResponseWriter, r *http.Request) {
 			select {
 			case <-printed:
 			case <-r.Context().Done():
