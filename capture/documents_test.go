@@ -18,7 +18,8 @@ func TestLinksInFilesAreLeftToTheCrawl(t *testing.T) {
 	b := newTestCapturer(t, Options{Mode: Classic})
 	for path, want := range map[string][]string{"/": {"/annex.pdf", "/b"}, "/again": {"/annex.pdf"}, "/b.pdf": {"/b"}} {
 		links := b.capture(t, site.URL(path), archive.Complete).Links
-		if slices.Sort(links); !slices.Equal(links, site.URLs(want...)) {
+		slices.Sort(links)
+		if !slices.Equal(links, site.URLs(want...)) {
 			t.Errorf("%s has the links %q", path, links)
 		}
 	}
