@@ -130,3 +130,17 @@ func TestWhatTheCaptureRecordedIsNoGap(t *testing.T) {
 		}
 	}
 }
+
+func TestAHeadRequestIsNoGapAndHasARecordForViewers(t *testing.T) {
+	t.Parallel()
+	site := fixture.Serve(t, fixture.Files{
+		"/":      `<script>for (const path of ["next", "large"]) fetch("/" + path, { method: "HEAD" })</script>`,
+		"/next":  fixture.With("Next", "Content-Length", "4"),
+		"/large": func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "999000000") },
+	})
+	b := newTestCapturer(t, Options{})
+	page := b.capture(t, site.URL("/"), archive.Complete).Page
+	wantHits(t, site, 2, "/next")
+	wantHits(t, site, 1, "/large")
+	wantGaps(t, b.replay(t, b.dir(), &page))
+}

@@ -102,6 +102,8 @@ func (f *Fetcher) FollowUp(x *recorder.Exchange) {
 	}
 	switch {
 	case why.Need == Auxiliary:
+	case x.Request.Method == http.MethodHead:
+		f.fetchAfterHead(x, why)
 	case x.Request.Method != http.MethodGet && state.Kind != recorder.Document:
 	case !state.Own && x.Request.Method == http.MethodGet && isIncomplete(state):
 		f.fetch(u, state.Kind, why)

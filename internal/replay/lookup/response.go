@@ -2,6 +2,7 @@ package lookup
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -67,7 +68,7 @@ func readStored(reader *archive.Reader, e archive.Entry) (*http1.Response, io.Re
 		_ = block.Close()
 		return nil, nil, err
 	}
-	return stored, readCloser{stored.Framing(http.MethodGet).Body(in), block}, nil
+	return stored, readCloser{stored.Framing(cmp.Or(e.Method, http.MethodGet)).Body(in), block}, nil
 }
 
 // fit makes the response one to r.
