@@ -86,7 +86,8 @@ func (p *PageReplay) candidates(q lookupKey) (entries []archive.Entry, fuzzy boo
 	if entries, err = p.reader.Lookup(q.url); err != nil {
 		return nil, false, err
 	}
-	entries = q.filter(slices.DeleteFunc(entries, func(e archive.Entry) bool { return q.body != e.RequestQuery }))
+	hasOtherBody := func(e archive.Entry) bool { return e.Method != http.MethodHead && q.body != e.RequestQuery }
+	entries = q.filter(slices.DeleteFunc(entries, hasOtherBody))
 	if len(entries) > 0 || !strings.Contains(q.url, "?") && q.body == "" {
 		return entries, false, nil
 	}
