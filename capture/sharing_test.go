@@ -2,7 +2,9 @@ package capture
 
 import (
 	"net/http"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/copal-archive/copal/archive"
@@ -55,4 +57,57 @@ func TestPagesAtTheSameMomentMakeOneFetch(t *testing.T) {
 	}
 	pages.Wait()
 	wantHits(t, site, 1, "/slow.css")
+}
+
+func TestPagesShareLastingRedirectsAndMisses(t *testing.T) {
+	t.Parallel()
+	const page = `<link rel=stylesheet href=/old.css><img src=/gone.png><img src=/banner.png><img src=/session.png>
+		<script src=/old.js></script><script>new Image().src = "/gone-too.png"</script>`
+	moved := func(to string) http.Handler { return http.RedirectHandler(to, http.StatusMovedPermanently) }
+	for _, mode := range []Mode{Classic, Browser} {
+		site := fixture.Serve(t, fixture.Files{
+			"/one": page, "/two": page,
+			"/old.css": moved("/new.css"), "/new.css": "p { color: red }",
+			"/old.js": moved("/new.js"), "/new.js": `document.write("moved script")`,
+			"/gone.png": http.NotFound, "/gone-too.png": http.NotFound,
+			"/favicon.ico": fixture.Redirect("/icon.png"), "/banner.png": fixture.Redirect("/icon.png"),
+			"/session.png": fixture.With(moved("/icon.png"), "Set-Cookie", "seen=1; Path=/elsewhere"),
+		})
+		b := newTestCapturer(t, Options{Mode: mode})
+		first := b.capture(t, site.URL("/one"), archive.Complete)
+		second := b.capture(t, site.URL("/two"), archive.Complete)
+
+		wantHits(t, site, 1, "/old.css", "/new.css", "/old.js", "/new.js", "/gone.png", "/favicon.ico")
+		wantHits(t, site, 2, "/banner.png", "/session.png")
+		wantProblem(t, second, site.URL("/gone.png"), archive.HTTPError, "404")
+		if len(second.Page.Resources) != len(first.Page.Resources) || len(second.Page.Problems) != len(first.Page.Problems) {
+			t.Errorf("%s: the first page is %+v, and the second %+v", mode, first.Page, second.Page)
+		}
+		if mode == Browser {
+			wantHits(t, site, 1, "/gone-too.png")
+			wantText(t, b.text(t, "urn:text:"+site.URL("/two")), "moved script")
+		}
+		replay := b.replay(t, b.dir(), &second.Page)
+		if slices.ContainsFunc(replay.Findings, func(f Finding) bool { return f.Gap || f.Status == 0 }) {
+			t.Errorf("%s: the replay has %+v", mode, replay.Findings)
+		}
+	}
+}
+
+func TestAPageThatAsksAgainForAMissingFileReachesTheServer(t *testing.T) {
+	t.Parallel()
+	var asked atomic.Int32
+	site := fixture.Serve(t, fixture.Files{
+		"/": `<script>const load = (onerror) => document.head.append(Object.assign(document.createElement("script"), {src: "/late.js", onerror}));
+			load(() => load())</script>`,
+		"/late.js": func(w http.ResponseWriter, r *http.Request) {
+			if asked.Add(1) == 1 {
+				http.NotFound(w, r)
+			}
+		},
+	})
+	result := newTestCapturer(t, Options{}).capture(t, site.URL("/"), archive.Complete)
+	if got := result.Page.Resources[site.URL("/late.js")]; got.Status != http.StatusOK {
+		t.Errorf("the script is listed as %+v", got)
+	}
 }

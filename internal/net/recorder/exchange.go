@@ -22,6 +22,7 @@ type Exchange struct {
 	recording  *Recording
 	ownRequest *FetchRequest // nil if Chrome asked
 	inLoop     bool          // see isAskedInLoop
+	isRepeat   bool          // Chrome has asked for it before, on this page
 	decision   Decision
 	cancel     context.CancelCauseFunc
 	started    time.Time

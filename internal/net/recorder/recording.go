@@ -81,6 +81,7 @@ type FetchRequest struct {
 	Main    bool  // the page itself: it waits for nothing, and is kept for Chrome
 	Again   bool  // fetch it even if the recording has it
 
+	Icon      bool      // of the site, and not of the page
 	Like      *Exchange // a script's request, to be imitated
 	Known     string    // the digest of an earlier capture, about which to ask
 	Post      *string   // a form's fields, to send
@@ -131,6 +132,9 @@ func (rec *Recording) start(r *httpclient.Request, kind Kind, own *FetchRequest,
 		responded: make(chan struct{}), done: make(chan struct{}),
 	}
 	x.inLoop = own == nil && rec.isAskedInLoop(x)
+	if last := rec.gets[r.URL.String()]; last != nil {
+		x.isRepeat = own == nil && last.ownRequest == nil
+	}
 	refusal := rec.refusal(x)
 	if len(rec.exchanges) <= maxRequests { // the first refusal is listed, for all the rest
 		rec.exchanges = append(rec.exchanges, x)

@@ -40,6 +40,7 @@ type sharedResource struct {
 	origin   string       // the request's Origin, on which CORS fields depend whatever Vary says
 	expires  time.Time
 	fresh    time.Time // until when its own headers allow reuse
+	ownOnly  bool      // it will do for Copal's own fetches, but not for Chrome's
 }
 
 func newSharedResources(maxAge time.Duration) *sharedResources {
@@ -109,7 +110,8 @@ func (s *sharedResources) find(url string, x *Exchange, kind Kind, since time.Ti
 		case now.After(r.expires), r.entry.Time.Before(since), slices.ContainsFunc(r.varied, differs):
 		case x.ownRequest != nil:
 			return r
-		case r.response.Status == http.StatusOK && r.origin == request.Get("Origin") && (kind.static() || now.Before(r.fresh)):
+		case r.ownOnly, x.isRepeat && r.response.Status != http.StatusOK: // a script may be waiting for the file to appear
+		case r.origin == request.Get("Origin") && (kind.static() || now.Before(r.fresh)):
 			return r
 		}
 	}
@@ -136,9 +138,11 @@ func (s *sharedResources) shareable(x *Exchange) *sharedResource {
 		return nil
 	}
 	header, request := state.Response.Header, x.Request.Header
-	// What Copal adds of its own accord, such as the favicon, it should not ask for in vain on every page.
-	absent := state.Own && (state.Response.Status == http.StatusNotFound || state.Response.Status == http.StatusGone)
-	if !absent && (state.Response.Status != http.StatusOK || header.HasToken("Cache-Control", "no-store")) || header.HasToken("Vary", "*") {
+	mayStore := x.isLasting(state.Response) && !header.HasToken("Cache-Control", "no-store")
+	// What Copal adds of its own accord, it should not ask for in vain on every page.
+	isOwnMiss := state.Own && isAbsent(state.Response)
+	isIconRedirect := x.isIcon() && x.leadsElsewhere(state.Response)
+	if !mayStore && !isOwnMiss && !isIconRedirect || header.HasToken("Vary", "*") {
 		return nil
 	}
 	lifetime := declaredLifetime(header)
@@ -146,12 +150,16 @@ func (s *sharedResources) shareable(x *Exchange) *sharedResource {
 		return nil
 	}
 	r := &sharedResource{
-		response: s.briefResponse(state.Response.Status, header.Get("Content-Type")),
-		entry:    *state.Entry, origin: request.Get("Origin"),
+		response: s.briefResponse(state.Response), ownOnly: !mayStore && !isIconRedirect,
+		entry: *state.Entry, origin: request.Get("Origin"),
 		expires: time.Now().Add(s.maxAge), fresh: time.Now().Add(lifetime),
 	}
 	r.entry.MIME = r.response.Header.MediaType() // or it would pin the headers that it came from
-	for _, name := range append(header.Tokens("Vary"), "authorization") {
+	names := append(header.Tokens("Vary"), "authorization")
+	if state.Response.Status != http.StatusOK && !isOwnMiss && !isIconRedirect {
+		names = append(names, "cookie") // servers that turn away a visitor without one seldom say so
+	}
+	for _, name := range names {
 		if name != "accept-encoding" && name != "origin" {
 			r.varied = append(r.varied, http1.Field{Name: name, Value: request.Get(name)})
 		}
@@ -159,13 +167,45 @@ func (s *sharedResources) shareable(x *Exchange) *sharedResource {
 	return r
 }
 
+// isLasting reports whether another page that asked as x did would get the same response.
+func (x *Exchange) isLasting(response *http1.Response) bool {
+	if response.Location() == "" {
+		return response.Status == http.StatusOK || isAbsent(response)
+	}
+	isPermanent := response.Status == http.StatusMovedPermanently || response.Status == http.StatusPermanentRedirect
+	setsCookie := response.Header.Get("Set-Cookie") != "" // which its target may want, and a shared response does not give
+	return (isPermanent || declaredLifetime(response.Header) > 0) && !setsCookie && x.leadsElsewhere(response)
+}
+
+func isAbsent(response *http1.Response) bool {
+	return response.Status == http.StatusNotFound || response.Status == http.StatusGone
+}
+
+// leadsElsewhere reports whether the response is a redirect to another URL than x's.
+func (x *Exchange) leadsElsewhere(response *http1.Response) bool {
+	if response.Location() == "" {
+		return false
+	}
+	target, err := x.Request.URL.Resolve(response.Location())
+	return err == nil && target.String() != x.Request.URL.String()
+}
+
+// isIcon reports whether x asks for a site's icon, which is the same for all pages even if its redirect is called temporary.
+func (x *Exchange) isIcon() bool {
+	return x.ownRequest != nil && x.ownRequest.Icon || x.Request.URL.Target == "/favicon.ico"
+}
+
 type briefHeaders struct {
 	status      int
 	contentType string
 }
 
-// briefResponse returns one response for all resources of a kind.
-func (s *sharedResources) briefResponse(status int, contentType string) *http1.Response {
+// briefResponse returns one response for all resources of a kind. A redirect has one of its own.
+func (s *sharedResources) briefResponse(full *http1.Response) *http1.Response {
+	status, contentType := full.Status, full.Header.Get("Content-Type")
+	if location := full.Location(); location != "" {
+		return http1.NewResponse(status, http1.Header{{Name: "Content-Type", Value: contentType}, {Name: "Location", Value: location}})
+	}
 	response, known := s.briefResponses.Get(briefHeaders{status, contentType})
 	if !known {
 		response = http1.NewResponse(status, http1.Header{{Name: "Content-Type", Value: contentType}})
