@@ -19,14 +19,15 @@ func (c *Capturer) Capture(ctx context.Context, r Request) (*Result, error) {
 	}
 	p.openFormLink()
 	p.chooseIdentity()
-	defer p.reportSample() // other pages wait for it, also if this one is abandoned
+	p.result.Resource = r.Expect == ExpectAlternate || r.Expect == ExpectNoPage // until it answers otherwise
+	defer p.reportSample()                                                      // other pages wait for it, also if this one is abandoned
 	_, err = p.run(ctx, recorder.Page{Decide: p.guard.Decide},
-		p.readLinksAhead, p.route, p.render, p.checkSession, p.followForms, p.findSitemaps)
+		p.identifyResource, p.readLinksAhead, p.route, p.render, p.checkSession, p.followForms, p.findSitemaps)
 	if err != nil {
 		return nil, err
 	}
 	p.reportSample()
-	if !r.Index && !p.unchanged {
+	if p.isPage() && !p.unchanged {
 		if err := p.keepText(); err != nil {
 			return nil, err
 		}
@@ -35,7 +36,7 @@ func (c *Capturer) Capture(ctx context.Context, r Request) (*Result, error) {
 	if r.OnFetched != nil {
 		r.OnFetched(result)
 	}
-	if r.Index && !result.Broken || result.Unchanged {
+	if !p.isPage() && !result.Broken || result.Unchanged {
 		return result, c.collection.Sync()
 	}
 	return result, c.collection.WritePage(&result.Page)

@@ -88,7 +88,7 @@ func (p *pageCapture) hasWholeMarkup(ctx context.Context) bool {
 
 // followForms gives the crawl a link to each result of a form that only reads, and lists the other forms.
 func (p *pageCapture) followForms(ctx context.Context) error {
-	if !p.hasResponse() || p.request.Index || p.failure != "" || p.refusal != "" || p.gate != "" {
+	if !p.hasResponse() || !p.isPage() || p.failure != "" || p.refusal != "" || p.gate != "" {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, max(closingTime, p.options.PageTimeout))

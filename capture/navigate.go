@@ -23,6 +23,8 @@ type navigation struct {
 	failure string             // why there is no page, if main does not say
 	refusal string             // why a rule keeps the page from being asked for
 
+	leftUnread bool // a resource was expected, and what came is an error page or a postponed page
+
 	forms   pageForms
 	gate    string             // what an entry gate that could not be passed asks for
 	entered *recorder.Exchange // the request for url that followed a gate, if any

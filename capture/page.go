@@ -116,7 +116,7 @@ func (p *pageCapture) startRecording(ctx context.Context, settings recorder.Page
 }
 
 func (p *pageCapture) followUp(x *recorder.Exchange) {
-	if p.main != nil {
+	if p.main != nil && !p.leftUnread {
 		p.fetcher.FollowUp(x)
 	}
 }

@@ -21,6 +21,8 @@ type Request struct {
 	Index    bool `json:"index,omitempty"`    // it is a sitemap or a feed, and wanted only for its links
 	Redo     bool `json:"redo,omitempty"`     // it went classic once, and its group has been disproved
 
+	Expect Expectation `json:"expect,omitempty"`
+
 	Search *Search `json:"search,omitempty"`
 	Known  string  `json:"known,omitempty"` // that of an earlier Result for this URL
 	Fresh  bool    `json:"fresh,omitempty"` // it is new or may have changed, so other pages' resources are too old for it
@@ -49,10 +51,14 @@ type Result struct {
 	Withheld []string `json:"withheld,omitempty"` // links that might change something in the login's name, and are not among Links
 	Learned  []string `json:"learned,omitempty"`  // facts about the site, for later Requests; none holds a secret
 
+	Alternates []string `json:"alternates,omitempty"` // those among Links that are its feeds, or its forms for programs
+	Resource   bool     `json:"resource,omitempty"`   // it is no page, and has no page record unless it is Broken
+	Postponed  bool     `json:"postponed,omitempty"`  // it is a web page, though none was expected, and is yet to be captured
+
 	Fetches  []Fetch              `json:"fetches,omitempty"`
 	Indexes  []string             `json:"indexes,omitempty"`  // the sitemaps and feeds that it leads to
 	Modified map[string]time.Time `json:"modified,omitempty"` // by link, as a sitemap or a feed says
-	Broken   bool                 `json:"broken,omitempty"`   // it is an index that could not be read, and so has a page record
+	Broken   bool                 `json:"broken,omitempty"`   // it is a sitemap or a feed that could not be read, and so has a page record
 
 	Novelty   int    `json:"novelty,omitempty"`   // how much new content it has, in runs of words
 	Group     string `json:"group,omitempty"`     // of the pages that auto mode routes alike

@@ -27,7 +27,9 @@ func (p *pageCapture) buildResult() *Result {
 	p.describeExchanges(r)
 	if p.main != nil {
 		p.describeChange(r)
-		r.Novelty += p.novelty.Measure(p.page.Title+" "+p.text, p.url.String())
+		if !p.leftUnread {
+			r.Novelty += p.novelty.Measure(p.page.Title+" "+p.text, p.url.String())
+		}
 		r.Retry = r.Retry || p.mayDoBetter() || r.Throttled && p.page.Outcome != archive.Complete
 	}
 	// Only now, since the state in these links would make the page seem to have changed.
@@ -39,6 +41,7 @@ func (p *pageCapture) buildResult() *Result {
 	if p.request.Index {
 		p.describeFeed(r)
 	}
+	p.describeAlternates(r)
 	r.Page = p.page
 	return r
 }

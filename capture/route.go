@@ -40,7 +40,7 @@ func (p *pageCapture) route(ctx context.Context) error {
 		p.shim.ShowMovie(p.main.Request.URL)
 	case !isPage:
 		mode, reason = Classic, "it is no web page"
-	case p.request.Index || p.isThrottled():
+	case !p.isPage() || p.isThrottled():
 		mode, reason = Classic, "there is nothing in it to show"
 	case mode != Classic && p.isBomb(ctx):
 		mode, reason = Classic, "it would swamp the browser"

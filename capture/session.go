@@ -11,7 +11,7 @@ import (
 
 // checkSession finds out whether the page asks for a login, and whether the site has stopped knowing Copal's.
 func (p *pageCapture) checkSession(ctx context.Context) error {
-	if !p.hasLogin(p.url) || p.request.Index || !p.hasResponse() || p.refusal != "" {
+	if !p.hasLogin(p.url) || !p.isPage() || !p.hasResponse() || p.refusal != "" {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, p.options.PageTimeout)

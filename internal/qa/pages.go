@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"iter"
+	"regexp"
+	"strings"
 	"time"
 
 	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/format/extract"
 )
 
 // selectPages returns the pages to check, and counts them in the summary.
@@ -14,6 +17,9 @@ func (r *run) selectPages() (iter.Seq2[*archive.Page, error], error) {
 	all, total, err := r.allPages()
 	if err != nil {
 		return nil, err
+	}
+	if r.Sample > 0 && r.Sample < total {
+		all, total = sampleCandidates(all, total)
 	}
 	wanted := min(cmp.Or(r.Sample, total), total)
 	r.summary.Of = wanted
@@ -31,6 +37,35 @@ func (r *run) selectPages() (iter.Seq2[*archive.Page, error], error) {
 			}
 		}
 	}, nil
+}
+
+// sampleCandidates leaves out what would waste a place in a sample, unless there is nothing else.
+func sampleCandidates(all iter.Seq2[*archive.Page, error], total int) (iter.Seq2[*archive.Page, error], int) {
+	candidates := func(yield func(*archive.Page, error) bool) {
+		for page, err := range all {
+			if err == nil && (page.Outcome == archive.Skipped || isAlternate(page)) {
+				continue
+			}
+			if !yield(page, err) {
+				return
+			}
+		}
+	}
+	count := 0
+	for range candidates {
+		count++
+	}
+	if count == 0 {
+		return all, total
+	}
+	return candidates, count
+}
+
+var dataType = regexp.MustCompile(`[/+](json|xml|oembed)$`)
+
+// isAlternate reports whether a page is a feed or an API's response that nobody asked for, as older collections list them.
+func isAlternate(page *archive.Page) bool {
+	return !page.Seed && dataType.MatchString(page.MIME) && !extract.IsPage(page.MIME, nil) && !strings.HasPrefix(page.MIME, "image/")
 }
 
 // inSample chooses wanted of total positions, evenly spaced. Positions start at 1.

@@ -2,7 +2,9 @@ package resources
 
 import (
 	"bufio"
+	"context"
 	"errors"
+	"io"
 	"net/http"
 	"time"
 
@@ -14,8 +16,31 @@ import (
 const (
 	// SitemapPath is tried on a site whose robots.txt names no sitemap.
 	SitemapPath = "/sitemap.xml"
-	maxFeeds    = 50_000
+
+	maxFeeds      = 50_000
+	feedSniffSize = 1024
 )
+
+// AnswersWithFeed reports whether the page itself is a feed or a sitemap.
+func (f *Fetcher) AnswersWithFeed(ctx context.Context) bool {
+	response := f.Main.State().Response
+	if response.Status != http.StatusOK || extract.IsPage(response.Header.Get("Content-Type"), nil) {
+		return false
+	}
+	if response.Header.MediaType() == "application/feed+json" {
+		return true
+	}
+	body, err := f.Main.Body(ctx)
+	if err != nil {
+		return false
+	}
+	defer body.Close()
+	start, _ := io.ReadAll(io.LimitReader(body, feedSniffSize)) // the exchange keeps its own account of errors
+	return feeds.Is(start)
+}
+
+// IsFeedRead reports whether the page itself has been read as a feed or a sitemap.
+func (f *Fetcher) IsFeedRead() bool { return f.Modified != nil }
 
 // readFeed takes the links of a page that is a sitemap or a feed, and reports whether it is.
 func (f *Fetcher) readFeed(x *recorder.Exchange) bool {
@@ -29,7 +54,7 @@ func (f *Fetcher) readFeed(x *recorder.Exchange) bool {
 	}
 	defer body.Close()
 	in := bufio.NewReader(body)
-	if start, _ := in.Peek(1024); !feeds.Is(start) && !f.IsFeed {
+	if start, _ := in.Peek(feedSniffSize); !feeds.Is(start) && !f.IsFeed {
 		return false
 	}
 	f.Modified = map[string]time.Time{}

@@ -49,6 +49,7 @@ type Fetcher struct {
 
 	// What it has found.
 	Feeds      []string             // and sitemaps
+	Alternates []string             // among the links
 	Modified   map[string]time.Time // by link, as a feed or a sitemap says
 	Favicon    string               // its URL, if the page names none; full Chrome asks for it too
 	HasMovies  bool
@@ -205,7 +206,7 @@ func (f *Fetcher) fetch(u *weburl.URL, kind recorder.Kind, why Reason) *recorder
 }
 
 func (f *Fetcher) requestFor(u *weburl.URL, kind recorder.Kind, why Reason) recorder.FetchRequest {
-	request := recorder.FetchRequest{URL: u, Kind: kind, Referer: why.Referer, Like: why.like}
+	request := recorder.FetchRequest{URL: u, Kind: kind, Referer: why.Referer, Like: why.like, Icon: why.Kind == extract.Icon}
 	if why.Role == LinkedFile || why.Kind == extract.Refresh {
 		request.Decision = f.Guard.DecideLink(u)
 	} else {

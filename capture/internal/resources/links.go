@@ -12,6 +12,7 @@ import (
 
 const (
 	maxLinks          = 100_000
+	maxAlternates     = 32 // any more are plain links, which a limit of pages counts
 	maxLinkedFiles    = 500
 	maxLinkedFileSize = 1e9
 )
@@ -49,6 +50,9 @@ func (f *Fetcher) addLink(u *weburl.URL) bool {
 func (f *Fetcher) followLink(ref extract.Ref, why Reason) {
 	if ref.Feed && f.WantsFeeds && !why.InBrowserOnly && ref.URL.Site() == why.Referer.Site() {
 		f.Feeds = append(f.Feeds, ref.URL.String())
+	}
+	if ref.Alternate && len(f.Alternates) < maxAlternates && !slices.Contains(f.Alternates, ref.URL.String()) {
+		f.Alternates = append(f.Alternates, ref.URL.String())
 	}
 	if !f.addLink(ref.URL) || f.pageLinks.files[ref.URL.String()] != nil {
 		return

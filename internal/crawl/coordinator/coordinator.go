@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"math"
 	"time"
 
 	"github.com/copal-archive/copal/archive"
@@ -31,6 +30,8 @@ type coordinator struct {
 	done        int       // pages, over resumes
 	bytes       int64     // likewise
 	resultCount int       // in this run
+
+	onlyAlternates bool // the crawl has all the pages that it may, but not yet their alternates
 
 	began    time.Time
 	nextTick time.Time
@@ -146,17 +147,6 @@ func (c *coordinator) freeSlots() int {
 		return 0
 	}
 	return min(c.hosts.Slots(), c.pagesAllowed()) - len(c.running)
-}
-
-// pagesAllowed is how many more pages the limit allows.
-func (c *coordinator) pagesAllowed() int {
-	switch limit := c.cfg.Limit; {
-	case c.draining, limit.reachedBy(frontier.Usage{Pages: c.done, Bytes: c.bytes, Seconds: time.Since(c.began).Seconds()}):
-		return 0
-	case limit.Pages > 0:
-		return limit.Pages - c.done
-	}
-	return math.MaxInt
 }
 
 func (c *coordinator) finished() bool { return c.noPagesLeft() && c.remote.FileCount() == 0 }

@@ -11,7 +11,6 @@ import (
 	"github.com/copal-archive/copal/internal/cluster"
 	"github.com/copal-archive/copal/internal/crawl/frontier"
 	"github.com/copal-archive/copal/internal/crawl/politeness"
-	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // step is one transaction: it stores results, follows links and, if asked to, leases the pages that may start.
@@ -34,6 +33,9 @@ func (c *coordinator) step(ctx context.Context, results []taskResult, dispatch b
 			return err
 		}
 		if c.nextDue, err = tx.QueueDue(ctx, time.Now()); err != nil {
+			return err
+		}
+		if err := c.checkPageLimit(ctx, tx); err != nil {
 			return err
 		}
 		if !dispatch {
@@ -70,7 +72,7 @@ func (c *coordinator) store(ctx context.Context, tx *frontier.Tx, results []task
 		if err != nil {
 			return nil, err
 		}
-		hasPageRecord := lease.Role != frontier.Index || reply.Broken
+		hasPageRecord := lease.Role != frontier.Index && !reply.Resource || reply.Broken
 		if done && hasPageRecord {
 			pages = append(pages, &reply.Page)
 		}
@@ -92,6 +94,12 @@ func (c *coordinator) storeReply(ctx context.Context, tx *frontier.Tx, lease fro
 	if reply.SessionLost != "" && !c.cfg.Single {
 		return false, c.pauseSite(ctx, tx, lease, reply.SessionLost)
 	}
+	if reply.Postponed {
+		if _, err := tx.Identify(ctx, lease, false); err != nil {
+			return false, err
+		}
+		return false, tx.Release(ctx, lease, false)
+	}
 	mayDoBetter := reply.Retry || reply.Flawed && lease.Failures == 0
 	if mayDoBetter && lease.Failures < c.cfg.Retries {
 		c.cfg.Log.InfoContext(ctx, "a page is to be tried again", "url", reply.Page.URL, "reason", reply.Page.Reason)
@@ -101,9 +109,13 @@ func (c *coordinator) storeReply(ctx context.Context, tx *frontier.Tx, lease fro
 }
 
 func (c *coordinator) finishPage(ctx context.Context, tx *frontier.Tx, lease frontier.Lease, reply *cluster.Reply) error {
+	lease, err := tx.Identify(ctx, lease, reply.Resource)
+	if err != nil {
+		return err
+	}
 	result := frontier.Result{
 		Page: &reply.Page, Links: reply.Links, Withheld: reply.Withheld, Indexes: reply.Indexes, Modified: reply.Modified,
-		Known: reply.Known, Content: reply.Content,
+		Alternates: reply.Alternates, Known: reply.Known, Content: reply.Content,
 		NoNewContent: reply.Novelty < frontier.MinNovelty && lease.Attempt == 1, // another attempt finds nothing that the first did not
 	}
 	if reply.AwaitsFile != "" && c.remote.AwaitFile(reply.AwaitsFile) {
@@ -141,14 +153,18 @@ func (c *coordinator) lease(ctx context.Context, tx *frontier.Tx) (tasks []task,
 		if !ok {
 			break
 		}
-		blocked, err := c.blockIfFull(ctx, tx, host)
+		allowed, err := c.allowanceOf(ctx, tx, host)
 		if err != nil {
 			return nil, err
 		}
-		if blocked || !c.hosts.AdmitByAddress(host, time.Now()) {
+		if allowed == allowNothing {
+			c.hosts.Block(host)
 			continue
 		}
-		lease, err := tx.Lease(ctx, host, c.hosts.Started(host))
+		if !c.hosts.AdmitByAddress(host, time.Now()) {
+			continue
+		}
+		lease, err := c.leaseOn(ctx, tx, host, allowed)
 		if errors.Is(err, frontier.ErrDropped) {
 			continue
 		}
@@ -179,29 +195,6 @@ func (c *coordinator) pauseSite(ctx context.Context, tx *frontier.Tx, lease fron
 			"site", site, "reason", reason)
 	}
 	return tx.Release(ctx, lease, false)
-}
-
-// blockIfFull holds back a host that is paused, has reached its limit, or will with the pages that are running.
-func (c *coordinator) blockIfFull(ctx context.Context, tx *frontier.Tx, host string) (bool, error) {
-	if len(c.paused) > 0 {
-		if u, err := weburl.Parse("http://" + host); err == nil && c.paused[u.Site()] != "" {
-			c.hosts.Block(host)
-			return true, nil
-		}
-	}
-	if c.cfg.HostLimit == (Limits{}) {
-		return false, nil
-	}
-	usage, err := tx.Usage(ctx, host)
-	if err != nil {
-		return false, err
-	}
-	usage.Pages += c.hosts.Running(host)
-	if !c.cfg.HostLimit.reachedBy(usage) {
-		return false, nil
-	}
-	c.hosts.Block(host)
-	return true, nil
 }
 
 func (c *coordinator) endLease(taskID string) {

@@ -53,6 +53,13 @@ func (c *coordinator) newRequest(lease frontier.Lease) capture.Request {
 		request.URL = lease.URL.String()
 		request.Search = searchIn(lease.URL)
 		request.Sitemaps, request.Known = false, ""
+	case lease.MustBePage():
+	case lease.OverLimit:
+		request.Expect = capture.ExpectNoPage
+	case lease.Role == frontier.Alternate:
+		request.Expect = capture.ExpectAlternate
+	case lease.Role == "":
+		request.Expect = capture.ExpectLink
 	}
 	return request
 }

@@ -20,6 +20,7 @@ import (
 type Result struct {
 	Page           *archive.Page
 	Links, Indexes []string
+	Alternates     []string             // among Links
 	Withheld       []string             // doubtful links, which are followed only if the operator allows them
 	Modified       map[string]time.Time // by link
 	Known          string
@@ -32,8 +33,9 @@ type Result struct {
 
 // Marks on stored links.
 const (
-	indexMark    = "!"
-	withheldMark = "?"
+	indexMark     = "!"
+	withheldMark  = "?"
+	alternateMark = "&"
 )
 
 // Finish ends a lease. The links are stored for Follow.
@@ -65,6 +67,9 @@ func (tx *Tx) Finish(ctx context.Context, lease Lease, result Result) error {
 	if err := tx.noteDoubtful(ctx, lease, result.Page); err != nil {
 		return err
 	}
+	if lease.Role == Alternate {
+		return tx.finishAlternate(ctx, lease, result)
+	}
 	if err := tx.updateTotals(ctx, lease, result); err != nil {
 		return err
 	}
@@ -89,11 +94,14 @@ func (tx *Tx) updateTotals(ctx context.Context, lease Lease, result Result) erro
 	if err := tx.addToTotal(ctx, result.Page.Outcome, 1); err != nil {
 		return err
 	}
-	isNewPage := lease.Role != Redo && lease.outcome == ""
+	return tx.addUsage(ctx, lease.Host, lease.Role != Redo && lease.outcome == "", result)
+}
+
+func (tx *Tx) addUsage(ctx context.Context, host string, isNewPage bool, result Result) error {
 	return tx.exec(ctx, `
 		INSERT INTO frontier_hosts VALUES (?1, ?2, ?3, ?4)
 		ON CONFLICT DO UPDATE SET pages = pages + ?2, bytes = bytes + ?3, seconds = seconds + ?4`,
-		lease.Host, isNewPage, result.Bytes, result.Page.Seconds)
+		host, isNewPage, result.Bytes, result.Page.Seconds)
 }
 
 func (tx *Tx) storeLinks(ctx context.Context, lease Lease, result Result) error {
@@ -104,6 +112,9 @@ func (tx *Tx) storeLinks(ctx context.Context, lease Lease, result Result) error 
 	lines := slices.Clone(result.Links)
 	position := lease.Position
 	for i, link := range lines {
+		if slices.Contains(result.Alternates, link) {
+			lines[i] = alternateMark + link
+		}
 		if modified, ok := result.Modified[link]; ok {
 			lines[i] += fmt.Sprint("\t", modified.UnixMilli())
 			if modified.After(position) && modified.Before(lease.began.Add(24*time.Hour)) { // one wrong date must not hide the rest

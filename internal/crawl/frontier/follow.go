@@ -96,6 +96,7 @@ func (tx *Tx) followLink(ctx context.Context, link string, p path) error {
 	}
 	link, changedAt, _ := strings.Cut(link, "\t")
 	link, isIndex := strings.CutPrefix(link, indexMark)
+	link, isAlternate := strings.CutPrefix(link, alternateMark)
 	link, isWithheld := strings.CutPrefix(link, withheldMark)
 	u, err := weburl.Parse(link)
 	if err != nil || isWithheld && !sideeffect.IsAllowed(tx.options.Allowed, u) {
@@ -111,6 +112,9 @@ func (tx *Tx) followLink(ctx context.Context, link string, p path) error {
 		follows = p.scope.IsMultiPage() && !tx.options.Policy.Excludes(u)
 	} else {
 		p.role = ""
+		if isAlternate {
+			p.role = Alternate
+		}
 		p.scope, follows = tx.options.Policy.Step(p.scope, u, p.depth)
 	}
 	if !follows {

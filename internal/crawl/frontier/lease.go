@@ -19,6 +19,8 @@ const (
 	Index  Role = "index"  // a sitemap or a feed
 	Search Role = "search" // a form's page, with the search in its fragment
 	Redo   Role = "redo"   // a page that turned out to need the browser
+
+	Alternate Role = "alternate" // a page's feed, or its form for programs
 )
 
 // ErrDropped means that the URL whose turn it was is excluded, or cut as part of a trap.
@@ -39,6 +41,9 @@ type Lease struct {
 	Known    string
 	Position time.Time // in a change log
 
+	OverLimit bool // it is an alternate, and no more pages may start
+
+	refererRole   Role
 	trapCandidate string
 	outcome       archive.Outcome // of the last version, if it is still counted
 	content       int64
@@ -47,7 +52,12 @@ type Lease struct {
 
 // Lease takes a URL of a host for which OnQueue has announced one: the shallowest,
 // then oldest, of the priority that has this turn. Turns count a host's leases.
-func (tx *Tx) Lease(ctx context.Context, host string, turn int) (lease Lease, err error) {
+func (tx *Tx) Lease(ctx context.Context, host string, turn int) (Lease, error) {
+	return tx.lease(ctx, host, turn, "")
+}
+
+// lease chooses among the URLs that meet a further SQL condition, in which ?1 is the host.
+func (tx *Tx) lease(ctx context.Context, host string, turn int, condition string) (lease Lease, err error) {
 	lease = Lease{Host: host, began: time.Now()}
 	var text string
 	var position int64
@@ -58,14 +68,14 @@ func (tx *Tx) Lease(ctx context.Context, host string, turn int) (lease Lease, er
 		err = tx.row(ctx, `
 			SELECT u.id, u.attempt + 1, u.failures, coalesce(u.url, u.key), u.depth,
 				coalesce(v.final, parent.url, parent.key, ''), coalesce(u.role, ''), coalesce(u.suspect, ''),
-				u.version, coalesce(u.known, ''), coalesce(u.modified, 0), coalesce(u.outcome, ''), u.content
+				u.version, coalesce(u.known, ''), coalesce(u.modified, 0), coalesce(u.outcome, ''), u.content, coalesce(parent.role, '')
 			FROM frontier_urls u
 			LEFT JOIN frontier_visits v ON v.id = u.via
 			LEFT JOIN frontier_urls parent ON parent.id = u.via
-			WHERE u.state = 'queued' AND u.host = ? AND u.lane = ? AND u.depth <= ?
+			WHERE u.state = 'queued' AND u.host = ? AND u.lane = ? AND u.depth <= ? `+condition+`
 			ORDER BY u.depth, u.id LIMIT 1`, host, priority, tx.options.Depth).
 			Scan(&lease.ID, &lease.Attempt, &lease.Failures, &text, &lease.Depth, &lease.Referer, &lease.Role, &lease.trapCandidate,
-				&lease.Version, &lease.Known, &position, &lease.outcome, &lease.content)
+				&lease.Version, &lease.Known, &position, &lease.outcome, &lease.content, &lease.refererRole)
 		lease.Fresh = priority != backlog
 		lease.Position = time.UnixMilli(position)
 		if !errors.Is(err, sql.ErrNoRows) {

@@ -82,4 +82,7 @@ CREATE TABLE frontier_jars (site TEXT PRIMARY KEY, cookies BLOB NOT NULL);
 CREATE TABLE frontier_facts (site TEXT NOT NULL, fact TEXT NOT NULL, PRIMARY KEY (site, fact)) WITHOUT ROWID;
 -- The pages that were asked for without the login, or not at all, since their links were doubtful.
 CREATE TABLE frontier_doubtful (url INTEGER PRIMARY KEY, link TEXT NOT NULL);
+`, `
+-- The role 'alternate' is that of a resource with a place in the queue. Among a visit's links, one begins with &.
+CREATE INDEX frontier_alternates ON frontier_urls (host, depth) WHERE role = 'alternate' AND state = 'queued';
 `}

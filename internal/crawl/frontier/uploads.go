@@ -32,7 +32,7 @@ func (tx *Tx) MarkUploaded(ctx context.Context, file string) error {
 // RequeueLost queues again the pages of a file that will not reach the store, and returns how many they are.
 func (tx *Tx) RequeueLost(ctx context.Context, file string) (pages int, err error) {
 	const inFile = `id IN (SELECT url FROM frontier_held WHERE file = ?)`
-	pages, err = tx.subtractFromTotals(ctx, inFile+` AND state = 'done' AND role IS NOT 'index'`, file)
+	pages, err = tx.subtractFromTotals(ctx, inFile+` AND state = 'done' AND role IS NOT 'index' AND role IS NOT 'alternate'`, file)
 	if err != nil {
 		return 0, err
 	}

@@ -82,6 +82,7 @@ func (c *collector) keep(ref Ref) {
 			kept.Fallback = nil
 		}
 		kept.Download, kept.Feed = kept.Download || ref.Download, kept.Feed || ref.Feed
+		kept.Alternate = kept.Alternate || ref.Alternate
 		kept.Subset = kept.Subset.union(ref.Subset)
 		return
 	}

@@ -33,11 +33,12 @@ const (
 
 // A Ref is a URL that a document names.
 type Ref struct {
-	URL      *weburl.URL
-	Kind     Kind
-	Guess    bool // named only by a convention, such as data-src or og:image
-	Feed     bool // a link that says that it leads to RSS or Atom
-	Download bool // a link with the download attribute
+	URL       *weburl.URL
+	Kind      Kind
+	Guess     bool // named only by a convention, such as data-src or og:image
+	Feed      bool // a link that says that it leads to RSS or Atom
+	Alternate bool // a link that says that it leads to something for programs, such as a feed or an API
+	Download  bool // a link with the download attribute
 
 	// Base, for Plugin, is that against which the plug-in resolves what this file names:
 	// the page, or its base or codebase parameter. A file passes it on unchanged.

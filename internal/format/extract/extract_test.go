@@ -47,6 +47,9 @@ func spell(refs []Ref) string {
 		if ref.Guess {
 			word += "?"
 		}
+		if ref.Alternate {
+			word += "&"
+		}
 		if ref.Download {
 			word += "!"
 		}

@@ -20,7 +20,7 @@ var (
 
 // addLink takes a link element or a Link field, whose attributes mean the same.
 func (r resolver) addLink(href string, attribute func(name string) string) {
-	isPage, isResource := false, false
+	isPage, isResource, isExtension := false, false, false
 	for relation := range strings.FieldsSeq(strings.ToLower(attribute("rel"))) {
 		kind, ok := relationKinds[relation]
 		switch relation {
@@ -36,14 +36,17 @@ func (r resolver) addLink(href string, attribute func(name string) string) {
 			r.add(href, kind)
 		}
 		isPage, isResource = isPage || pageRelations[relation], isResource || ok
+		isExtension = isExtension || strings.Contains(relation, "://") // a relation that some API has named by a URL
 	}
-	if isPage && !isResource { // "alternate stylesheet" is no page
-		mediaType := strings.ToLower(attribute("type"))
-		r.addRef(href, Ref{Kind: Link, Feed: strings.Contains(mediaType, "rss") || strings.Contains(mediaType, "atom")})
+	mediaType := mediaTypeOf(attribute("type"))
+	isAlternate := mediaType != "" && !IsPage(mediaType, nil) || mediaType == "" && isExtension && !isPage
+	if (isPage || isAlternate) && !isResource { // "alternate stylesheet" is neither
+		isFeed := strings.Contains(mediaType, "rss") || strings.Contains(mediaType, "atom")
+		r.addRef(href, Ref{Kind: Link, Alternate: isAlternate, Feed: isFeed && isPage})
 	}
 }
 
-// LinkHeader returns the resources that a response's Link fields tell a browser to load.
+// LinkHeader returns the resources that a response's Link fields tell a browser to load, and the alternates that they name.
 func LinkHeader(values []string, base *weburl.URL) []Ref {
 	refs := resolver{collector: newCollector(), base: base}
 	for _, rest := range values {
@@ -60,7 +63,7 @@ func LinkHeader(values []string, base *weburl.URL) []Ref {
 	}
 	var resources []Ref
 	for _, ref := range refs.doc.Refs {
-		if ref.Kind != Link {
+		if ref.Kind != Link || ref.Alternate {
 			resources = append(resources, ref)
 		}
 	}
