@@ -24,6 +24,7 @@ type plannedAction struct {
 	Gate     bool            `json:"gate"`
 	Control  string          `json:"control"`
 	ID       string          `json:"id"`
+	Keys     []string        `json:"keys"`
 	Optional bool            `json:"optional"`
 	Probes   []plannedAction `json:"probes"`
 }
@@ -38,6 +39,9 @@ func (s *Session) perform(ctx context.Context, b behavior, frame *browser.Frame,
 	supervised = supervised && (a.Control != "" || len(a.Probes) > 0)
 	if supervised {
 		supervisor.BeforeUse(ctx, frame)
+	}
+	if len(a.Keys) > 0 || len(a.Probes) > 0 {
+		s.attribution.turnTo(a.Keys)
 	}
 	s.acted = true
 	s.setWritePolicy(b, a)
@@ -103,6 +107,9 @@ func (s *Session) probe(ctx context.Context, b behavior, frame *browser.Frame, a
 	}
 	reacted := -1
 	err := frame.Call(ctx, &reacted, "probe", refused)
+	if err == nil {
+		s.attribution.afterProbes(a.Probes, refused, reacted)
+	}
 	if reacted >= 0 && reacted < len(a.Probes) {
 		return &a.Probes[reacted], err
 	}

@@ -18,6 +18,7 @@ type progress struct {
 	paused      bool // until the other documents are done
 	isWidget    bool // a frame from another site that was there from the start
 	hasRecorded bool // it has been told what the capture did
+	hasShared   bool // it has been told which controls to skip
 	last        outcome
 }
 

@@ -60,12 +60,14 @@ func (s *Session) collectEvents() (links int) {
 			s.log(Action{Behavior: "explore", Verb: "refuse", Target: event.URL, Result: "the form was not sent from this page"})
 			if post := crc32.ChecksumIEEE([]byte(event.URL + event.Body)); !slices.Contains(s.report.posts, post) {
 				s.report.posts = append(s.report.posts, post)
+				s.attribution.note(event.URL + event.Body)
 				links++ // forms.js has it for the crawl
 			}
 		case event.Kind == browser.Navigation && !s.usedControl:
 			s.report.Onward = append(s.report.Onward, event.URL)
 		case !slices.Contains(s.report.Links, event.URL):
 			s.report.Links = append(s.report.Links, event.URL)
+			s.attribution.note(event.URL)
 			links++
 		}
 	}

@@ -130,6 +130,9 @@ func (s *Session) nextAction(ctx context.Context, b behavior, frame *browser.Fra
 		if err := s.sendRecorded(ctx, frame, p); err != nil {
 			return nil, err
 		}
+		if err := s.sendShared(ctx, frame, p); err != nil {
+			return nil, err
+		}
 	}
 	var r reply
 	if err := frame.Call(ctx, &r, b.function, p.last); err != nil {
@@ -147,6 +150,7 @@ func (s *Session) nextAction(ctx context.Context, b behavior, frame *browser.Fra
 	}
 	if r.Snapshot.HTML != "" {
 		s.report.Glimpses = append(s.report.Glimpses, r.Snapshot)
+		s.attribution.note(r.Snapshot.HTML)
 	}
 	return r.Action, nil
 }

@@ -56,6 +56,7 @@ type Session struct {
 	played      map[*browser.Frame]bool // the documents whose players have been looked for while exploring
 	popups      popupState
 	recorded    recordedActions
+	attribution attribution
 }
 
 // Begin returns the session for the page in tab.
@@ -76,6 +77,7 @@ func (s *Session) Explore(ctx context.Context) error {
 	if err := s.explorePopups(ctx, nil); err != nil { // that the page has opened by itself
 		return err
 	}
+	defer s.attribution.turnTo(nil)
 	return s.run(ctx, nil, flash, explore, flash, play)
 }
 

@@ -77,7 +77,7 @@ func (p *pageCapture) renderOnce(ctx context.Context, allowance time.Duration) e
 		r.doing("loading the page"), r.load, r.fetchNamed, r.enter, r.takeScreenshotUnlessMovie,
 		r.doing("letting its scripts run"), r.drawSmall, r.wait, r.takeScreenshot, r.fetchNamed,
 		r.doing("scrolling"), r.drawSmall, r.explorer.Scroll, r.checkGate, r.snapshotDOM, r.fetchNamed, r.renewStorage,
-		r.doing("trying its controls"), r.drawSmall, r.explorer.Explore,
+		r.doing("trying its controls"), r.drawSmall, r.explore,
 		r.doing("fetching the rest"))
 	if err != nil && !errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, browser.ErrUnresponsive) {
 		return err

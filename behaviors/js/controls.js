@@ -4,6 +4,7 @@
  * @typedef {object} Control one way of acting on one element
  * @property {string} key in controls
  * @property {string} [id] a hash of the key
+ * @property {string} [sharedKey] its name on every page of the site
  * @property {Element} element the latest, since a framework may render it again
  * @property {string} verb click, doubleclick, hover, select, wheel, drag or press
  * @property {string} label
@@ -70,6 +71,7 @@ function scanControls(last, actions) {
       const isUnpromising = (controlType === "guess" || verb === "hover") && !group.productive;
       if (last?.controlType === "step" && (late || isUnpromising)) control.firstSeen = last.firstSeen - 1;
       controls.set(key, control);
+      nameIfRevealed(control);
     } else if (last && isOwnPage && hasNewContent(control, element, last)) {
       Object.assign(control, unusedState(last, actions), { emptyRetries: control.emptyRetries + 1 });
     }

@@ -71,6 +71,7 @@ function controlInfo(control) {
     gate: isGate(control),
     control: `${verb} ${signatureOf(element)} ${verb === "select" ? hintsOf(element).trim() : label || hintsOf(element).trim()}`,
     id: idOf(control),
+    keys: sharedKeysOf(control),
   };
 }
 
@@ -166,11 +167,14 @@ function finishTrial(outcome) {
 function firstAction(due) {
   const present = due.filter(isPresent);
   for (const [place, control] of present.entries()) {
-    const action = unlessItThrows(control, () => (isProbed(control) && probeAction(present.slice(place))) || useControl(control));
+    const action = unlessItThrows(control, () => {
+      if (isSampledOut(control) || skipIfShared(control)) return;
+      return (isProbed(control) && probeAction(present.slice(place))) || useControl(control);
+    });
     if (action) return action;
   }
   for (const control of due) {
-    const action = !isPresent(control) && unlessItThrows(control, () => restoreControl(control));
+    const action = !isPresent(control) && unlessItThrows(control, () => (skipIfShared(control) ? undefined : restoreControl(control)));
     if (action) return action;
   }
 }
@@ -214,7 +218,11 @@ exposeBehavior("nextExploration", (outcome) => {
   const scrolling = finishTrial(outcome);
   if (scrolling) return scrolling;
   const action = nextRecordedAction() ?? (recordedOnly ? undefined : nextUntried()) ?? returnToOwnPage();
-  if (!action) logSamples();
-  else if (action.verb !== "pause") actionCount++;
+  if (!action) {
+    logSamples();
+    logSharedControls();
+  } else if (action.verb !== "pause") {
+    actionCount++;
+  }
   return action;
 });

@@ -14,6 +14,7 @@
  * @property {boolean} [gate] the control accepts a notice, or lets a reader into the site
  * @property {string} [control] its name, the same on every page
  * @property {string} [id] its name in this page's record, by which a replay finds it again
+ * @property {string[]} [keys] its name in the site's memory, and the names of the controls that revealed it
  * @property {boolean} [optional] the page is complete without it
  * @property {Action[]} [probes] the clicks that this action is made of
  */

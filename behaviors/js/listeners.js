@@ -27,11 +27,24 @@ function markStale(target) {
 /** @type {Array<[string, Function]>} Listeners that may delegate, and whose source is still to be read. */
 const unreadListeners = [];
 
+/** @type {WeakMap<EventTarget, Function[]>} The first few listeners for input. */
+const inputListeners = new WeakMap();
+
+/**
+ * Returns the start of the source of an element's own handlers, which tells apart controls that only look the same.
+ * @param {any} element
+ */
+function handlersOf(element) {
+  const handlers = [...(inputListeners.get(element) ?? []), element.onclick].filter((handler) => typeof handler === "function");
+  return handlers.map((handler) => Function.prototype.toString.call(handler).slice(0, 2000)).join();
+}
+
 intercept(EventTarget.prototype, "addEventListener", (add, self, args) => {
   const target = self ?? window;
   const [type, listener] = args;
   const result = Reflect.apply(add, target, args);
   listened.set(target, (listened.get(target) ?? new native.Set()).add(type));
+  if (inputTypes.includes(type)) inputListeners.set(target, [...(inputListeners.get(target) ?? []), listener].slice(0, 4));
   typesListened.add(type);
   markStale(target);
   if ((type === "click" || type === "mouseover") && typeof listener === "function" && unreadListeners.length < 200) {

@@ -52,6 +52,10 @@ function probeAction(due) {
     const isSampled = (taken.get(group) ?? 0) >= (controlType === "link" ? 1 : sampleSize / 2);
     const isLikeFirst = controlType === due[0].controlType && hasWords(control) === hasWords(due[0]);
     if (isSampled || !isLikeFirst || !isProbed(control) || isCovered(control)) continue;
+    if (skipIfShared(control)) {
+      taken.set(group, (taken.get(group) ?? 0) + 1);
+      continue;
+    }
     const info = controlInfo(control);
     if (info.reads || refusalOf(control)) {
       if (control === due[0]) return;

@@ -1,34 +1,36 @@
-// Package facts remembers what pages have shown of their sites, such as which controls change a preference.
+// Package facts remembers what pages have shown of their sites, such as which controls they share and which change a preference.
 package facts
 
 import (
-	"slices"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/copal-archive/copal/internal/classify/sitefacts"
 )
 
-const (
-	maxSites   = 10_000
-	maxPerSite = 1000
-)
+const maxSites = 2000
 
 // A Cache holds what pages have shown of their sites, for the captures that no crawl hands it to.
 type Cache struct {
 	mu     sync.Mutex
-	bySite *lru.Cache[string, []string]
+	bySite *lru.Cache[string, *sitefacts.Set]
 }
 
 // NewCache returns an empty one.
 func NewCache() *Cache {
-	bySite, _ := lru.New[string, []string](maxSites) // fails only for a size below 1
+	bySite, _ := lru.New[string, *sitefacts.Set](maxSites) // fails only for a size below 1
 	return &Cache{bySite: bySite}
 }
 
-// Of returns a site's facts.
+// Of returns a site's facts. The caller must not change them.
 func (c *Cache) Of(site string) []string {
-	facts, _ := c.bySite.Get(site)
-	return facts
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if set, ok := c.bySite.Get(site); ok {
+		return set.List()
+	}
+	return nil
 }
 
 // Add takes in what a page has shown.
@@ -38,11 +40,10 @@ func (c *Cache) Add(site string, learned []string) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	facts := slices.Clone(c.Of(site))
-	for _, fact := range learned {
-		if len(facts) < maxPerSite && !slices.Contains(facts, fact) {
-			facts = append(facts, fact)
-		}
+	set, ok := c.bySite.Get(site)
+	if !ok {
+		set = new(sitefacts.Set)
+		c.bySite.Add(site, set)
 	}
-	c.bySite.Add(site, facts)
+	set.Add(learned)
 }

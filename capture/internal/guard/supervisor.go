@@ -89,7 +89,13 @@ func (s *Supervisor) AfterUse(ctx context.Context, c behaviors.Control, newResou
 		s.passedGate = true
 		s.lasting.Apply(set)
 		return "its cookies are kept for later pages"
-	case c.Reads || !s.hasSwitched() && !s.isPreference(stored, newResources):
+	case c.Reads:
+		return ""
+	case s.isPreference(stored, newResources):
+	case !s.hasSwitched():
+		return ""
+	case newResources > 1: // such as a viewer that asks for a picture and, in the page's language, its caption
+		s.undo(ctx, set, before)
 		return ""
 	}
 	if fact := preferenceFact + c.Name; c.Name != "" && !slices.Contains(s.Learned, fact) {

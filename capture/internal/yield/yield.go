@@ -3,6 +3,7 @@ package yield
 
 import (
 	"crypto/sha256"
+	"fmt"
 	"io"
 	"net/http"
 
@@ -53,20 +54,14 @@ func (c *Counter) Count() (total, added int) {
 func (c *Counter) Counted() int { return c.counted }
 
 func (c *Counter) isNewResource(x *recorder.Exchange) bool {
-	const largestPixel = 50 // bytes
 	state := x.State()
 	if state.Own || state.Kind == recorder.Beacon || trackers.Match(x.Request.URL) || state.Response == nil && state.Failure != nil {
 		return false
 	}
-	hash := sha256.New()
-	_, _ = io.WriteString(hash, lookup.WithoutCacheBusters(x.Request.URL.String()))
-	_, _ = io.Copy(hash, x.Request.BodyReader())
-	request := [sha256.Size]byte(hash.Sum(nil))
+	request := requestHash(x)
 	if headers := state.Response; headers != nil {
 		c.asked[request] = c.asked[request] || headers.Status == http.StatusNotFound
-		length := headers.Framing(x.Request.Method)
-		isPixel := state.Kind == recorder.Image && length > 0 && length < largestPixel
-		if headers.Status >= http.StatusBadRequest || length == 0 || isPixel {
+		if headers.Status >= http.StatusBadRequest || headers.Framing(x.Request.Method) == 0 || isPixel(x, state) {
 			return false
 		}
 	}
@@ -80,6 +75,36 @@ func (c *Counter) isNewResource(x *recorder.Exchange) bool {
 	isNew = !c.responses[response] && (isNew || !x.Request.Repeatable()) && c.polls[pathOf(x)] < 2
 	c.responses[response] = true
 	return isNew
+}
+
+// Describe returns a text that is the same for exchanges that gave a reader the same, on whatever page.
+// It is empty for those that no action caused, and for those that only report to the site.
+func (c *Counter) Describe(x *recorder.Exchange) string {
+	state := x.State()
+	if state.Own || state.Kind == recorder.Beacon || trackers.Match(x.Request.URL) || c.polls[pathOf(x)] >= 2 {
+		return ""
+	}
+	if state.Response != nil && isPixel(x, state) {
+		return ""
+	}
+	request := fmt.Sprintf("%x", requestHash(x))
+	if state.Kind == recorder.Data && state.Entry != nil {
+		return request + state.Entry.Digest // the server may answer by the referrer, or by the session
+	}
+	return request
+}
+
+func requestHash(x *recorder.Exchange) [sha256.Size]byte {
+	hash := sha256.New()
+	_, _ = io.WriteString(hash, lookup.WithoutCacheBusters(x.Request.URL.String()))
+	_, _ = io.Copy(hash, x.Request.BodyReader())
+	return [sha256.Size]byte(hash.Sum(nil))
+}
+
+func isPixel(x *recorder.Exchange, state recorder.State) bool {
+	const largestPixel = 50 // bytes
+	length := state.Response.Framing(x.Request.Method)
+	return state.Kind == recorder.Image && length > 0 && length < largestPixel
 }
 
 func pathOf(x *recorder.Exchange) string { return x.Request.URL.Origin() + x.Request.URL.Path() }

@@ -57,7 +57,6 @@ func Open(ctx context.Context, dir string, options Options) (*Frontier, error) {
 		prepared:     map[string]*sql.Stmt{},
 		outcomes:     map[archive.Outcome]int{},
 		needsBrowser: map[string]bool{},
-		factCounts:   map[string]int{},
 	}}
 	if err := f.load(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the frontier: %w", err), f.Close())
@@ -100,8 +99,7 @@ func (tx *Tx) loadCaches(ctx context.Context) error {
 	if err := tx.queryCounts(ctx, setTotal, `SELECT * FROM frontier_totals WHERE pages`); err != nil {
 		return err
 	}
-	setFactCount := func(site string, facts int) { tx.factCounts[site] = facts }
-	if err := tx.queryCounts(ctx, setFactCount, `SELECT site, count(*) FROM frontier_facts GROUP BY site`); err != nil {
+	if err := tx.loadFactSites(ctx); err != nil {
 		return err
 	}
 	return tx.queryCounts(ctx, func(group string, _ int) { tx.needsBrowser[group] = true }, `SELECT name, 0 FROM frontier_disproved`)

@@ -5,7 +5,10 @@ import (
 	"database/sql"
 	"errors"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/classify/sitefacts"
 )
 
 // A Tx is the frontier during an Update.
@@ -15,7 +18,8 @@ type Tx struct {
 	prepared     map[string]*sql.Stmt
 	outcomes     map[archive.Outcome]int
 	needsBrowser map[string]bool
-	factCounts   map[string]int // by site
+	hasFacts     map[string]bool // by site
+	factSets     *lru.Cache[string, *sitefacts.Set]
 	recent       recentLinks
 }
 

@@ -1,0 +1,29 @@
+package capture
+
+import (
+	"context"
+	"strings"
+
+	"github.com/copal-archive/copal/capture/internal/facts"
+	"github.com/copal-archive/copal/internal/classify/sitefacts"
+)
+
+// explore tries the page's controls, but for those that the site's other pages have shown to be shared.
+func (r *rendering) explore(ctx context.Context) error {
+	if !r.source.isLive() {
+		return r.explorer.Explore(ctx)
+	}
+	target := strings.TrimPrefix(r.url.String(), r.url.Origin())
+	triesAll := sitefacts.IsSpotCheck(target) || r.request.Urgent
+	controls := facts.NewControls(r.knownFacts(), r.recording, triesAll) // read only now, since other pages may have ended meanwhile
+	r.explorer.Remember(controls)
+	err := r.explorer.Explore(ctx)
+
+	finished := err == nil && len(r.explorer.Report().Limits) == 0
+	learned, revoked := controls.Learn(sitefacts.Page{URL: r.url.String(), Title: r.page.Title}, r.supervisor.Describe, finished)
+	r.result.Learned = append(r.result.Learned, learned...)
+	if revoked > 0 {
+		r.log.Note("A control that other pages have skipped as shared did something else here. Later pages try it again.")
+	}
+	return err
+}
