@@ -14,6 +14,12 @@ type Document struct {
 	CSS      string `json:"css"`  // the rules that scripts made, which no markup shows
 }
 
+// Lookups returns the CSS selectors that f's scripts have looked for, if the tab watches them.
+func (f *Frame) Lookups(ctx context.Context) (selectors []string, err error) {
+	err = f.Call(ctx, &selectors, "lookups")
+	return selectors, err
+}
+
 // Document returns what f holds now.
 func (f *Frame) Document(ctx context.Context) (Document, error) {
 	var d Document

@@ -20,6 +20,8 @@ var (
 	settleJS string
 	//go:embed js/document.js
 	documentJS string
+	//go:embed js/lookups.js
+	lookupsJS string
 )
 
 // pageScript puts the scripts in one closure, so that they see each other and the page sees none of them.
@@ -28,7 +30,8 @@ func pageScript(options TabOptions) string {
 	if !options.Date.IsZero() {
 		shift = time.Until(options.Date)
 	}
-	config := fmt.Sprintf("const pageConfig = { dateShift: %d, seed: %d };", shift.Milliseconds(), options.Seed)
-	scripts := append([]string{config, pageJS, randomJS, clockJS, framesJS, settleJS, documentJS}, options.Scripts...)
+	config := fmt.Sprintf("const pageConfig = { dateShift: %d, seed: %d, watchLookups: %t };",
+		shift.Milliseconds(), options.Seed, options.WatchLookups)
+	scripts := append([]string{config, pageJS, randomJS, clockJS, framesJS, settleJS, documentJS, lookupsJS}, options.Scripts...)
 	return "(() => {\n'use strict';\nif (globalThis.__copal) return;\n" + strings.Join(scripts, "\n") + "\n})()"
 }

@@ -34,6 +34,9 @@ type TabOptions struct {
 	Seed      uint32    // of Math.random, if set
 	BypassCSP bool      // let scripts be added whatever the Content-Security-Policy says
 
+	// WatchLookups notes which elements the page's scripts look for, until the first call of Frame.Lookups.
+	WatchLookups bool
+
 	// Scripts run in every document before the page's own, in one closure with
 	// the pool's. What they pass to expose can be reached by Frame.Call.
 	Scripts []string

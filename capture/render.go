@@ -56,7 +56,7 @@ func (p *pageCapture) renderOnce(ctx context.Context, allowance time.Duration) e
 	tab, closeTab, err := p.openTab(ctx, p.shim.Serve, browser.TabOptions{
 		Traffic: p.recording, Cookies: p.jar.All(), Storage: storage, Scripts: p.behaviors.Scripts(), Urgent: p.request.Urgent,
 		Date: p.source.capturedAt(), Seed: crc32.ChecksumIEEE([]byte(p.page.ID)), // so that a replay draws the numbers that the capture did
-		BypassCSP: p.behaviors.RunsFlash() && p.embedsMovies(ctx),
+		BypassCSP: p.behaviors.RunsFlash() && p.embedsMovies(ctx), WatchLookups: p.sample != nil,
 	})
 	if errors.Is(err, browser.ErrCrashed) {
 		return err
@@ -76,13 +76,13 @@ func (p *pageCapture) renderOnce(ctx context.Context, allowance time.Duration) e
 	err = runUntil(ctx, p.deadline,
 		r.doing("loading the page"), r.load, r.fetchNamed, r.enter, r.takeScreenshotUnlessMovie,
 		r.doing("letting its scripts run"), r.drawSmall, r.wait, r.takeScreenshot, r.fetchNamed,
-		r.doing("scrolling"), r.drawSmall, r.explorer.Scroll, r.checkGate, r.snapshotDOM, r.fetchNamed, r.renewStorage,
+		r.doing("scrolling"), r.drawSmall, r.explorer.Scroll, r.checkGate, r.snapshotDOM, r.fetchNamed, r.renewStorage, r.collectLookups,
 		r.doing("trying its controls"), r.drawSmall, r.explore,
 		r.doing("fetching the rest"))
 	if err != nil && !errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, browser.ErrUnresponsive) {
 		return err
 	}
-	closing := []step{r.collectReferences, r.collectForms, r.keepCookies}
+	closing := []step{r.collectReferences, r.collectForms, r.collectLookups, r.keepCookies}
 	if err != nil {
 		closing = []step{tab.StopScripts, r.takeScreenshot, r.collectReferences, r.collectForms, r.snapshotDOM, r.keepCookies}
 	}

@@ -20,6 +20,7 @@ import (
 type routing struct {
 	unchanged      bool             // its payload is the one that the crawl knows
 	sample         *automode.Sample // if auto mode tries the page for its group
+	lookups        []string         // the selectors that its scripts looked for, if it is a sample
 	needsNoBrowser bool             // as a sample, it showed that the browser adds nothing
 }
 
@@ -111,7 +112,7 @@ func (p *pageCapture) routeByContent(ctx context.Context) (Mode, string) {
 	}
 	document.Shape.Hooks[fmt.Sprint("status ", p.main.State().Response.Status)] = true
 	began := time.Now()
-	choice := p.router.Choose(ctx, p.result.Group, document.Shape.Hooks)
+	choice := p.router.Choose(ctx, p.result.Group, document.Shape)
 	p.deadline = p.deadline.Add(time.Since(began)) // waiting for other pages is not this one's doing
 	p.sample = choice.Sample
 	if p.sample != nil {
@@ -123,6 +124,14 @@ func (p *pageCapture) routeByContent(ctx context.Context) (Mode, string) {
 	return Classic, choice.Reason
 }
 
+// collectLookups asks a sample what its scripts have looked for so far.
+func (r *rendering) collectLookups(ctx context.Context) (err error) {
+	if frame := r.mainFrame(); frame != nil && r.sample != nil {
+		r.lookups, err = frame.Lookups(ctx)
+	}
+	return err
+}
+
 // reportSample tells the router, once, what the browser found that reading the responses would not have.
 func (p *pageCapture) reportSample() {
 	if p.sample == nil {
@@ -130,6 +139,6 @@ func (p *pageCapture) reportSample() {
 	}
 	finished := p.page.Outcome != "" && p.page.Outcome != archive.Failed && len(p.log.PartialReasons) == 0
 	additions := append(automode.Additions(p.fetcher), p.formAdditions()...)
-	p.needsNoBrowser, p.result.Disproved = p.sample.Report(additions, finished)
+	p.needsNoBrowser, p.result.Disproved = p.sample.Report(automode.Findings{Additions: additions, Lookups: p.lookups, Whole: finished})
 	p.sample = nil
 }

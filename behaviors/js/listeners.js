@@ -72,6 +72,7 @@ function isFrameworkRoot(target) {
  */
 function learnSelector(type, selector) {
   if (typeof selector !== "string" || delegatedSelectors.size >= maxDelegatedSelectors) return;
+  noteLookup(selector);
   delegatedSelectors.set(selector, (delegatedSelectors.get(selector) ?? new native.Set()).add(type));
 }
 

@@ -1,5 +1,5 @@
 /** Written ahead of the scripts by scripts.go. */
-declare const pageConfig: { dateShift: number; seed: number };
+declare const pageConfig: { dateShift: number; seed: number; watchLookups: boolean };
 
 /** Given to secrets.js by storage.go. */
 declare const storedByOrigin: Record<string, Record<"local" | "session", Record<string, string> | null>> | null;

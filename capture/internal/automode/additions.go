@@ -21,7 +21,7 @@ func Additions(f *resources.Fetcher) []string {
 		state, u := x.State(), x.Request.URL
 		switch {
 		case state.Response == nil || state.Response.Status >= http.StatusBadRequest:
-		case state.Kind == recorder.Beacon || trackers.Match(u):
+		case state.Kind == recorder.Beacon || trackers.Match(u) || isCounter(x):
 		case state.Response.Location() != "":
 			if next, err := u.Resolve(state.Response.Location()); err == nil && (state.Own || named[u.String()]) {
 				named[next.String()] = true
@@ -34,9 +34,26 @@ func Additions(f *resources.Fetcher) []string {
 			additions = append(additions, lookup.FuzzyKey(u.String()))
 		}
 	}
+	return append(additions, addedLinks(f)...)
+}
+
+// isCounter reports whether a request was only there to be counted.
+func isCounter(x *recorder.Exchange) bool {
+	const pixelSize = 50 // bytes
+	state := x.State()
+	isPixel := state.Response.Header.MediaType() == "image/gif" && !state.Shared && x.Received() < pixelSize
+	return isPixel || state.Response.Status == http.StatusNoContent
+}
+
+// addedLinks leaves out those to other sites, which are mostly for sharing the page, and those to the page itself.
+func addedLinks(f *resources.Fetcher) (additions []string) {
+	page := f.Main.Request.URL
 	for _, link := range f.AllLinks() {
-		if u, err := weburl.Parse(link); !named[link] && err == nil && u.Site() == f.Main.Request.URL.Site() {
-			additions = append(additions, "link "+link) // those to other sites are mostly for sharing the page
+		if f.Named[link] || link == page.String() || link == f.URL.String() {
+			continue
+		}
+		if u, err := weburl.Parse(link); err == nil && u.Site() == page.Site() {
+			additions = append(additions, "link "+link)
 		}
 	}
 	return additions

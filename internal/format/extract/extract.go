@@ -93,7 +93,7 @@ func From(r io.Reader, src Source) (*Document, error) {
 	}
 	found := newCollector()
 	if src.Shape {
-		found.doc.Shape = &Shape{Hooks: map[string]bool{}, seen: map[uint64]bool{}}
+		found.doc.Shape = newShape()
 	}
 	if src.Controls {
 		found.doc.Controls = new(Controls)
