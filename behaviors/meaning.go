@@ -46,14 +46,14 @@ var labelMatchers = sync.OnceValue(func() map[string]*regexp.Regexp {
 // It is given the page's text, the labels of its submit buttons and the number of its links.
 func MayBeGate(text string, buttons []string, links int) bool {
 	const short, long, fewLinks = 400, 30_000, 12
-	if len(text) > long || len(text) > 10*short && links > fewLinks && len(buttons) == 0 {
+	accepts := slices.ContainsFunc(buttons, func(label string) bool { return MeaningOf(label).Accepts })
+	if len(text) > long || len(text) > 10*short && links > fewLinks && !accepts {
 		return false
 	}
 	text = strings.ToLower(text)
 	mentions := func(list string) bool {
 		return slices.ContainsFunc(strings.Split(labelPatterns()[list], "|"), func(phrase string) bool { return strings.Contains(text, phrase) })
 	}
-	accepts := slices.ContainsFunc(buttons, func(label string) bool { return MeaningOf(label).Accepts })
 	switch {
 	case mentions("age"), mentions("region"):
 		return true

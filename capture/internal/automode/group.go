@@ -136,7 +136,6 @@ func (g *group) weigh(hooks []string, found Findings) bool {
 		return false
 	}
 	g.agreed++
-	g.interests.excuse(unproven)
 	byChance := g.resemblesSuspects(unproven)
 	for _, hook := range unproven {
 		if record := g.record(hook); byChance && record.blamed > 1 {

@@ -17,14 +17,13 @@ const (
 	maxInputs    = 100
 	maxURLsRead  = 100 // for a sample's inputs
 	minInputSize = 4   // shorter values are in many a URL by chance
-	// After this many new values have changed nothing, an input is no hook any more.
-	maxExcuses = 3
+	maxUnused    = 2   // samples in a row that have an input and do not use it
 )
 
 // interests are the parts of a page that a group's scripts have been seen to use.
 type interests struct {
 	selectors map[extract.Selector]string // what they look for, found or not, with its hook
-	inputs    map[input]int               // what they read, with the number of its new values that changed nothing
+	inputs    map[input]int               // what they put into URLs, with the samples since they last did
 }
 
 // An input is a data attribute, or a setting in an inline script.
@@ -44,8 +43,6 @@ func (in input) valuesIn(shape *extract.Shape) map[string]bool {
 	return shape.Attributes[in.name]
 }
 
-func (in input) hookPrefix() string { return fmt.Sprintf("value of %q, ", in.name) }
-
 // hooksOf returns scriptsHook, and then the page's other hooks in order.
 func (i interests) hooksOf(shape *extract.Shape) []string {
 	hooks := slices.Collect(maps.Keys(shape.Hooks))
@@ -54,10 +51,10 @@ func (i interests) hooksOf(shape *extract.Shape) []string {
 			hooks = append(hooks, hook)
 		}
 	}
-	for in, excuses := range i.inputs {
-		if values := in.valuesIn(shape); len(values) > 0 && excuses < maxExcuses {
+	for in := range i.inputs {
+		if values := in.valuesIn(shape); len(values) > 0 {
 			all := strings.Join(slices.Sorted(maps.Keys(values)), "\n") // together, since a script may ask for them in one bundle
-			hooks = append(hooks, fmt.Sprintf("%s%08x", in.hookPrefix(), crc32.ChecksumIEEE([]byte(all))))
+			hooks = append(hooks, fmt.Sprintf("value of %q (%08x)", in.name, crc32.ChecksumIEEE([]byte(all))))
 		}
 	}
 	slices.Sort(hooks)
@@ -85,7 +82,8 @@ func (i interests) learn(shape *extract.Shape, found Findings) {
 }
 
 func (i interests) learnInput(in input, values map[string]bool, urls string) {
-	if _, known := i.inputs[in]; known || len(i.inputs) == maxInputs {
+	unused, known := i.inputs[in]
+	if !known && len(i.inputs) == maxInputs {
 		return
 	}
 	for value := range values {
@@ -94,14 +92,11 @@ func (i interests) learnInput(in input, values map[string]bool, urls string) {
 			return
 		}
 	}
-}
-
-// excuse takes in hooks that were new on a sample that agreed.
-func (i interests) excuse(hooks []string) {
-	for in := range i.inputs {
-		if slices.ContainsFunc(hooks, func(hook string) bool { return strings.HasPrefix(hook, in.hookPrefix()) }) {
-			i.inputs[in]++
-		}
+	switch {
+	case unused == maxUnused:
+		delete(i.inputs, in)
+	case known:
+		i.inputs[in]++
 	}
 }
 

@@ -2,55 +2,128 @@ package automode
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"strings"
 	"testing"
+
+	"github.com/copal-archive/copal/internal/format/extract"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// way routes a page with one hook, to which the browser would add these, and returns "B" or "c".
-func way(t *testing.T, r *Router, hook string, additions ...string) (route string, disproved bool) {
-	choice := r.Choose(t.Context(), "group", hooks{hook: true})
-	if choice.Sample != nil {
-		_, disproved = choice.Sample.Report(additions, true)
-	}
-	if choice.Browser {
-		return "B", disproved
-	}
-	return "c", disproved
+// A page is markup, and what the browser would add to it.
+type page struct {
+	markup    string
+	additions []string
 }
 
-func TestGroupsAreLearnt(t *testing.T) {
+func shapeOf(t *testing.T, markup string) *extract.Shape {
+	t.Helper()
+	u, _ := weburl.Parse("http://site.test/")
+	document, err := extract.From(strings.NewReader(markup), extract.Source{URL: u, ContentType: "text/html", Shape: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return document.Shape
+}
+
+// route returns "B" or "c" for each page, and "!" where the group was disproved. The site's script looks for galleries.
+func route(t *testing.T, count int, pageAt func(n int) page) string {
+	t.Helper()
+	router, ways := New(), ""
+	for n := range count {
+		p := pageAt(n)
+		choice := router.Choose(t.Context(), "group", shapeOf(t, p.markup))
+		way := "c"
+		if choice.Browser {
+			way = "B"
+		}
+		if choice.Sample != nil {
+			found := Findings{Additions: p.additions, Lookups: []string{"p.gallery", `a[href$=".jpg"]`}, Whole: true}
+			if _, disproved := choice.Sample.Report(found); disproved {
+				way = "!"
+			}
+		}
+		ways += way
+	}
+	return ways
+}
+
+func own(n int) []string { return []string{fmt.Sprint("/", n)} }
+
+func TestPagesGoToTheBrowserForWhatItAdds(t *testing.T) {
+	every := func(step int, markup string) func(int) page {
+		return func(n int) page {
+			if n%step == 0 && n > 0 {
+				return page{markup, own(n)}
+			}
+			return page{markup: "<p>"}
+		}
+	}
 	for name, c := range map[string]struct {
-		page func(n int) (hook string, additions []string)
+		page func(n int) page
 		want string
 	}{
-		"nothing is added": {func(int) (string, []string) { return "p", nil }, "BBcccccc"},
-		"all share one":    {func(int) (string, []string) { return "p", []string{"/menu.json"} }, "BBBccccc"},
-		"each has its own": {func(n int) (string, []string) { return "p", []string{fmt.Sprint(n)} }, "BBBBBBBB"},
-		"a gallery stands out": {func(n int) (string, []string) {
-			if n%3 == 0 && n > 0 {
-				return "gallery", []string{fmt.Sprint(n)}
-			}
-			return "p", nil
-		}, "BBcBccBc"},
+		"nothing is added":          {func(int) page { return page{markup: "<p>"} }, "BBcccccc"},
+		"all share one":             {func(int) page { return page{"<p>", []string{"/menu.json"}} }, "BBBccccc"},
+		"each has its own":          {func(n int) page { return page{"<p>", own(n)} }, "BBBBBBBB"},
+		"a class that is sought":    {every(3, `<p class="wide gallery">Long enough to be no empty box</p>`), "BBcBccBc"},
+		"a link that is sought":     {every(3, `<p><a href=/large.jpg>`), "BBcBccBc"},
+		"an empty box":              {every(3, `<p><div id=comments></div>`), "BBcBccBc"},
+		"an attribute for a script": {every(3, `<p data-chart>`), "BBcBccBc"},
+		"names of its own": {func(n int) page {
+			name := string(rune('a' + n))
+			return page{markup: fmt.Sprintf(`<p><span id=%s></span><h2 id=on-%[1]s></h2><a class=%[1]s href=#%[1]s><i class=k%[1]s>x</i>`, name)}
+		}, "BBcccccc"},
+		"a setting chooses a bundle": {func(n int) page {
+			modules := []string{"menu", "sorting"}[n/5]
+			markup := fmt.Sprintf(`<script>config = {"title": "Page %c", "modules": ["%s"]}</script>`, 'a'+n, modules)
+			return page{markup, []string{"/load?modules=" + modules}}
+		}, "BBBccBBBcc"},
 	} {
-		r, got := New(), ""
-		for n := range len(c.want) {
-			hook, additions := c.page(n)
-			route, _ := way(t, r, hook, additions...)
-			got += route
-		}
-		if got != c.want {
+		if got := route(t, len(c.want), c.page); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
 }
 
-func TestASpotCheckThatDisagreesDisprovesTheGroup(t *testing.T) {
-	r := New()
-	for range proof + sampleGaps[0] {
-		way(t, r, "p")
+func TestOneOddPageDoesNotDisproveItsGroup(t *testing.T) {
+	firstCheck := 2 + checkGaps[0]
+	oddFrom := func(last int) string {
+		return route(t, firstCheck+8, func(n int) page {
+			if n >= firstCheck && n <= last {
+				return page{"<p>", own(n)}
+			}
+			return page{markup: "<p>"}
+		})[firstCheck:]
 	}
-	_, disproved := way(t, r, "p", "/late.json")
-	if next, _ := way(t, r, "p"); !disproved || next != "B" {
-		t.Errorf("disproved: %t, and the next page goes %s", disproved, next)
+	if one, all := oddFrom(firstCheck), oddFrom(1000); one != "BBBBBccc" || all != "B!BBBBBB" {
+		t.Errorf("after one odd page: %s; after many: %s", one, all)
+	}
+}
+
+func TestNoPictureOfAGalleryIsLost(t *testing.T) {
+	for seed := range uint64(200) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		pages := make([]page, 60)
+		for n := range pages {
+			pages[n].markup = "<p>"
+			if random.IntN(3) == 0 {
+				pages[n] = page{`<p class=gallery>`, own(n - n%2)} // neighbours may show the same picture
+			}
+		}
+		ways, captured, browsed := route(t, len(pages), func(n int) page { return pages[n] }), map[string]bool{}, 0
+		for n, p := range pages {
+			switch {
+			case p.additions == nil && ways[n] != 'c':
+				browsed++
+			case p.additions != nil && ways[n] != 'c':
+				captured[p.additions[0]] = true
+			case p.additions != nil && !captured[p.additions[0]]:
+				t.Fatalf("seed %d: page %d lost its picture: %s", seed, n, ways)
+			}
+		}
+		if browsed > 4 {
+			t.Fatalf("seed %d: %d plain pages went to the browser: %s", seed, browsed, ways)
+		}
 	}
 }
