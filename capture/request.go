@@ -64,6 +64,10 @@ type Result struct {
 	Group     string `json:"group,omitempty"`     // of the pages that auto mode routes alike
 	Disproved bool   `json:"disproved,omitempty"` // the group's classic pages should be captured again
 
+	OwnContent int   `json:"own_content,omitempty"` // Novelty, without what a new order of old lines makes
+	Words      int   `json:"words,omitempty"`       // in its text, new or not
+	Hints      Hints `json:"hints,omitzero"`
+
 	Known     string `json:"known,omitempty"`     // the payload digest of a page that needs no browser
 	Content   int64  `json:"content,omitempty"`   // a fingerprint of its text and links
 	Unchanged bool   `json:"unchanged,omitempty"` // it and its resources are as Known, so it has no new page record

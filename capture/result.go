@@ -28,7 +28,9 @@ func (p *pageCapture) buildResult() *Result {
 	if p.main != nil {
 		p.describeChange(r)
 		if !p.leftUnread {
-			r.Novelty += p.novelty.Measure(p.page.Title+" "+p.text, p.url.String())
+			runs := p.novelty.Measure(p.page.Title+"\n"+p.text, p.url.String())
+			r.Novelty, r.OwnContent, r.Words = r.Novelty+runs.New, r.OwnContent+runs.Own, runs.All
+			r.Hints = p.hints()
 		}
 		r.Retry = r.Retry || p.mayDoBetter() || r.Throttled && p.page.Outcome != archive.Complete
 	}
@@ -53,6 +55,7 @@ func (p *pageCapture) describeExchanges(r *Result) {
 			r.Fetches = append(r.Fetches, Fetch{*state.Entry, x.Received()})
 			if isContent(x, p.main) && !p.isAuxiliary(x) {
 				r.Novelty += fileNovelty
+				r.OwnContent += fileNovelty
 			}
 		}
 		if isThrottling(x) && scope.HostOf(x.Request.URL) == scope.HostOf(p.url) {

@@ -102,6 +102,7 @@ func (c *crawlCommand) printSummary(ctx context.Context, progress coordinator.Pr
 	for _, trap := range traps[:min(len(traps), shown)] {
 		out.say("Cut as a trap: %s (%s, such as %.200s). --not-trap overrules that.", trap.Pattern, count(trap.Cut, "URL"), trap.Examples[0])
 	}
+	c.printVariants(ctx, out)
 	out.sayDoubtful()
 	for _, site := range slices.Sorted(maps.Keys(progress.Paused)) {
 		out.say("%s is paused, for its session is lost (%s). Log in again, and the same command goes on.", site, progress.Paused[site])
@@ -110,6 +111,29 @@ func (c *crawlCommand) printSummary(ctx context.Context, progress coordinator.Pr
 		out.say("Stopped with %s queued. The same command resumes.", count(progress.Queued, "URL"))
 	} else if progress.Queued > 0 && len(progress.Paused) == 0 {
 		out.say("The limit left %s queued. Raise it to go on.", count(progress.Queued, "URL"))
+	}
+}
+
+func (c *crawlCommand) printVariants(ctx context.Context, out *output) {
+	families, _ := frontier.Variants(context.WithoutCancel(ctx), c.Output) // the report says what is wrong
+	if len(families) == 0 {
+		return
+	}
+	cut := 0
+	for _, family := range families {
+		cut += family.Cut
+	}
+	if c.Hints == "obey" {
+		out.say("Cut as variants, or as the site asks: %s. Without --hints obey, --variants all takes them.", count(cut, "URL"))
+	} else {
+		out.say("Cut as variants: %s whose samples only restated other pages. --variants all takes them.", count(cut, "URL"))
+	}
+	const shown = 5
+	for _, family := range families[:min(len(families), shown)] {
+		out.say("  %s (%s, such as %.200s)", family.Pattern, count(family.Cut, "URL"), family.Examples[0])
+	}
+	if len(families) > shown {
+		out.say("  report.html lists the other %s.", count(len(families)-shown, "template"))
 	}
 }
 

@@ -32,7 +32,9 @@ type Crawl struct {
 	Sitemaps    bool       `group:"Scope" default:"true" negatable:"" help:"Read the seeds' sitemaps and feeds (default: on)."`
 	IgnoreParam []string   `group:"Scope" placeholder:"NAME" help:"URLs that differ only in this query parameter are one page. It may end in *."`
 	KeepParam   []string   `group:"Scope" placeholder:"NAME" help:"This parameter matters, though it looks like a session id or tracking."`
-	NotTrap     []Pattern  `group:"Scope" sep:"none" placeholder:"REGEXP" help:"Never cut pages that match as a trap."`
+	NotTrap     []Pattern  `group:"Scope" sep:"none" placeholder:"REGEXP" help:"Never cut pages that match as a trap or as variants."`
+	Variants    string     `group:"Scope" enum:"sample,all" default:"sample" help:"Of pages that only restate others, such as edit forms, diffs and sort orders, take: sample or all."`
+	Hints       string     `group:"Scope" enum:"weigh,obey" default:"weigh" help:"What to do about nofollow, noindex and canonical: weigh (as evidence) or obey."`
 
 	Limit         int           `group:"Limits" placeholder:"N" help:"Pages in all."`
 	LimitSize     Bytes         `group:"Limits" placeholder:"SIZE" help:"Stored bytes in all."`
@@ -69,6 +71,8 @@ func (c *Crawl) Check() error {
 		return UsageErrorf("limits, depths, delays and intervals must be 0 or more")
 	case c.Refresh > 0 && c.Refresh < time.Second, c.RefreshMax > 0 && (c.Refresh == 0 || c.RefreshMax < c.Refresh):
 		return UsageErrorf("--refresh must be 1s or more, and --refresh-max needs a --refresh that is no longer")
+	case c.Variants == "all" && c.Hints == "obey":
+		return UsageErrorf("--variants all takes the pages that --hints obey leaves out: give only one of them")
 	case c.Idle() && c.Redis == "":
 		return UsageErrorf("--workers 0 leaves the pages to other workers: name their Redis with --redis")
 	}
@@ -86,6 +90,7 @@ func (c *Crawl) coordinatorConfig() coordinator.Config {
 		HostLimit: coordinator.Limits{Pages: c.HostLimit, Bytes: int64(c.HostLimitSize), Time: c.HostLimitTime},
 		PerHost:   c.PerHost, Delay: c.Delay, Robots: c.Robots == "obey", Retries: c.Retries,
 		Refresh: frontier.Refresh{Floor: c.Refresh, Ceiling: c.RefreshMax}, Recrawl: c.Recrawl,
+		AllVariants: c.Variants == "all", ObeyHints: c.Hints == "obey",
 		Redis: c.Redis, NoBrowser: c.Mode == capture.Classic, MinFree: int64(c.MinFree),
 	}
 	for _, log := range c.ChangeLog {

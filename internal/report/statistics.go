@@ -24,7 +24,7 @@ type Row struct {
 	Skipped  int    `json:"skipped,omitempty"`
 	Queued   int    `json:"queued,omitempty"`
 
-	URLs     int      `json:"urls,omitempty"`  // fetched or, for a trap, cut
+	URLs     int      `json:"urls,omitempty"`  // fetched or, for a trap or variants, cut
 	Bytes    int64    `json:"bytes,omitempty"` // as stored
 	Examples []string `json:"examples,omitempty"`
 	Reason   string   `json:"reason,omitempty"` // why a pattern of links is doubtful, and what was done
@@ -164,12 +164,15 @@ func (s *statistics) seeds(ctx context.Context, each func(*Row)) error {
 	})
 }
 
-func (s *statistics) traps(ctx context.Context, each func(*Row)) error {
-	traps, err := frontier.Traps(ctx, s.dir)
-	for _, trap := range traps {
-		each(&Row{Name: trap.Pattern, URLs: trap.Cut, Examples: trap.Examples})
+// cut returns the rows of the traps or the variants that list reads.
+func (s *statistics) cut(list func(context.Context, string) ([]frontier.Trap, error)) func(context.Context, func(*Row)) error {
+	return func(ctx context.Context, each func(*Row)) error {
+		families, err := list(ctx, s.dir)
+		for _, family := range families {
+			each(&Row{Name: family.Pattern, URLs: family.Cut, Examples: family.Examples})
+		}
+		return err
 	}
-	return err
 }
 
 // HasDoubtful reports whether any link or request was in doubt.

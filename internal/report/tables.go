@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/copal-archive/copal/internal/crawl/frontier"
 	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
@@ -34,7 +35,8 @@ type table struct {
 // writeTables writes every row to both files, and returns the tables with their first rows.
 func (s *statistics) writeTables(ctx context.Context) ([]*table, error) {
 	tables := []*table{
-		{Key: "traps", Title: "Traps that were cut", Column: "Pattern", rows: s.traps},
+		{Key: "traps", Title: "Traps that were cut", Column: "Pattern", rows: s.cut(frontier.Traps)},
+		{Key: "variants", Title: "Variants that were cut", Column: "Template", rows: s.cut(frontier.Variants)},
 		{Key: "doubtful", Title: "Doubtful links and requests", Column: "Pattern", rows: s.doubtful.rows.largestFirst},
 		{Key: "failures", Title: "Failures", Column: "Reason", HasPages: true, rows: s.failures.largestFirst},
 		{Key: "seeds", Title: "Seeds", Column: "Seed", HasPages: true, rows: s.seeds},

@@ -54,9 +54,11 @@ func (f *Fetcher) readFeed(x *recorder.Exchange) bool {
 	}
 	defer body.Close()
 	in := bufio.NewReader(body)
-	if start, _ := in.Peek(feedSniffSize); !feeds.Is(start) && !f.IsFeed {
+	start, _ := in.Peek(feedSniffSize)
+	if !feeds.Is(start) && !f.IsFeed {
 		return false
 	}
+	f.IsSitemap = !feeds.IsFeed(start)
 	f.Modified = map[string]time.Time{}
 	read := feeds.Read
 	if f.ChangesSince != nil {

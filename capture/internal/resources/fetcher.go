@@ -51,6 +51,7 @@ type Fetcher struct {
 	Feeds      []string             // and sitemaps
 	Alternates []string             // among the links
 	Modified   map[string]time.Time // by link, as a feed or a sitemap says
+	IsSitemap  bool                 // the page is one, or another list of pages that is no feed
 	Favicon    string               // its URL, if the page names none; full Chrome asks for it too
 	HasMovies  bool
 	HasPlayers bool // a document in the browser has sound or video

@@ -23,25 +23,58 @@ type Meter struct {
 	added             int           // to current
 }
 
-// Measure returns how many runs of words in text are new, and remembers them.
+// A Count is of the runs of words in one text.
+type Count struct {
+	All int
+	New int
+	// Own leaves out the new runs that cross from one line to the next, which putting old lines in a new order makes.
+	// A new line that is too short for a run counts as one.
+	Own int
+}
+
+// Measure counts the runs of words in text, and remembers them.
 // Dates, times, ids and words from the URL are not counted, since a trap generates those without end.
-func (m *Meter) Measure(text, url string) (fresh int) {
+func (m *Meter) Measure(text, url string) (count Count) {
 	inURL := map[uint64]bool{}
 	eachWord(url, func(word string) { inURL[hash(word)] = true })
 	var recent [runLength]uint64
-	runs := make([]uint64, 0, len(text)/6)
-	eachWord(text, func(word string) {
+	within := make([]uint64, 0, len(text)/6)
+	var across, shortLines []uint64
+	inLine := 0
+	addWord := func(word string) {
 		id := hash(word)
 		if inURL[id] || calendarWords[id] || isDateOrID(word) {
 			return
 		}
 		copy(recent[:], recent[1:])
 		recent[runLength-1] = id
-		runs = append(runs, mix(recent[0]+mix(recent[1]+mix(recent[2]))))
-	})
+		run := mix(recent[0] + mix(recent[1]+mix(recent[2])))
+		inLine++
+		if inLine < runLength {
+			across = append(across, run)
+		} else {
+			within = append(within, run)
+		}
+	}
+	for line := range strings.Lines(text) {
+		inLine = 0
+		eachWord(line, addWord)
+		switch inLine {
+		case 1:
+			shortLines = append(shortLines, mix(recent[2]))
+		case 2:
+			shortLines = append(shortLines, mix(recent[1]+mix(recent[2])))
+		}
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, run := range runs { // in a loop of their own, their cache misses overlap
+	newWithin := m.addAll(within)
+	return Count{All: len(within) + len(across), New: newWithin + m.addAll(across), Own: newWithin + m.addAll(shortLines)}
+}
+
+// addAll returns how many of the runs are new. In a loop of their own, their cache misses overlap.
+func (m *Meter) addAll(runs []uint64) (fresh int) {
+	for _, run := range runs {
 		if m.add(run) {
 			fresh++
 		}

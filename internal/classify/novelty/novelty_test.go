@@ -12,7 +12,7 @@ func TestOnlyNewContentCounts(t *testing.T) {
 		"A beetle was found in a lump of resin from the coast":                         true,
 		"琥珀は樹脂の化石であり古くから装飾品に使われた":                                                      true,
 	} {
-		if fresh := m.Measure(text, "http://a.test/?colour=blue"); fresh >= 5 != isNew {
+		if fresh := m.Measure(text, "http://a.test/?colour=blue").New; fresh >= 5 != isNew {
 			t.Errorf("%q has %d new runs", text, fresh)
 		}
 	}

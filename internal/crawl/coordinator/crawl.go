@@ -34,9 +34,12 @@ type Config struct {
 	Depth    int        // links from a seed; negative for no limit
 	Policy   scope.Policy
 	Canon    scope.Canon
-	NotTraps []*regexp.Regexp // URLs that are never cut as part of a trap
+	NotTraps []*regexp.Regexp // URLs that are never cut
 	Allowed  []*regexp.Regexp // doubtful links that the operator allows
 	Sitemaps bool             // read the seeds' sitemaps and feeds too
+
+	AllVariants bool // capture the URLs that only restate other pages too
+	ObeyHints   bool // take nofollow, noindex and canonical at their word
 
 	Refresh    frontier.Refresh // with a Floor, the crawl goes on until it is stopped, or reaches a Limit
 	Recrawl    bool             // capture a finished crawl's pages again
@@ -114,7 +117,7 @@ func Run(
 	}
 	c.frontier, err = frontier.Open(ctx, c.dir, frontier.Options{
 		Depth: cfg.Depth, Policy: cfg.Policy, Canon: cfg.Canon, NotTraps: cfg.NotTraps, Allowed: cfg.Allowed,
-		Refresh: cfg.Refresh, OnQueue: c.hosts.AddQueued,
+		AllVariants: cfg.AllVariants, ObeyHints: cfg.ObeyHints, Refresh: cfg.Refresh, OnQueue: c.hosts.AddQueued,
 	})
 	if err != nil {
 		return Progress{}, cmp.Or(ctx.Err(), err)

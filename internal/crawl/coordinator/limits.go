@@ -67,5 +67,5 @@ func (c *coordinator) leaseOn(ctx context.Context, tx *frontier.Tx, host string,
 	if allowed == allowAlternates {
 		return tx.LeaseAlternate(ctx, host)
 	}
-	return tx.Lease(ctx, host, c.hosts.Started(host))
+	return tx.Lease(ctx, host, c.hosts.Started(host), c.hosts.Running(host) > 0)
 }

@@ -117,6 +117,11 @@ func (c *coordinator) finishPage(ctx context.Context, tx *frontier.Tx, lease fro
 		Page: &reply.Page, Links: reply.Links, Withheld: reply.Withheld, Indexes: reply.Indexes, Modified: reply.Modified,
 		Alternates: reply.Alternates, Known: reply.Known, Content: reply.Content,
 		NoNewContent: reply.Novelty < frontier.MinNovelty && lease.Attempt == 1, // another attempt finds nothing that the first did not
+		Evidence: frontier.Evidence{
+			IsKnown: lease.Attempt == 1, Own: reply.OwnContent, Words: reply.Words, IsSitemap: reply.Hints.IsSitemap, IsFeed: reply.Hints.IsFeed,
+			IsData:    reply.Hints.IsData,
+			Canonical: reply.Hints.Canonical, NoIndex: reply.Hints.NoIndex, NoFollow: reply.Hints.NoFollow, NoFollowLinks: reply.Hints.NoFollowLinks,
+		},
 	}
 	if reply.AwaitsFile != "" && c.remote.AwaitFile(reply.AwaitsFile) {
 		result.AwaitsFile = reply.AwaitsFile
@@ -165,6 +170,10 @@ func (c *coordinator) lease(ctx context.Context, tx *frontier.Tx) (tasks []task,
 			continue
 		}
 		lease, err := c.leaseOn(ctx, tx, host, allowed)
+		if errors.Is(err, frontier.ErrTooEarly) {
+			c.hosts.Block(host)
+			continue
+		}
 		if errors.Is(err, frontier.ErrDropped) {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/copal-archive/copal/internal/crawl/scope"
+	"github.com/copal-archive/copal/internal/crawl/variants"
 	"github.com/copal-archive/copal/internal/net/formurl"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
@@ -18,6 +19,11 @@ type path struct {
 	priority     int
 	role         Role
 	staleReferer *weburl.URL // the page that it comes from, if that had nothing new
+	stalePattern string      // and that page's own trap pattern, if it has one
+
+	source   *variants.Source // the page that it comes from; nil for a seed or a sitemap
+	visit    int              // what is stored of that page for its links
+	noFollow bool
 }
 
 // fetchURL is what to fetch. A seed keeps its fragment, which a person chose, and so does a form's link, which has its fields there.
@@ -36,15 +42,26 @@ func (tx *Tx) addURL(ctx context.Context, u *weburl.URL, p path) error {
 		state              string
 		due, trapCandidate bool
 		depthInScope       sql.Null[int]
+		link               variants.Link
 	)
 	key, err := tx.keyOf(ctx, u, p)
 	if err != nil {
 		return err
 	}
 	err = tx.row(ctx, `
-		SELECT u.id, u.depth, u.state, u.visit IS NOT NULL, u.suspect IS NOT NULL, r.depth
+		SELECT u.id, u.depth, u.state, u.visit IS NOT NULL, u.suspect IS NOT NULL AND u.state != 'variant', r.depth,
+			u.link_level, u.nofollow
 		FROM frontier_urls u LEFT JOIN frontier_reach r ON r.url = u.id AND r.scope = ?
-		WHERE u.key = ?`, string(p.scope), key).Scan(&id, &depth, &state, &due, &trapCandidate, &depthInScope)
+		WHERE u.key = ?`, string(p.scope), key).Scan(&id, &depth, &state, &due, &trapCandidate, &depthInScope, &link.Level, &link.NoFollow)
+	if err == nil && !due && link != (variants.Link{}) {
+		isRestored, err := tx.improveLink(ctx, id, u, link, state, p)
+		if err != nil {
+			return err
+		}
+		if isRestored {
+			state = "queued"
+		}
+	}
 	if err == nil && trapCandidate && p.staleReferer == nil {
 		if err := tx.clearTrapCandidate(ctx, id); err != nil {
 			return err
@@ -101,11 +118,17 @@ func (tx *Tx) enqueue(ctx context.Context, u *weburl.URL, key string, p path) (i
 	var pattern string
 	host := scope.HostOf(u)
 	if p.staleReferer != nil {
-		pattern = candidatePattern(u, p.staleReferer)
+		pattern = candidatePattern(u, p.staleReferer, p.stalePattern)
+	}
+	link, priority, err := tx.classifyLink(ctx, u, p)
+	if err != nil {
+		return 0, err
 	}
 	result, err := tx.result(ctx, `
-		INSERT INTO frontier_urls (key, url, host, depth, via, seed, role, suspect, lane, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'queued')`,
-		key, nullIfEqual(p.fetchURL(u), key), host, p.depth, p.via, p.seed, nullIfEqual(string(p.role), ""), nullIfEqual(pattern, ""), p.priority)
+		INSERT INTO frontier_urls (key, url, host, depth, via, seed, role, suspect, lane, link_level, nofollow, state)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'queued')`,
+		key, nullIfEqual(p.fetchURL(u), key), host, p.depth, p.via, p.seed, nullIfEqual(string(p.role), ""), nullIfEqual(pattern, ""),
+		priority, link.Level, link.NoFollow)
 	if err != nil {
 		return 0, err
 	}

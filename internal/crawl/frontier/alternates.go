@@ -24,7 +24,7 @@ func (tx *Tx) HasAlternates(ctx context.Context, host string) (found bool, err e
 
 // LeaseAlternate is like Lease, for a host that HasAlternates and may have no more pages.
 func (tx *Tx) LeaseAlternate(ctx context.Context, host string) (Lease, error) {
-	lease, err := tx.lease(ctx, host, 0, `AND u.id = (`+queuedAlternates+` AND host = ?1 ORDER BY depth, id LIMIT 1)`)
+	lease, err := tx.lease(ctx, host, 0, false, `AND u.id = (`+queuedAlternates+` AND host = ?1 ORDER BY depth, id LIMIT 1)`)
 	lease.OverLimit = true
 	return lease, err
 }

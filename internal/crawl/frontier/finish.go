@@ -26,6 +26,7 @@ type Result struct {
 	Known          string
 	Content        int64
 	NoNewContent   bool
+	Evidence       Evidence
 	Bytes          int64
 	Group          string // the routing group by which it was captured without a browser, if it was
 	AwaitsFile     string // the file that must reach the store before it is safe, if any
@@ -36,6 +37,7 @@ const (
 	indexMark     = "!"
 	withheldMark  = "?"
 	alternateMark = "&"
+	noFollowMark  = "~"
 )
 
 // Finish ends a lease. The links are stored for Follow.
@@ -52,7 +54,11 @@ func (tx *Tx) Finish(ctx context.Context, lease Lease, result Result) error {
 	if changed, _ := updated.RowsAffected(); changed == 0 { // the driver always knows
 		return fmt.Errorf("attempt %d at %s is not leased: is another crawl writing to this collection?", lease.Attempt, lease.URL)
 	}
-	if err := tx.storeLinks(ctx, lease, result); err != nil {
+	visit, err := tx.judgeVisit(ctx, lease, &result)
+	if err != nil {
+		return err
+	}
+	if err := tx.storeLinks(ctx, lease, result, visit); err != nil {
 		return err
 	}
 	if err := tx.scheduleRefresh(ctx, lease, result); err != nil {
@@ -104,7 +110,7 @@ func (tx *Tx) addUsage(ctx context.Context, host string, isNewPage bool, result 
 		host, isNewPage, result.Bytes, result.Page.Seconds)
 }
 
-func (tx *Tx) storeLinks(ctx context.Context, lease Lease, result Result) error {
+func (tx *Tx) storeLinks(ctx context.Context, lease Lease, result Result, visit int) error {
 	final, err := weburl.Parse(result.Page.FinalURL)
 	if err != nil {
 		final = lease.URL
@@ -122,6 +128,7 @@ func (tx *Tx) storeLinks(ctx context.Context, lease Lease, result Result) error 
 			}
 		}
 	}
+	markNoFollow(lines, result.Evidence.NoFollowLinks)
 	if lease.IsChangeLog() {
 		if err := tx.exec(ctx, `UPDATE frontier_urls SET modified = ? WHERE id = ?`, position.UnixMilli(), lease.ID); err != nil {
 			return err
@@ -138,8 +145,8 @@ func (tx *Tx) storeLinks(ctx context.Context, lease Lease, result Result) error 
 		lines = append(lines, withheldMark+link)
 	}
 	noNewContent := result.NoNewContent && lease.Role == "" && lease.Version == 0 // a page that is captured again has been seen
-	err = tx.exec(ctx, `REPLACE INTO frontier_visits VALUES (?, ?, ?, ?)`,
-		lease.ID, nullIfEqual(final.String(), lease.URL.String()), noNewContent, snappy.Encode(nil, []byte(strings.Join(lines, "\n"))))
+	err = tx.exec(ctx, `REPLACE INTO frontier_visits VALUES (?, ?, ?, ?, ?)`,
+		lease.ID, nullIfEqual(final.String(), lease.URL.String()), noNewContent, snappy.Encode(nil, []byte(strings.Join(lines, "\n"))), visit)
 	if err != nil {
 		return err
 	}
@@ -151,6 +158,18 @@ func (tx *Tx) storeLinks(ctx context.Context, lease Lease, result Result) error 
 		}
 	}
 	return tx.makeDue(ctx, lease.ID)
+}
+
+func markNoFollow(lines, noFollow []string) {
+	if len(noFollow) == 0 {
+		return
+	}
+	slices.Sort(noFollow)
+	for i, line := range lines {
+		if _, found := slices.BinarySearch(noFollow, line); found {
+			lines[i] = noFollowMark + line
+		}
+	}
 }
 
 // markRedirectTarget lets the capture that was redirected to u count for u too, unless u is leased or done.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/copal-archive/copal/internal/classify/sideeffect"
 	"github.com/copal-archive/copal/internal/crawl/scope"
+	"github.com/copal-archive/copal/internal/crawl/variants"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
@@ -49,14 +50,15 @@ func (tx *Tx) nextDueLinks(ctx context.Context) (onward path, links string, err 
 	)
 	err = tx.row(ctx, `
 		SELECT r.url, r.scope, r.depth + 1, v.id, coalesce(u.seed, u.id), coalesce(u.role, ''),
-			coalesce(u.url, u.key), coalesce(v.final, ''), v.barren, v.links,
+			coalesce(u.url, u.key), coalesce(v.final, ''), v.barren, v.links, v.marks, coalesce(u.suspect, ''),
 			u.version > 1 OR u.depth = 0 AND u.role IS 'index'
 		FROM frontier_reach r
 		JOIN frontier_urls u ON u.id = r.url
 		JOIN frontier_visits v ON v.id = u.visit
 		WHERE r.due AND r.depth < ?
 		ORDER BY r.depth LIMIT 1`, tx.options.Depth).
-		Scan(&id, &onward.scope, &onward.depth, &onward.via, &onward.seed, &role, &key, &final, &noNewContent, &packed, &again)
+		Scan(&id, &onward.scope, &onward.depth, &onward.via, &onward.seed, &role, &key, &final, &noNewContent, &packed,
+			&onward.visit, &onward.stalePattern, &again)
 	if err != nil {
 		return path{}, "", err
 	}
@@ -69,8 +71,14 @@ func (tx *Tx) nextDueLinks(ctx context.Context) (onward path, links string, err 
 		return path{}, "", err
 	}
 	onward.role = role
+	page, _ := weburl.Parse(cmp.Or(final, key)) // it was stored from one
 	if noNewContent {
-		onward.staleReferer, _ = weburl.Parse(cmp.Or(final, key)) // it was stored from one
+		onward.staleReferer = page
+	}
+	if page != nil && onward.visit&visitIsSitemap == 0 {
+		onward.source = variants.NewSource(page, variants.Verdict{
+			IsWeak: onward.visit&visitIsWeak != 0, IsVariant: onward.visit&visitIsVariant != 0,
+		})
 	}
 	if again && tx.options.Refresh.Floor > 0 {
 		onward.priority = fresh
@@ -98,6 +106,8 @@ func (tx *Tx) followLink(ctx context.Context, link string, p path) error {
 	link, isIndex := strings.CutPrefix(link, indexMark)
 	link, isAlternate := strings.CutPrefix(link, alternateMark)
 	link, isWithheld := strings.CutPrefix(link, withheldMark)
+	link, p.noFollow = strings.CutPrefix(link, noFollowMark)
+	p.noFollow = p.noFollow || p.visit&visitIsNoFollow != 0
 	u, err := weburl.Parse(link)
 	if err != nil || isWithheld && !sideeffect.IsAllowed(tx.options.Allowed, u) {
 		return nil

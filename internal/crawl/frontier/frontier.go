@@ -28,6 +28,9 @@ type Options struct {
 	Refresh  Refresh
 	NotTraps []*regexp.Regexp // URLs that are never cut
 
+	AllVariants bool // capture the URLs that only restate other pages too
+	ObeyHints   bool // take nofollow, noindex and canonical at their word
+
 	Allowed []*regexp.Regexp // doubtful links that the operator allows
 
 	// OnQueue is called for each change in the number of URLs that Lease can give for
@@ -112,6 +115,9 @@ func (tx *Tx) noteRules(ctx context.Context) error {
 	if len(tx.options.Allowed) > 0 {
 		rules += fmt.Sprintf(" %q", tx.options.Allowed)
 	}
+	if tx.options.AllVariants || tx.options.ObeyHints {
+		rules += fmt.Sprint(" ", tx.options.AllVariants, tx.options.ObeyHints)
+	}
 	if err := tx.row(ctx, `SELECT rules FROM frontier_crawl`).Scan(&last); err != nil || last == rules {
 		return err
 	}
@@ -123,6 +129,9 @@ func (tx *Tx) noteRules(ctx context.Context) error {
 	}
 	err := tx.exec(ctx, `UPDATE frontier_reach SET due = TRUE WHERE url IN (SELECT id FROM frontier_urls WHERE visit IS NOT NULL)`)
 	if err != nil {
+		return err
+	}
+	if err := tx.requeueVariants(ctx, `suspect IS NOT NULL`); err != nil {
 		return err
 	}
 	return tx.requeue(ctx, `state IN ('cut', 'excluded')`)

@@ -57,7 +57,7 @@ func (f fixture) seed(urls ...string) {
 func (f fixture) leaseNext(want string) (lease Lease) {
 	f.t.Helper()
 	must(f.t, f.Update(f.t.Context(), func(tx *Tx) (err error) {
-		lease, err = tx.Lease(f.t.Context(), "a.test", 0)
+		lease, err = tx.Lease(f.t.Context(), "a.test", 0, false)
 		return err
 	}))
 	if got := lease.URL.WithFragment(); got != "http://a.test"+want {
@@ -218,7 +218,7 @@ func BenchmarkDispatch(b *testing.B) {
 				must(b, f.Update(ctx, func(tx *Tx) error {
 					for range batch {
 						pages++
-						lease, err := tx.Lease(ctx, fmt.Sprintf("host%d.test", pages%hosts), 0)
+						lease, err := tx.Lease(ctx, fmt.Sprintf("host%d.test", pages%hosts), 0, false)
 						must(b, err)
 						must(b, tx.Finish(ctx, lease, Result{Page: &archive.Page{}, Links: []string{lease.URL.String() + "x"}}))
 					}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/crawl/variants"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
@@ -23,8 +24,11 @@ const (
 	Alternate Role = "alternate" // a page's feed, or its form for programs
 )
 
-// ErrDropped means that the URL whose turn it was is excluded, or cut as part of a trap.
+// ErrDropped means that the URL whose turn it was is excluded, put off, or cut as a variant or as part of a trap.
 var ErrDropped = errors.New("the URL was dropped")
+
+// ErrTooEarly means that the host's running pages will show whether the rest of its queue is needed.
+var ErrTooEarly = errors.New("the URL waits for the samples of its templates")
 
 // A Lease is one attempt at one URL. It does not run out: it ends with Finish, Release or ReleaseAll.
 type Lease struct {
@@ -43,6 +47,12 @@ type Lease struct {
 
 	OverLimit bool // it is an alternate, and no more pages may start
 
+	priority       int
+	link           variants.Link
+	via            int64  // the referrer's id
+	refererVisit   int    // what is stored of the referrer for its links
+	refererPattern string // its trap pattern, if it has one
+
 	refererRole   Role
 	trapCandidate string
 	outcome       archive.Outcome // of the last version, if it is still counted
@@ -51,13 +61,13 @@ type Lease struct {
 }
 
 // Lease takes a URL of a host for which OnQueue has announced one: the shallowest,
-// then oldest, of the priority that has this turn. Turns count a host's leases.
-func (tx *Tx) Lease(ctx context.Context, host string, turn int) (Lease, error) {
-	return tx.lease(ctx, host, turn, "")
+// then oldest, of the priority that has this turn. Turns count a host's leases. A host is busy while any of them lasts.
+func (tx *Tx) Lease(ctx context.Context, host string, turn int, isBusy bool) (Lease, error) {
+	return tx.lease(ctx, host, turn, isBusy, "")
 }
 
 // lease chooses among the URLs that meet a further SQL condition, in which ?1 is the host.
-func (tx *Tx) lease(ctx context.Context, host string, turn int, condition string) (lease Lease, err error) {
+func (tx *Tx) lease(ctx context.Context, host string, turn int, isBusy bool, condition string) (lease Lease, err error) {
 	lease = Lease{Host: host, began: time.Now()}
 	var text string
 	var position int64
@@ -68,15 +78,18 @@ func (tx *Tx) lease(ctx context.Context, host string, turn int, condition string
 		err = tx.row(ctx, `
 			SELECT u.id, u.attempt + 1, u.failures, coalesce(u.url, u.key), u.depth,
 				coalesce(v.final, parent.url, parent.key, ''), coalesce(u.role, ''), coalesce(u.suspect, ''),
-				u.version, coalesce(u.known, ''), coalesce(u.modified, 0), coalesce(u.outcome, ''), u.content, coalesce(parent.role, '')
+				u.version, coalesce(u.known, ''), coalesce(u.modified, 0), coalesce(u.outcome, ''), u.content, coalesce(parent.role, ''),
+				u.link_level, u.nofollow, coalesce(u.via, 0), coalesce(v.marks, 0), coalesce(parent.suspect, '')
 			FROM frontier_urls u
 			LEFT JOIN frontier_visits v ON v.id = u.via
 			LEFT JOIN frontier_urls parent ON parent.id = u.via
 			WHERE u.state = 'queued' AND u.host = ? AND u.lane = ? AND u.depth <= ? `+condition+`
 			ORDER BY u.depth, u.id LIMIT 1`, host, priority, tx.options.Depth).
 			Scan(&lease.ID, &lease.Attempt, &lease.Failures, &text, &lease.Depth, &lease.Referer, &lease.Role, &lease.trapCandidate,
-				&lease.Version, &lease.Known, &position, &lease.outcome, &lease.content, &lease.refererRole)
-		lease.Fresh = priority != backlog
+				&lease.Version, &lease.Known, &position, &lease.outcome, &lease.content, &lease.refererRole,
+				&lease.link.Level, &lease.link.NoFollow, &lease.via, &lease.refererVisit, &lease.refererPattern)
+		lease.priority = priority
+		lease.Fresh = priority == fresh || priority == refresh
 		lease.Position = time.UnixMilli(position)
 		if !errors.Is(err, sql.ErrNoRows) {
 			break
@@ -90,22 +103,11 @@ func (tx *Tx) lease(ctx context.Context, host string, turn int, condition string
 	}
 	tx.options.OnQueue(host, -1)
 
-	trap, err := tx.trapPattern(ctx, lease)
-	switch {
-	case err != nil:
-		return Lease{}, err
-	case trap != "":
-		err = tx.exec(ctx, `UPDATE frontier_urls SET state = 'cut', suspect = ? WHERE id = ?`, trap, lease.ID)
-	case lease.Depth > 0 && tx.options.Policy.Excludes(lease.URL):
-		err = tx.exec(ctx, `UPDATE frontier_urls SET state = 'excluded' WHERE id = ?`, lease.ID)
-	default:
-		return lease, tx.exec(ctx, `UPDATE frontier_urls SET state = 'leased', attempt = ?, visited = ? WHERE id = ?`,
-			lease.Attempt, lease.began.UnixMilli(), lease.ID)
-	}
-	if err != nil {
+	if err := tx.admit(ctx, lease, isBusy); err != nil {
 		return Lease{}, err
 	}
-	return Lease{}, ErrDropped
+	return lease, tx.exec(ctx, `UPDATE frontier_urls SET state = 'leased', attempt = ?, visited = ? WHERE id = ?`,
+		lease.Attempt, lease.began.UnixMilli(), lease.ID)
 }
 
 // Release puts a leased URL back in its place in the queue, and may count a failure against it.
@@ -119,12 +121,16 @@ func (tx *Tx) ReleaseAll(ctx context.Context) error { return tx.requeue(ctx, `st
 
 // requeue queues the URLs that meet an SQL condition, none of which may be queued.
 func (tx *Tx) requeue(ctx context.Context, condition string, args ...any) error {
-	err := tx.queryCounts(context.WithoutCancel(ctx), tx.options.OnQueue,
-		fmt.Sprintf(`SELECT host, 1 FROM frontier_urls WHERE (%s) AND depth <= %d`, condition, tx.options.Depth), args...)
-	if err != nil {
+	if err := tx.announce(ctx, condition, args...); err != nil {
 		return err
 	}
 	return tx.exec(ctx, `UPDATE frontier_urls SET state = 'queued' WHERE `+condition, args...)
+}
+
+// announce tells OnQueue of the URLs that meet an SQL condition, and are about to be queued.
+func (tx *Tx) announce(ctx context.Context, condition string, args ...any) error {
+	return tx.queryCounts(context.WithoutCancel(ctx), tx.options.OnQueue,
+		fmt.Sprintf(`SELECT host, 1 FROM frontier_urls WHERE (%s) AND depth <= %d`, condition, tx.options.Depth), args...)
 }
 
 // A Usage is what a host, or the whole crawl, has taken so far.

@@ -11,7 +11,7 @@ import (
 	"github.com/copal-archive/copal/internal/storage/sqlitedb"
 )
 
-// A Trap is a URL pattern that was cut.
+// A Trap is a URL pattern, or a template of variants, that was cut.
 type Trap struct {
 	Pattern  string   `json:"pattern"`
 	Cut      int      `json:"cut"` // URLs that were found and not captured
@@ -52,10 +52,17 @@ func read(ctx context.Context, dir, query string, each func(*sql.Rows) error) er
 }
 
 // Traps returns those of the crawl in dir, the largest first.
-func Traps(ctx context.Context, dir string) (traps []Trap, err error) {
+func Traps(ctx context.Context, dir string) ([]Trap, error) { return cutFamilies(ctx, dir, "cut") }
+
+// Variants returns the templates that were cut in the crawl in dir, the largest first.
+func Variants(ctx context.Context, dir string) ([]Trap, error) {
+	return cutFamilies(ctx, dir, "variant")
+}
+
+func cutFamilies(ctx context.Context, dir, state string) (traps []Trap, err error) {
 	err = read(ctx, dir, `
 		SELECT suspect, count(*), group_concat(iif(n <= 3, key, NULL), char(10))
-		FROM (SELECT suspect, key, row_number() OVER (PARTITION BY suspect ORDER BY id) AS n FROM frontier_urls WHERE state = 'cut')
+		FROM (SELECT suspect, key, row_number() OVER (PARTITION BY suspect ORDER BY id) AS n FROM frontier_urls WHERE state = '`+state+`')
 		GROUP BY suspect ORDER BY 2 DESC, 1`, func(rows *sql.Rows) error {
 		var trap Trap
 		var examples string

@@ -23,14 +23,17 @@ const (
 	backlog = 0
 	fresh   = 1 // seeds and indexes whose time has come, and what they show to be new or changed
 	refresh = 2 // other pages whose time has come
+	later   = 3 // the backlog that the site discourages
+	last    = 4 // the backlog's probable variants
+	waiting = 5 // and those that wait for the samples of their templates
 )
 
 // priorityOrders gives fresh pages most turns, and the others one in four each.
 var priorityOrders = [][]int{
-	{fresh, backlog, refresh},
-	{fresh, backlog, refresh},
-	{backlog, fresh, refresh},
-	{fresh, refresh, backlog},
+	{fresh, backlog, refresh, later, last, waiting},
+	{fresh, backlog, refresh, later, last, waiting},
+	{backlog, later, last, waiting, fresh, refresh},
+	{fresh, refresh, backlog, later, last, waiting},
 }
 
 const (

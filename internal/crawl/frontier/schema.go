@@ -85,4 +85,22 @@ CREATE TABLE frontier_doubtful (url INTEGER PRIMARY KEY, link TEXT NOT NULL);
 `, `
 -- The role 'alternate' is that of a resource with a place in the queue. Among a visit's links, one begins with &.
 CREATE INDEX frontier_alternates ON frontier_urls (host, depth) WHERE role = 'alternate' AND state = 'queued';
+`, `
+-- A URL that is cut as a variant has the state 'variant', and its template as its suspect.
+ALTER TABLE frontier_urls ADD COLUMN link_level INTEGER NOT NULL DEFAULT 0; -- how much its links suggest a variant
+ALTER TABLE frontier_urls ADD COLUMN nofollow INTEGER NOT NULL DEFAULT FALSE;
+ALTER TABLE frontier_visits ADD COLUMN marks INTEGER NOT NULL DEFAULT 0; -- what the page says of its links, as bits
+CREATE INDEX frontier_variant ON frontier_urls (suspect) WHERE state = 'variant';
+CREATE INDEX frontier_variant_via ON frontier_urls (via) WHERE state = 'variant';
+CREATE TABLE frontier_templates (
+	host     TEXT NOT NULL,
+	name     TEXT NOT NULL,
+	is_view  INTEGER NOT NULL,
+	names_pages INTEGER NOT NULL,
+	samples  INTEGER NOT NULL,
+	restated INTEGER NOT NULL,
+	marked   INTEGER NOT NULL,
+	bonus    INTEGER NOT NULL,
+	PRIMARY KEY (host, name)
+) WITHOUT ROWID;
 `}

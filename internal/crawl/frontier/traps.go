@@ -1,10 +1,11 @@
 package frontier
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/copal-archive/copal/internal/crawl/scope"
@@ -21,57 +22,62 @@ const (
 	maxPatternBonus    = 100 // up to this many
 	hostLimit          = 200 // of all a host's patterns together
 	duplicateHostLimit = 10  // on a host that has had nothing new at all
+
+	// The patterns that are kept of one host. Past them, hostLimit still ends a trap.
+	maxPatterns           = 5000
+	maxProductivePatterns = 1000
 )
-
-var digits = regexp.MustCompile(`\d+`)
-
-// urlPattern returns the pattern of the URLs similar to u, such as "example.com/calendar/*".
-func urlPattern(u *weburl.URL) string {
-	first, _, deeper := strings.Cut(u.Path()[1:], "/")
-	first = digits.ReplaceAllString(first[:min(len(first), 100)], "9")
-	switch {
-	case deeper:
-		first += "/*"
-	case u.Query() != "":
-		first += "?*"
-	default:
-		first = "*"
-	}
-	return scope.HostOf(u) + "/" + first
-}
-
-// candidatePattern is urlPattern for a link on a page with no new content. Hosts that lead to ever more hosts share a pattern too.
-func candidatePattern(u, from *weburl.URL) string {
-	switch {
-	case scope.HostOf(u) == scope.HostOf(from):
-		return urlPattern(u)
-	case u.Site() == from.Site():
-		return "*." + u.Site()
-	}
-	return "*"
-}
-
-func hostPattern(host string) string { return host + "/**" }
 
 // updatePatternCounts counts a page for its URL patterns. A productive page also counts for the pattern that led to it.
 func (tx *Tx) updatePatternCounts(ctx context.Context, lease Lease, noNewContent bool) error {
-	patterns := []string{urlPattern(lease.URL), hostPattern(lease.Host)}
-	if lease.trapCandidate != "" && lease.trapCandidate != patterns[0] {
+	from, _ := weburl.Parse(lease.Referer) // a seed has none
+	patterns := []string{hostPattern(lease.Host)}
+	if !strings.HasPrefix(lease.trapCandidate, lease.Host+"/") {
+		patterns = append(patterns, urlPattern(lease.URL, from))
+	}
+	if lease.trapCandidate != "" {
 		patterns = append(patterns, lease.trapCandidate)
 	}
-	from, err := weburl.Parse(lease.Referer)
-	if err == nil && !noNewContent && lease.trapCandidate != "" && urlPattern(from) != patterns[0] {
-		patterns = append(patterns, urlPattern(from))
+	if from != nil && !noNewContent && lease.trapCandidate != "" {
+		patterns = append(patterns, cmp.Or(lease.refererPattern, urlPattern(from, from)))
 	}
-	for _, pattern := range patterns {
-		err := tx.exec(ctx, `
-			INSERT INTO frontier_families VALUES (?1, ?2, NOT ?2)
-			ON CONFLICT DO UPDATE SET barren = (barren + 1) * ?2, productive = productive + (NOT ?2)`, pattern, noNewContent)
-		if err != nil {
+	slices.Sort(patterns)
+	for _, pattern := range slices.Compact(patterns) {
+		if err := tx.countPattern(ctx, lease.Host, pattern, noNewContent); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (tx *Tx) countPattern(ctx context.Context, host, pattern string, noNewContent bool) error {
+	updated, err := tx.result(ctx, `
+		UPDATE frontier_families SET barren = (barren + 1) * ?2, productive = productive + (NOT ?2) WHERE pattern = ?1`, pattern, noNewContent)
+	if err != nil {
+		return err
+	}
+	if found, _ := updated.RowsAffected(); found > 0 { // the driver always knows
+		return nil
+	}
+	room := maxProductivePatterns
+	if noNewContent {
+		room = maxPatterns
+	}
+	cached, err := tx.cachedHost(ctx, host)
+	if err != nil {
+		return err
+	}
+	if cached.patterns == 0 {
+		err := tx.row(ctx, `SELECT count(*) FROM frontier_families WHERE pattern >= ? AND pattern < ?`, host+"/", host+"0").Scan(&cached.patterns)
+		if err != nil {
+			return err
+		}
+	}
+	if cached.patterns >= room && strings.HasPrefix(pattern, host) && pattern != hostPattern(host) {
+		return nil
+	}
+	cached.patterns++
+	return tx.exec(ctx, `INSERT INTO frontier_families VALUES (?1, ?2, NOT ?2)`, pattern, noNewContent)
 }
 
 // trapPattern returns the pattern for which a URL is to be cut, or "".
@@ -97,21 +103,4 @@ func (tx *Tx) trapPattern(ctx context.Context, lease Lease) (string, error) {
 		}
 	}
 	return "", nil
-}
-
-// RegexpOf returns a regular expression for the URLs of a trap's pattern.
-func RegexpOf(pattern string) string {
-	host, path, _ := strings.Cut(pattern, "/")
-	if site, open := strings.CutPrefix(host, "*"); open {
-		return `^https?://[^/]*` + regexp.QuoteMeta(site) + `[:/]`
-	}
-	switch path {
-	case "**":
-		path = ""
-	case "*":
-		path = `[^/?]*$`
-	default:
-		path = strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSuffix(path, "*")), "9", `\d+`)
-	}
-	return `^https?://(www\.)?` + regexp.QuoteMeta(host) + "/" + path
 }

@@ -21,6 +21,8 @@ type Tx struct {
 	hasFacts     map[string]bool // by site
 	factSets     *lru.Cache[string, *sitefacts.Set]
 	recent       recentLinks
+	listed       recentLinks // the entries that each list has had
+	templates    templateCache
 }
 
 func (tx *Tx) prepare(ctx context.Context, query string) (*sql.Stmt, error) {

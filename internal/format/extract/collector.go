@@ -83,6 +83,7 @@ func (c *collector) keep(ref Ref) {
 		}
 		kept.Download, kept.Feed = kept.Download || ref.Download, kept.Feed || ref.Feed
 		kept.Alternate = kept.Alternate || ref.Alternate
+		kept.NoFollow = kept.NoFollow && ref.NoFollow
 		kept.Subset = kept.Subset.union(ref.Subset)
 		return
 	}

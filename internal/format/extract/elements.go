@@ -9,11 +9,14 @@ func (m *markup) element() {
 	case "a", "area":
 		href := t.href()
 		refs.doc.Scripted = refs.doc.Scripted || hasPrefixFold(trimLeftSpace(href), "javascript:")
-		refs.addTarget(href, Ref{Kind: Link, Download: t.has("download")})
+		refs.addTarget(href, Ref{Kind: Link, Download: t.has("download"), NoFollow: hasRelation(t.get("rel"), "nofollow")})
 	case "base":
 		m.base()
 	case "link":
 		refs.addLink(t.get("href"), t.get)
+		if m.depth == 0 {
+			refs.noteCanonical(t.get("href"), t.get("rel"))
+		}
 	case "meta":
 		m.meta()
 	case "script":
@@ -101,6 +104,9 @@ func (m *markup) meta() {
 		// No visitor with scripts follows the one in a noscript element.
 		m.refs.addRef(refreshTarget(content), Ref{Kind: Refresh, Guess: m.text.hiddenBy == "noscript"})
 		return
+	}
+	if m.depth == 0 && isOurAgent(m.tag.get("name")) {
+		m.refs.doc.Robots.add(content)
 	}
 	for _, name := range []string{"property", "name", "itemprop"} {
 		if kind, ok := metaConventions[strings.ToLower(m.tag.get(name))]; ok {

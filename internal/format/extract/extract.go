@@ -39,6 +39,7 @@ type Ref struct {
 	Feed      bool // a link that says that it leads to RSS or Atom
 	Alternate bool // a link that says that it leads to something for programs, such as a feed or an API
 	Download  bool // a link with the download attribute
+	NoFollow  bool // a link that has rel=nofollow wherever the document has it
 
 	// Base, for Plugin, is that against which the plug-in resolves what this file names:
 	// the page, or its base or codebase parameter. A file passes it on unchanged.
@@ -62,6 +63,9 @@ type Document struct {
 	Encoding    string    // the standard's name for it, such as "shift_jis"
 	Shape       *Shape    // if the Source asked for it
 	Cut         bool      // a limit was reached, so something may be missing
+
+	Robots    Robots      // what its meta elements ask
+	Canonical *weburl.URL // the first that a link element names
 
 	Buttons   []string   // the labels of the first submit buttons
 	PostForms []PostForm // if the caller has added them

@@ -48,6 +48,24 @@ func (r resolver) addLink(href string, attribute func(name string) string) {
 
 // LinkHeader returns the resources that a response's Link fields tell a browser to load, and the alternates that they name.
 func LinkHeader(values []string, base *weburl.URL) []Ref {
+	var resources []Ref
+	for _, ref := range readLinkHeader(values, base).Refs {
+		if ref.Kind != Link || ref.Alternate {
+			resources = append(resources, ref)
+		}
+	}
+	return resources
+}
+
+// CanonicalHeader returns the canonical URL that a response's Link fields name, or nil.
+func CanonicalHeader(values []string, base *weburl.URL) *weburl.URL {
+	if len(values) == 0 {
+		return nil
+	}
+	return readLinkHeader(values, base).Canonical
+}
+
+func readLinkHeader(values []string, base *weburl.URL) *Document {
 	refs := resolver{collector: newCollector(), base: base}
 	for _, rest := range values {
 		for {
@@ -59,15 +77,10 @@ func LinkHeader(values []string, base *weburl.URL) []Ref {
 			var params map[string]string
 			params, rest = cutLinkParams(after)
 			refs.addLink(href, func(name string) string { return params[name] })
+			refs.noteCanonical(href, params["rel"])
 		}
 	}
-	var resources []Ref
-	for _, ref := range refs.doc.Refs {
-		if ref.Kind != Link || ref.Alternate {
-			resources = append(resources, ref)
-		}
-	}
-	return resources
+	return refs.doc
 }
 
 // cutLinkParams reads `; name=value; name="value"` up to the comma that ends a link.

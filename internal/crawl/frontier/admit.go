@@ -1,0 +1,83 @@
+package frontier
+
+import (
+	"context"
+
+	"github.com/copal-archive/copal/internal/crawl/scope"
+	"github.com/copal-archive/copal/internal/crawl/variants"
+)
+
+// admit decides on a URL whose turn has come. If it is not to be captured now, the error is ErrDropped or ErrTooEarly.
+func (tx *Tx) admit(ctx context.Context, lease Lease, isBusy bool) error {
+	trap, err := tx.trapPattern(ctx, lease)
+	if err != nil {
+		return err
+	}
+	if trap == "" && lease.Depth > 0 && tx.options.Policy.Excludes(lease.URL) {
+		return tx.drop(ctx, lease, "excluded", lease.trapCandidate)
+	}
+	d, err := tx.decideOnVariant(ctx, lease, isBusy)
+	if err != nil {
+		return err
+	}
+	priority := max(lease.priority, priorityOf[d.Order])
+	switch {
+	case d.CutAs != "":
+		return tx.drop(ctx, lease, "variant", lease.Host+d.CutAs)
+	case trap != "":
+		return tx.drop(ctx, lease, "cut", trap)
+	case d.CouldWait && lease.priority == waiting:
+		tx.options.OnQueue(lease.Host, 1)
+		return ErrTooEarly
+	case d.CouldWait && priority >= later:
+		return tx.putOff(ctx, lease, waiting)
+	case priority != lease.priority:
+		return tx.putOff(ctx, lease, priority)
+	case lease.link == variants.Link{} || lease.Attempt > 1:
+		return nil
+	}
+	return tx.withTemplates(ctx, lease.Host, func(host *variants.Host) { host.Start(lease.URL, lease.link) })
+}
+
+func (tx *Tx) drop(ctx context.Context, lease Lease, state, pattern string) error {
+	err := tx.exec(ctx, `UPDATE frontier_urls SET state = ?, suspect = ? WHERE id = ?`, state, nullIfEqual(pattern, ""), lease.ID)
+	if err != nil {
+		return err
+	}
+	return ErrDropped
+}
+
+func (tx *Tx) putOff(ctx context.Context, lease Lease, priority int) error {
+	tx.options.OnQueue(lease.Host, 1)
+	if err := tx.exec(ctx, `UPDATE frontier_urls SET lane = ? WHERE id = ?`, priority, lease.ID); err != nil {
+		return err
+	}
+	return ErrDropped
+}
+
+// decideOnVariant asks the URL's templates, and overrules them where the options or the URL's referrer do.
+func (tx *Tx) decideOnVariant(ctx context.Context, lease Lease, isBusy bool) (d variants.Decision, err error) {
+	o := &tx.options
+	mayBeCut := lease.link != variants.Link{} || o.ObeyHints && lease.Depth > 0
+	if !mayBeCut || lease.Version > 0 || lease.Attempt > 1 || lease.Role != "" || scope.Matches(o.NotTraps, lease.URL) {
+		return d, nil
+	}
+	err = tx.withTemplates(ctx, lease.Host, func(host *variants.Host) { d = host.Decide(lease.URL, lease.link, o.ObeyHints, isBusy) })
+	if err != nil {
+		return d, err
+	}
+	// A series, such as a calendar's months, is for the rule on traps, which has more patience and a better name for it.
+	isSeries := d.IsOpen && lease.trapCandidate != "" && (!d.IsMarked || lease.trapCandidate == lease.refererPattern)
+	switch {
+	case o.AllVariants:
+		return variants.Decision{Order: d.Order}, nil
+	case d.CutAs == "", o.ObeyHints:
+		return d, nil
+	case isSeries:
+		return variants.Decision{}, nil
+	}
+	if isNeeded, err := tx.mayContinueList(ctx, lease); err != nil || isNeeded {
+		return variants.Decision{}, err
+	}
+	return d, nil
+}

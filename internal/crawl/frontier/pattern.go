@@ -1,0 +1,144 @@
+package frontier
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/copal-archive/copal/internal/crawl/scope"
+	"github.com/copal-archive/copal/internal/net/weburl"
+)
+
+// A pattern names a family of URLs: "example.com/en/calendar/*" all below a directory, "example.com/shop?*" all queries on
+// a path, and "example.com/index.php?month=*&view=calendar" those with these parameters. A 9 stands for any number.
+const (
+	maxPatternDirectories = 3
+	maxPatternParameters  = 4
+	maxPieceBytes         = 100
+)
+
+var digits = regexp.MustCompile(`\d+`)
+
+func patternPiece(s string) string {
+	return digits.ReplaceAllString(s[:min(len(s), maxPieceBytes)], "9")
+}
+
+// urlPattern returns the pattern of the URLs similar to u, which was found on from, or else is a seed.
+func urlPattern(u, from *weburl.URL) string {
+	host := scope.HostOf(u)
+	if u.Query() != "" && (from == nil || from.Path() == u.Path() || !strings.Contains(u.Path()[1:], "/")) {
+		return host + patternPiece(u.Path()) + "?" + queryPattern(u, from)
+	}
+	segments := strings.Split(u.Path()[1:], "/")
+	directories := segments[:len(segments)-1]
+	if len(directories) > 1 && segments[len(segments)-1] == "" { // the last is the page's own name
+		directories = directories[:len(directories)-1]
+	}
+	var pattern strings.Builder
+	pattern.WriteString(host + "/")
+	for i, directory := range directories[:min(len(directories), maxPatternDirectories)] {
+		if i > 0 && (digits.MatchString(directory) || slices.Contains(directories[:i], directory)) {
+			break
+		}
+		if i > 0 && from != nil && !strings.HasPrefix(from.Path(), "/"+strings.Join(directories[:i+1], "/")) && sameDepth(u, from) {
+			break // it varies from one page to the next, as a month's name does
+		}
+		pattern.WriteString(patternPiece(directory) + "/")
+	}
+	return pattern.String() + "*"
+}
+
+func sameDepth(a, b *weburl.URL) bool {
+	return strings.Count(a.Path(), "/") == strings.Count(b.Path(), "/")
+}
+
+// queryPattern has the parameters that u shares with from, with the words that stay the same.
+func queryPattern(u, from *weburl.URL) string {
+	if from == nil {
+		return "*"
+	}
+	earlier := strings.Split(from.Query(), "&")
+	var shared []string
+	for parameter := range strings.SplitSeq(u.Query(), "&") {
+		name, value, _ := strings.Cut(parameter, "=")
+		switch {
+		case !strings.Contains(parameter, "="), strings.Contains(name, "*"), len(name) > maxPieceBytes:
+		case slices.Contains(earlier, parameter) && len(value) <= maxPieceBytes && !strings.ContainsAny(value, "0123456789*"):
+			shared = append(shared, patternPiece(parameter))
+		case slices.ContainsFunc(earlier, func(other string) bool { return strings.HasPrefix(other, name+"=") }):
+			shared = append(shared, patternPiece(name)+"=*")
+		}
+	}
+	if len(shared) == 0 {
+		return "*"
+	}
+	slices.Sort(shared)
+	shared = slices.Compact(shared)
+	return strings.Join(shared[:min(len(shared), maxPatternParameters)], "&")
+}
+
+// candidatePattern is urlPattern for a link on a page with no new content, which may have a pattern of its own.
+// Paths and queries that grow and grow share a pattern, and so do hosts that lead to ever more hosts.
+func candidatePattern(u, from *weburl.URL, fromPattern string) string {
+	switch {
+	case scope.HostOf(u) != scope.HostOf(from) && u.Site() == from.Site():
+		return "*." + u.Site()
+	case scope.HostOf(u) != scope.HostOf(from):
+		return "*"
+	case strings.HasPrefix(fromPattern, scope.HostOf(u)+"/") && extends(u, from):
+		return fromPattern
+	}
+	return urlPattern(u, from)
+}
+
+// extends reports whether u lies below from, or has its path and more parameters.
+func extends(u, from *weburl.URL) bool {
+	if u.Path() == from.Path() {
+		return from.Query() != "" && strings.Count(u.Query(), "&") > strings.Count(from.Query(), "&")
+	}
+	directory := from.Path()[:strings.LastIndexByte(from.Path(), '/')+1]
+	rest, isBelow := strings.CutPrefix(u.Path(), directory)
+	child, _, isDirectory := strings.Cut(rest, "/")
+	return isBelow && isDirectory && strings.Count(directory, "/") > 2 && !digits.MatchString(child)
+}
+
+func hostPattern(host string) string { return host + "/**" }
+
+// RegexpOf returns a regular expression for the URLs of a trap's pattern.
+func RegexpOf(pattern string) string {
+	host, path, _ := strings.Cut(pattern, "/")
+	if site, open := strings.CutPrefix(host, "*"); open {
+		return `^https?://[^/]*` + regexp.QuoteMeta(site) + `[:/]`
+	}
+	path, query, hasQuery := strings.Cut(path, "?")
+	switch {
+	case hasQuery:
+		path = quotePiece(path) + `\?` + queryRegexp(query)
+	case path == "**":
+		path = ""
+	case path == "*":
+		path = `[^/?]*$`
+	default:
+		path = quotePiece(strings.TrimSuffix(path, "*"))
+	}
+	return `^https?://(www\.)?` + regexp.QuoteMeta(host) + "/" + path
+}
+
+// queryRegexp matches a query that has all the parameters, in any order and among others.
+func queryRegexp(query string) string {
+	if query == "*" {
+		return ""
+	}
+	parameters := strings.Split(query, "&")
+	for i, parameter := range parameters {
+		literal, isOpen := strings.CutSuffix(parameter, "*")
+		parameters[i] = quotePiece(literal)
+		if isOpen {
+			parameters[i] += `[^&]*`
+		}
+	}
+	return fmt.Sprintf(`(([^&]*&)*(%s)(&|$)){%d}`, strings.Join(parameters, "|"), len(parameters))
+}
+
+func quotePiece(piece string) string { return strings.ReplaceAll(regexp.QuoteMeta(piece), "9", `\d+`) }
