@@ -2,6 +2,7 @@ package frontier
 
 import (
 	"context"
+	"strings"
 
 	"github.com/copal-archive/copal/internal/crawl/scope"
 	"github.com/copal-archive/copal/internal/crawl/variants"
@@ -55,11 +56,16 @@ func (tx *Tx) putOff(ctx context.Context, lease Lease, priority int) error {
 	return ErrDropped
 }
 
+func isLikeReferer(lease Lease) bool {
+	path, query, _ := strings.Cut(lease.Referer, "?")
+	return strings.HasSuffix(path, lease.URL.Path()) && strings.Count(query, "=") == strings.Count(lease.URL.Query(), "=")
+}
+
 // decideOnVariant asks the URL's templates, and overrules them where the options or the URL's referrer do.
 func (tx *Tx) decideOnVariant(ctx context.Context, lease Lease, isBusy bool) (d variants.Decision, err error) {
 	o := &tx.options
-	mayBeCut := lease.link != variants.Link{} || o.ObeyHints && lease.Depth > 0
-	if !mayBeCut || lease.Version > 0 || lease.Attempt > 1 || lease.Role != "" || scope.Matches(o.NotTraps, lease.URL) {
+	mayBeCut := lease.link != variants.Link{} || o.ObeyHints && lease.Depth > 0 && lease.Role == ""
+	if !mayBeCut || lease.Version > 0 || lease.Attempt > 1 || lease.Role != "" && lease.Role != Alternate || scope.Matches(o.NotTraps, lease.URL) {
 		return d, nil
 	}
 	err = tx.withTemplates(ctx, lease.Host, func(host *variants.Host) { d = host.Decide(lease.URL, lease.link, o.ObeyHints, isBusy) })
@@ -67,7 +73,7 @@ func (tx *Tx) decideOnVariant(ctx context.Context, lease Lease, isBusy bool) (d 
 		return d, err
 	}
 	// A series, such as a calendar's months, is for the rule on traps, which has more patience and a better name for it.
-	isSeries := d.IsOpen && lease.trapCandidate != "" && (!d.IsMarked || lease.trapCandidate == lease.refererPattern)
+	isSeries := d.IsOpen && lease.trapCandidate != "" && (!d.IsMarked || lease.trapCandidate == lease.refererPattern && isLikeReferer(lease))
 	switch {
 	case o.AllVariants:
 		return variants.Decision{Order: d.Order}, nil

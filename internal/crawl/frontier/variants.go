@@ -35,7 +35,7 @@ var priorityOf = map[variants.Order]int{variants.Later: later, variants.Last: la
 
 // classifyLink returns what p's link says of u, and the priority that u would get from it.
 func (tx *Tx) classifyLink(ctx context.Context, u *weburl.URL, p path) (link variants.Link, priority int, err error) {
-	if p.source == nil || p.role != "" {
+	if p.source == nil || p.role == Index {
 		return variants.Link{}, p.priority, nil
 	}
 	order := variants.First
