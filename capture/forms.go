@@ -57,7 +57,7 @@ func (p *pageCapture) markupForms(ctx context.Context) []extract.PostForm {
 	if p.rendered.markup != nil {
 		return p.rendered.markup.PostForms
 	}
-	if len(p.fetcher.Parse(ctx, p.main).Buttons) == 0 {
+	if !p.fetcher.Parse(ctx, p.main).HasPostButtons() {
 		return nil
 	}
 	body, err := p.main.Body(ctx)

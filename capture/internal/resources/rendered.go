@@ -22,7 +22,7 @@ func (f *Fetcher) AddRendered(d browser.Document) *extract.Document {
 	read := func(contentType, text string) *extract.Document {
 		source := extract.Source{URL: base, ContentType: contentType, QueryEncoding: d.Encoding, Controls: f.Guard.IsLoggedIn(base)}
 		document, _ := extract.From(strings.NewReader(text), source) // a string cannot fail to be read
-		if isMain && len(document.Buttons) > 0 {
+		if isMain && document.HasPostButtons() {
 			source.URL = f.Main.Request.URL // to which a form with no action goes
 			document.PostForms, _ = extract.PostForms(strings.NewReader(text), source)
 		}

@@ -131,12 +131,12 @@ func declaredEncoding(start []byte, contentType, declared, referrerEncoding stri
 func decode(in *input, name string, src Source, found *collector) (io.Reader, resolver) {
 	found.doc.Encoding = name
 	refs := resolver{collector: found, base: src.URL}
-	enc := unicode.UTF8
+	var decoder transform.Transformer = utf8Decoder{}
 	if legacy, err := htmlindex.Get(name); err == nil && name != utf8Name {
-		enc, refs.encoding = legacy, legacy
+		decoder, refs.encoding = legacy.NewDecoder(), legacy
 	}
 	if legacy, err := htmlindex.Get(src.QueryEncoding); err == nil && !strings.HasPrefix(src.QueryEncoding, "UTF-") {
 		refs.encoding = legacy
 	}
-	return transform.NewReader(in, unicode.BOMOverride(enc.NewDecoder())), refs
+	return transform.NewReader(in, unicode.BOMOverride(decoder)), refs
 }

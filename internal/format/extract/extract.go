@@ -69,6 +69,7 @@ type Document struct {
 
 	Buttons   []string   // the labels of the first submit buttons
 	PostForms []PostForm // if the caller has added them
+	mayPost   bool       // a form or a button names that method
 }
 
 // A Source says where a body came from.

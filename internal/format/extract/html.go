@@ -37,6 +37,7 @@ type markup struct {
 }
 
 func (m *markup) scanPage(r io.Reader) {
+	defer m.text.buffer()()
 	m.scan(r)
 	doc := m.refs.doc
 	doc.Title, doc.Text = m.title, m.text.String()
@@ -60,8 +61,7 @@ func (m *markup) scan(r io.Reader) {
 			}
 			m.startTag(token == html.SelfClosingTagToken)
 		case html.EndTagToken:
-			name, _ := m.tokens.TagName()
-			m.endTag(string(name))
+			m.endTag(endTagName(m.tokens))
 		case html.TextToken:
 			m.characters()
 		case html.CommentToken:

@@ -25,6 +25,16 @@ func (t *tag) read(tokens *html.Tokenizer) bool {
 	return !more
 }
 
+// endTagName saves the copies that the tokenizer makes, where the tag is just a known name in lower case.
+func endTagName(tokens *html.Tokenizer) string {
+	raw := tokens.Raw()
+	if known := atom.Lookup(raw[len("</") : len(raw)-len(">")]); known != 0 {
+		return known.String()
+	}
+	name, _ := tokens.TagName()
+	return string(name)
+}
+
 func (t *tag) lookup(name string) (string, bool) {
 	for _, a := range t.attributes {
 		if a.Name == name {

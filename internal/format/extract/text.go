@@ -2,6 +2,7 @@ package extract
 
 import (
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -24,6 +25,18 @@ type visibleText struct {
 
 	hiddenBy    string // the outermost open element that hides its content
 	hiddenDepth int    // of open elements with that name
+}
+
+var textBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// buffer lends v the room that an earlier page's text had, until release is called.
+func (v *visibleText) buffer() (release func()) {
+	lent, _ := textBuffers.Get().(*[]byte)
+	v.out = (*lent)[:0]
+	return func() {
+		*lent, v.out = v.out, nil
+		textBuffers.Put(lent)
+	}
 }
 
 func (v *visibleText) open(t *tag, inSVG bool) {
