@@ -24,8 +24,9 @@ var (
 	uncompressed = compressorPool(gzip.NoCompression)
 )
 
-// A compressor buffers what gzip writes, which comes a few hundred bytes at a time.
+// A compressor buffers what gzip is given and what it writes, both of which come a few bytes at a time.
 type compressor struct {
+	in   *bufio.Writer
 	gzip *gzip.Writer
 	out  *bufio.Writer
 }
@@ -33,7 +34,7 @@ type compressor struct {
 func compressorPool(level int) *sync.Pool {
 	return &sync.Pool{New: func() any {
 		z, _ := gzip.NewWriterLevel(nil, level) // the level is valid
-		return &compressor{z, bufio.NewWriterSize(nil, 128<<10)}
+		return &compressor{bufio.NewWriterSize(z, 32<<10), z, bufio.NewWriterSize(nil, 128<<10)}
 	}}
 }
 
@@ -50,8 +51,12 @@ func (r *Builder) Write(w io.Writer) error {
 	defer c.out.Reset(nil)
 	c.out.Reset(w)
 	c.gzip.Reset(c.out)
+	c.in.Reset(c.gzip)
 
-	if err := marshal(c.gzip, r); err != nil {
+	if err := marshal(c.in, r); err != nil {
+		return err
+	}
+	if err := c.in.Flush(); err != nil {
 		return err
 	}
 	if err := c.gzip.Close(); err != nil {
@@ -92,10 +97,7 @@ type gowarcBlock struct {
 	content      *io.SectionReader
 }
 
-// RawBytes states its limit, by which io.Copy sizes its buffer.
-func (b gowarcBlock) RawBytes() (io.Reader, error) {
-	return io.LimitReader(fromStart(b.content), b.content.Size()), nil
-}
+func (b gowarcBlock) RawBytes() (io.Reader, error) { return fromStart(b.content), nil }
 
 var precompressedTypes = []string{
 	"image/jpeg", "image/png", "image/gif", "image/webp", "image/avif", "image/jxl", "video/", "audio/",

@@ -97,6 +97,8 @@ func ReadRequest(r *bufio.Reader) (*Request, error) {
 
 // readHead appends a head to raw and parses it. Lines that are not fields are skipped.
 func readHead(r *bufio.Reader, raw []byte) (_ []byte, startLine string, h Header, err error) {
+	const usualBytes, usualFields = 768, 16
+	raw, h = slices.Grow(raw, usualBytes), make(Header, 0, usualFields)
 	var folded strings.Builder // the last value, so that each fold does not copy it
 	for first := true; ; first = false {
 		from := len(raw)

@@ -98,6 +98,9 @@ func (x *Exchange) Body(ctx context.Context) (io.ReadCloser, error) {
 	return readCloser{bombDetector{http1.Decode(body, response.Header), x}, body}, nil
 }
 
+// headerBuffer is small, since a body is read past it.
+const headerBuffer = 1 << 10
+
 // rawBody returns the response, its body still in its content coding.
 func (x *Exchange) rawBody(ctx context.Context) (*http1.Response, io.ReadCloser, error) {
 	response, err := x.AwaitResponse(ctx)
@@ -123,7 +126,7 @@ func (x *Exchange) rawBody(ctx context.Context) (*http1.Response, io.ReadCloser,
 			return nil, nil, err
 		}
 	}
-	in := bufio.NewReader(raw)
+	in := bufio.NewReaderSize(raw, headerBuffer)
 	if len(response.Raw) > 0 {
 		// A revisit's stored framing may be its original's.
 		if response, err = http1.ReadResponse(in); err != nil {

@@ -52,7 +52,7 @@ func (c *ClientHeaders) build(u *weburl.URL, kind Kind, referer *weburl.URL, coo
 	add("Sec-Fetch-User", "?1", secure && style.mode == "navigate")
 	add("Sec-Fetch-Dest", style.destination, secure)
 	add("Referer", refererField(referer, u), true)
-	add("Accept-Encoding", "gzip", true)
+	add("Accept-Encoding", acceptedCodings(u), true)
 	add("Accept-Language", c.AcceptLanguage, true)
 	add("Cookie", cookie, true)
 	return h
@@ -76,13 +76,9 @@ func (c *ClientHeaders) applyTo(h http1.Header, u *weburl.URL, trusted bool) htt
 		h = h.Without("Range") // many servers would send just a first slice
 	}
 	if !strings.HasPrefix(h.Get("Accept-Encoding"), "identity") {
-		// Replay tools cannot decode zstd or deflate.
-		h = h.With("Accept-Encoding", "gzip")
-		if isSecureContext(u) {
-			h = h.With("Accept-Encoding", "gzip, br")
-		}
+		h = withValue(h, "Accept-Encoding", acceptedCodings(u))
 	}
-	h = h.With("User-Agent", c.UserAgent) // workers do not get Chrome's override
+	h = withValue(h, "User-Agent", c.UserAgent) // workers do not get Chrome's override
 	if h.Get("Accept-Language") == "" {
 		h = h.With("Accept-Language", c.AcceptLanguage)
 	}
@@ -98,6 +94,22 @@ func (c *ClientHeaders) applyTo(h http1.Header, u *weburl.URL, trusted bool) htt
 	return h
 }
 
+// withValue saves a copy of the header where the field is right already, as it is in Copal's own requests.
+func withValue(h http1.Header, name, value string) http1.Header {
+	if h.Get(name) == value {
+		return h
+	}
+	return h.With(name, value)
+}
+
+// acceptedCodings leaves out zstd and deflate, which replay tools cannot decode.
+func acceptedCodings(u *weburl.URL) string {
+	if isSecureContext(u) {
+		return "gzip, br"
+	}
+	return "gzip"
+}
+
 func isSecureContext(u *weburl.URL) bool {
 	if u.Scheme == "https" || u.Host == "localhost" {
 		return true
@@ -110,7 +122,7 @@ func relation(from, to *weburl.URL) string {
 	switch {
 	case from == nil:
 		return "none"
-	case from.Origin() == to.Origin():
+	case from.SameOrigin(to):
 		return "same-origin"
 	case from.Site() == to.Site():
 		return "same-site"
@@ -123,7 +135,7 @@ func refererField(from, to *weburl.URL) string {
 	switch {
 	case from == nil, from.Scheme == "https" && !isSecureContext(to):
 		return ""
-	case from.Origin() == to.Origin():
+	case from.SameOrigin(to):
 		return from.String()
 	}
 	return from.Origin() + "/"

@@ -149,6 +149,7 @@ func (rec *Recording) start(r *httpclient.Request, kind Kind, own *FetchRequest,
 	x.notify()
 	rec.running.Go(func() {
 		defer cancel(nil)
+		growStack()
 		if refusal == nil {
 			refusal = x.awaitTurn(ctx)
 		}

@@ -71,6 +71,11 @@ func (u *URL) Address() string { return net.JoinHostPort(u.Host, strconv.Itoa(u.
 // Origin returns scheme://host[:port].
 func (u *URL) Origin() string { return u.Scheme + "://" + u.Authority() }
 
+// SameOrigin reports whether both have one Origin.
+func (u *URL) SameOrigin(other *URL) bool {
+	return u.Scheme == other.Scheme && u.Host == other.Host && u.Port == other.Port
+}
+
 // Path returns the target up to its query.
 func (u *URL) Path() string {
 	p, _, _ := strings.Cut(u.Target, "?")
