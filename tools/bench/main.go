@@ -24,6 +24,9 @@ var (
 	soaks  = flag.Bool("soak", false, "watch the resources of long crawls instead")
 	bare   = flag.Bool("bare", false, "load the given URLs in bare Chrome")
 
+	siteURL  = flag.String("site", "", "crawl this site instead, beside wget; it must be served on loopback")
+	siteTime = flag.Duration("site-time", 4*time.Minute, "after which a crawl of -site is stopped")
+
 	copal  = must(filepath.Abs("bin/copal"))
 	missed bool
 )
@@ -52,6 +55,10 @@ func main() {
 	must(0, unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
 	if *soaks {
 		soak()
+		return
+	}
+	if *siteURL != "" {
+		realSite(*siteURL)
 		return
 	}
 	fmt.Print("| Work | Measured | Ratio | Target | |\n|---|---|---|---|---|\n")

@@ -22,6 +22,11 @@ type cost struct {
 
 // measure runs a program in a new directory, and shows check what it has left there.
 func measure(check func(dir string) error, program string, args ...string) cost {
+	return measureAllowing(nil, check, program, args...)
+}
+
+// measureAllowing takes some exit statuses for success.
+func measureAllowing(statuses []int, check func(dir string) error, program string, args ...string) cost {
 	dir := must(os.MkdirTemp("", "bench"))
 	defer func() { _ = os.RemoveAll(dir) }()
 	ctx, cancel := context.WithTimeout(context.Background(), time.Hour)
@@ -42,7 +47,7 @@ func measure(check func(dir string) error, program string, args ...string) cost 
 		orphan, _ = syscall.Wait4(-1, nil, 0, nil)
 	}
 	spent := childrenCPU() - before
-	if err == nil {
+	if err == nil || slices.Contains(statuses, cmd.ProcessState.ExitCode()) {
 		err = check(dir)
 	}
 	if err != nil {
