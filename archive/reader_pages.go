@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/copal-archive/copal/archive/internal/external"
 	"github.com/copal-archive/copal/archive/internal/index"
@@ -18,16 +20,55 @@ import (
 // A page that Copal did not capture has no Outcome.
 func (r *Reader) Pages() iter.Seq2[*Page, error] {
 	return func(yield func(*Page, error) bool) {
+		batch := make([]pageRead, 0, r.pagesAhead())
 		for found, err := range r.indexes.PageRows() {
-			var p *Page
-			if err == nil {
-				p, err = r.pageAt(found)
+			batch = append(batch, pageRead{row: found, err: err})
+			if len(batch) < cap(batch) {
+				continue
 			}
-			if !yield(p, err) {
+			if !r.yieldPages(batch, yield) {
 				return
 			}
+			batch = batch[:0]
+		}
+		r.yieldPages(batch, yield)
+	}
+}
+
+// A pageRead is a page record's row and, once it has been read, its page.
+type pageRead struct {
+	row  *index.Row
+	page *Page
+	err  error
+}
+
+// pagesAhead is how many pages are read at a time. A store that is down must not be waited for once for each of many.
+func (r *Reader) pagesAhead() int {
+	if slices.ContainsFunc(r.indexes, func(x *index.Index) bool { return x.Segments != nil || x.Locator.Backend != nil }) {
+		return 1
+	}
+	return 64
+}
+
+// yieldPages reads a batch on all cores, since the report that ends a crawl waits for every page. It reports whether to go on.
+func (r *Reader) yieldPages(batch []pageRead, yield func(*Page, error) bool) bool {
+	var readers sync.WaitGroup
+	for part := range slices.Chunk(batch, len(batch)/runtime.GOMAXPROCS(0)+1) {
+		readers.Go(func() {
+			for i, read := range part {
+				if read.err == nil {
+					part[i].page, part[i].err = r.pageAt(read.row)
+				}
+			}
+		})
+	}
+	readers.Wait()
+	for _, read := range batch {
+		if !yield(read.page, read.err) {
+			return false
 		}
 	}
+	return true
 }
 
 // PageCount returns how many pages Pages would yield.

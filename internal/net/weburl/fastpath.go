@@ -10,6 +10,9 @@ import (
 // resolveSimple handles the references that need no rewriting, as most do, many
 // times faster than the standard's state machine. It returns nil for the rest.
 func resolveSimple(base *URL, ref string) *URL {
+	if base != nil && strings.HasPrefix(ref, ".") {
+		return resolveDots(base, ref)
+	}
 	if !isSimple(ref) {
 		return nil
 	}
@@ -38,6 +41,24 @@ func resolveSimple(base *URL, ref string) *URL {
 		u.Target = mergeTarget(base, ref)
 	}
 	u.Fragment = fragment
+	return &u
+}
+
+// resolveDots is resolveSimple for a reference that begins with "./" or "../", as those of generated sites do.
+func resolveDots(base *URL, ref string) *URL {
+	path := base.Path()
+	directory := path[:strings.LastIndexByte(path, '/')] // without its slash
+	ref = strings.TrimPrefix(ref, "./")
+	for strings.HasPrefix(ref, "../") {
+		ref = ref[len("../"):]
+		directory = directory[:max(0, strings.LastIndexByte(directory, '/'))]
+	}
+	if !isSimple(ref) {
+		return nil
+	}
+	u := *base
+	ref, u.Fragment, _ = strings.Cut(ref, "#")
+	u.Target = directory + "/" + ref
 	return &u
 }
 

@@ -17,7 +17,7 @@ func TestMain(m *testing.M) {
 }
 
 var references = rapid.Custom(func(t *rapid.T) string {
-	start := rapid.SampledFrom([]string{"", "", "/", "http://", "https://a.test", "//", "http:"}).Draw(t, "start")
+	start := rapid.SampledFrom([]string{"", "", "/", "http://", "https://a.test", "//", "http:", "./", "../", "./../../"}).Draw(t, "start")
 	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{
 		"a", "B", "1", "0x", "-", "/", "/", ".", "..", "%2e", "%2E", "%", "?", "#", ":", "://", "@", "[", "]", ";", "é", " ", `\`, "^", "'",
 	}), 0, 7).Draw(t, "pieces")
@@ -25,7 +25,9 @@ var references = rapid.Custom(func(t *rapid.T) string {
 })
 
 func TestFastPathAgreesWithTheStandard(t *testing.T) {
-	bases := []*URL{nil, mustParse(t, "https://u:p@site.test:8/a/b?c/d#e"), mustParse(t, "http://site.test")}
+	bases := []*URL{
+		nil, mustParse(t, "https://u:p@site.test:8/a/b?c/d#e"), mustParse(t, "http://site.test"), mustParse(t, "http://site.test/a/b//c/"),
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		ref := references.Draw(t, "ref")
 		for _, base := range bases {
