@@ -58,6 +58,7 @@ func (s *Session) perform(ctx context.Context, b behavior, frame *browser.Frame,
 	}
 	if supervised && err == nil {
 		remark := supervisor.AfterUse(ctx, a.control(frame), o.NewResources)
+		o.Stored = remark != ""
 		entry.Result = strings.Trim(entry.Result+"; "+remark, "; ")
 	}
 	s.log(entry)

@@ -37,10 +37,14 @@ type outcome struct {
 	BlockedRequests int  `json:"blockedRequests"`
 	Links           int  `json:"links"`
 	Skipped         bool `json:"skipped"` // the action was not performed
+	Stored          bool `json:"stored"`  // it stored a choice of the reader's
 }
 
 // dryActions is how many actions in a row must have loaded nothing, for a page to be finished when its time ends.
 const dryActions = 30
+
+// probesPerAction is how many probes count as one of those actions.
+const probesPerAction = 5
 
 // run runs behaviors in the window of popup, or in the tab's own if that is nil.
 func (s *Session) run(ctx context.Context, popup *browser.Frame, behaviors ...behavior) error {
@@ -86,7 +90,7 @@ func (s *Session) runOne(ctx context.Context, frames *frameOrder, b behavior) er
 		if err != nil {
 			return err
 		}
-		sinceYield++
+		sinceYield += 1 + len(action.Probes)/probesPerAction
 		if p.last.NewResources > 0 || p.last.Links > 0 && !action.Optional {
 			sinceYield = 0
 		}

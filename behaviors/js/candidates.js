@@ -8,6 +8,7 @@
  * @property {string} basis what the verbs depend on outside the element
  * @property {boolean} delegates it, or an element around it, listens for clicks on what is in it
  * @property {boolean} isLink
+ * @property {ControlGroup} [leftOutOf] a group that has enough like it
  * @property {boolean} [hasNoBox] it is shown only through its children
  * @property {Record<string, { label: string, signature: string, identity: string }>} names by verb
  */
@@ -98,7 +99,8 @@ function currentCandidates() {
       if (!scannedElements.has(element)) freshElements.add(element);
       scannedElements.add(element);
     }
-    if (candidate.verbs.length > 0) found.push(candidate);
+    const isLeftOut = candidate.leftOutOf?.productive === false && candidate.verbs.length === 1;
+    if (candidate.verbs.length > 0 && !isLeftOut) found.push(candidate);
   }
   return found;
 }
@@ -116,6 +118,18 @@ function pageVerbs() {
   return [...(turnsByWheel ? ["wheel"] : []), ...(takesKeys ? ["press"] : [])];
 }
 
+/**
+ * Reports whether a candidate is a link or a guess that was shown at the last scan, of a group that has proved to do nothing.
+ * A long page has thousands, and whether they are still shown does not matter.
+ * @param {Candidate} candidate
+ */
+function isRuledOut({ element, verbs }) {
+  const control = verbs.length === 1 ? controlsOn.get(element)?.click : undefined;
+  if (control?.lastScan !== scanCount - 1 || control.element !== element || control.group.productive) return false;
+  const { controlType, group } = control;
+  return controlType === "link" ? group.onlyLinks : controlType === "guess" && group.noEffect >= sampleSize / 2;
+}
+
 /** Yields each candidate that is there to be acted on, with a verb. "reveal" is a hover that only a style may want. */
 function* shownCandidates() {
   if (!document.body) return;
@@ -127,7 +141,7 @@ function* shownCandidates() {
     if (isLink && !hasPaused && controlsOn.get(element)?.[verbs[0]]?.controlType === "link") continue; // its turn is far off
     const isInPlayer = playerBoxes.some((box) => box.contains(element));
     if (isInPlayer && !(element.matches("button") && saysMore(labelOf(element)))) continue; // but keep a playlist's "Next"
-    if ((candidate.hasNoBox || element.localName === "area" || element.checkVisibility()) && isShown(element)) {
+    if (isRuledOut(candidate) || ((candidate.hasNoBox || element.localName === "area" || element.checkVisibility()) && isShown(element))) {
       for (const verb of verbs) yield /** @type {const} */ ([candidate, verb]);
     } else if (!isLink && verbs.some((verb) => verb !== "guess" && verb !== "hover") && !element.matches("input, select")) {
       const holder = nearestAncestors(element, 4).find((outer) => outer.checkVisibility() && isShown(outer));

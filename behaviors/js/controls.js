@@ -25,11 +25,14 @@
  * @property {number} emptyRetries times in a row that it was used again and loaded nothing new
  * @property {boolean} late it is best used after its neighbours
  * @property {boolean} isLink
+ * @property {boolean} [isGuess] only a listener further out may want it, whatever its label makes of it
+ * @property {boolean} [isPlainLink] no script took over the click on it
  * @property {boolean} [missed] a click did not reach it
  * @property {boolean} done
  */
 
 const maxControls = 20_000;
+const maxWeakControls = 300; // links or guesses in one group, until one of them loads something
 
 /** @type {Map<string, Control>} By signature and label, which stay the same when an element is replaced. */
 const controls = new native.Map();
@@ -47,6 +50,8 @@ function scanControls(last, actions) {
   const isOwnPage = !isOnOtherPage();
   /** @type {Map<string, number>} */
   const similarCounts = new native.Map();
+  /** @type {Map<Element, string>} */
+  const texts = new native.Map();
   for (const [candidate, found] of shownCandidates()) {
     const { element } = candidate;
     const verb = { guess: "click", reveal: "hover" }[found] ?? found;
@@ -56,13 +61,17 @@ function scanControls(last, actions) {
 
     const own = controlsOn.get(element) ?? {};
     const isKnown = own[verb] && isSameControl(own[verb], label, last);
-    const key = isKnown ? own[verb].key : `${identity} ${similarCount} ${nearbyText(element)}`;
+    const key = isKnown ? own[verb].key : `${identity} ${similarCount} ${nearbyText(element, texts)}`;
     let control = controls.get(key);
     if (!control) {
       if (controls.size >= maxControls || !isOwnPage) continue;
       const group = groupOf(signature, label);
       const twins = twinsOf(identity);
       const controlType = controlTypeOf(element, found === "guess" ? found : verb, label);
+      if (group.size >= maxWeakControls && !group.productive && (controlType === "guess" || controlType === "link")) {
+        candidate.leftOutOf = group;
+        continue;
+      }
       const late = comesLate(element, verb, controlType, label);
       const place = group.size++;
       const initial = { ...unusedState(last, actions), lastScan: 0, productive: false, emptyRetries: 0 };
@@ -70,6 +79,7 @@ function scanControls(last, actions) {
       // Stepping through slides is not interrupted for the back arrow, or for controls that have never loaded anything.
       const isUnpromising = (controlType === "guess" || verb === "hover") && !group.productive;
       if (last?.controlType === "step" && (late || isUnpromising)) control.firstSeen = last.firstSeen - 1;
+      control.isGuess = found === "guess";
       controls.set(key, control);
       nameIfRevealed(control);
     } else if (last && isOwnPage && hasNewContent(control, element, last)) {
@@ -141,9 +151,13 @@ function openersOf(control) {
 /**
  * Tells apart the "Show more" of one tab or card from that of another.
  * @param {Element} element
+ * @param {Map<Element, string>} texts those read so far, since a list may hold thousands of controls
  */
-function nearbyText(element) {
+function nearbyText(element, texts) {
   const length = element.textContent?.length ?? 0;
-  const holder = nearestAncestors(element, 3).find((outer) => (outer.textContent?.length ?? 0) > length + 3);
-  return holder?.textContent?.trimStart().slice(0, 24);
+  for (const outer of nearestAncestors(element, 3)) {
+    const text = texts.get(outer) ?? outer.textContent ?? "";
+    texts.set(outer, text);
+    if (text.length > length + 3) return text.trimStart().slice(0, 24);
+  }
 }

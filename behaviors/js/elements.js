@@ -132,6 +132,9 @@ function destinationOf(element) {
   return isSamePage ? "" : element.href;
 }
 
+/** @param {Element} element that may be a link which, left alone, loads the page again */
+const isSelfLink = (element) => element.matches('a[href=""]');
+
 /**
  * Returns the layer that element is part of, if that lies over the page.
  * @param {Element} element

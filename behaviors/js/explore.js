@@ -11,6 +11,8 @@ let actionCount = 0;
 let scannedAt = "";
 let scannedAllAt = 0;
 let controlsAtRescan = 0;
+let elementsAtAction = 0;
+let wentBack = false; // by the last action, to a view that has been seen
 let hasPaused = false;
 
 /** @param {Control} control that may put another view in the place of this one */
@@ -128,7 +130,10 @@ function scanAllOnce() {
  * @param {Outcome} outcome
  */
 function finishTrial(outcome) {
+  const didNothing = outcome.skipped || (probes.length > 0 && !trial && outcome.newResources === 0);
+  if (didNothing) actionCount--; // so there is no need to look at the page again
   evaluateProbes(outcome);
+  actionBroughtContent = outcome.newResources > 0 || (elementsAdded > elementsAtAction && !wentBack);
   if (trial && outcome.skipped) {
     trial.control.done = true;
     trial = null;
@@ -140,6 +145,7 @@ function finishTrial(outcome) {
   }
   if (trial) {
     for (const name of /** @type {const} */ (["newResources", "blockedRequests", "links"])) trial.outcome[name] += outcome[name];
+    trial.outcome.stored ||= outcome.stored;
     if (trial.state === undefined) {
       trial.state = hashOfChanges();
       trial.changed = [...changedElements].filter((element) => !isPageRoot(element));
@@ -223,6 +229,8 @@ exposeBehavior("nextExploration", (outcome) => {
     logSharedControls();
   } else if (action.verb !== "pause") {
     actionCount++;
+    elementsAtAction = elementsAdded;
+    wentBack = action.verb === "back";
   }
   return action;
 });

@@ -19,7 +19,7 @@
  * @property {Action[]} [probes] the clicks that this action is made of
  */
 
-/** @typedef {{ newResources: number, blockedRequests: number, links: number, skipped?: boolean }} Outcome */
+/** @typedef {{ newResources: number, blockedRequests: number, links: number, skipped?: boolean, stored?: boolean }} Outcome */
 
 /**
  * @typedef {object} Reply
@@ -144,7 +144,7 @@ native.listen.call(
 function keepFromLeaving(event) {
   const path = event.composedPath().filter((target) => target instanceof Element);
   const isAnchor = probes.length > 0 && path.some(anchorTargetOf); // only those whose target is shown are probed
-  const isLink = isAnchor || path.some((target) => !/^(blob:|$)/.test(destinationOf(target)));
+  const isLink = isAnchor || path.some((target) => isSelfLink(target) || !/^(blob:|$)/.test(destinationOf(target)));
   if (isLink && !event.defaultPrevented && !followingLinks) {
     linkWasPlain = true;
     event.preventDefault();

@@ -76,8 +76,8 @@ function hiddenDataOf(region) {
  * @param {Control} control
  */
 function isKnownByKind(control) {
-  const { element, verb, controlType, isLink } = control;
-  return isLink || verb === "hover" || controlType === "guess" || onlyScrolls(control) || holdsControls(element);
+  const { element, verb, isGuess, isLink } = control;
+  return isLink || isGuess || verb === "hover" || isSelfLink(element) || onlyScrolls(control) || holdsControls(element);
 }
 
 /**
@@ -135,9 +135,9 @@ function sharedKeysOf(control) {
  * Reports whether a control offers more of the page's own content. That there was none on other pages says nothing of this one.
  * @param {Control} control
  */
-function offersMore({ element, label, controlType, verb }) {
+function offersMore({ element, label, controlType, verb, isLink }) {
   const isInTemplate = element.closest("nav, [role=navigation], [role=banner], [role=contentinfo], body > header, body > footer");
-  return controlType !== "link" && controlType !== "guess" && verb !== "hover" && label.length < 40 && saysMore(label) && !isInTemplate;
+  return !isLink && controlType !== "guess" && verb !== "hover" && label.length < 40 && saysMore(label) && !isInTemplate;
 }
 
 /**

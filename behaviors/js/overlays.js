@@ -55,7 +55,7 @@ function reopenerOf(lost) {
   const { hiddenBy } = lost;
   if (hiddenBy) ways.push([...controls.values()].find(({ group }) => group === hiddenBy.group) ?? hiddenBy, hiddenBy);
   const isUsable = (/** @type {Control} */ way) => way.lastScan === scanCount && way.uses > 0 && !refusedControls.has(way);
-  return ways.find((way) => isUsable(way) && way.controlType !== "zoom" && way.reopenings < maxReopenings);
+  return ways.find((way) => isUsable(way) && !way.isPlainLink && way.controlType !== "zoom" && way.reopenings < maxReopenings);
 }
 
 /** @type {Map<string, number>} How often each history entry was gone back to, without a control being used. */

@@ -110,9 +110,9 @@ function isSampledOut(control) {
   const { group, label, place, uses, controlType, verb } = control;
   if (uses > 0) return false;
   if (controlType === "link") return group.onlyLinks || group.emptyUses >= (dryness >= veryDryLevel && !group.productive ? 1 : 3);
+  if ((controlType === "guess" || verb === "hover") && group.noEffect >= sampleSize / 2) return true;
   const sameLabel = group.labels.get(withoutNumbers(label)) ?? 0;
   if (group.refused >= 2 && label && sameLabel > 2) return true;
-  if ((controlType === "guess" || verb === "hover") && group.noEffect >= sampleSize / 2) return true;
   if (isRunningDry() && isUnlikely(control)) return true;
   if (group.size <= smallGroup || group.emptyUses < sampleSize) return false;
   if (group.labels.size <= smallGroup && sameLabel === 1) return false; // it stands out

@@ -6,6 +6,7 @@
  * @property {boolean} sideways
  * @property {number} covered pixels from the start that have been in view
  * @property {number} size at the last look
+ * @property {Set<number>} coveredSizes those at which all of it has been in view
  * @property {number} growths how often it has grown after its end was reached
  * @property {boolean} atEnd
  * @property {[number, number] | null} stale a stretch that has changed since it was in view
@@ -15,6 +16,8 @@
 const tracks = new native.Map();
 /** @type {Set<Element> | undefined} What has been added or altered since panes were last looked for, if they have been. */
 let unsearchedElements;
+/** False while the last action is known to have loaded nothing and added no element. */
+let actionBroughtContent = true;
 const stride = 0.85; // of a screen, so that what a sticky header hides is seen too
 
 /** Reports whether anything would notice a scroll. Lazy images are fetched without one. */
@@ -61,7 +64,8 @@ function findPanes() {
       pane === document.scrollingElement || /auto|scroll/.test(sideways ? overflowX : overflowY);
     const ways = [false, true].filter(scrolls);
     if (ways.length === 0) continue;
-    tracks.set(pane, ways.map((sideways) => ({ pane, sideways, covered: 0, size: 0, growths: 0, atEnd: false, stale: null })));
+    const unseen = { pane, covered: 0, size: 0, growths: 0, atEnd: false, stale: null };
+    tracks.set(pane, ways.map((sideways) => ({ ...unseen, sideways, coveredSizes: new native.Set() })));
   }
 }
 
@@ -76,14 +80,16 @@ function measure({ pane, sideways }) {
  */
 function nextOffset(track) {
   const { size, screen } = measure(track);
-  const grown = size > track.size + 1;
+  const isAsBefore = size !== track.size && track.coveredSizes.has(size) && !actionBroughtContent; // as when a dialog opens again
+  const grown = size > track.size + 1 && !isAsBefore;
   track.size = size;
-  track.covered = Math.min(track.covered, size);
+  track.covered = isAsBefore ? size : Math.min(track.covered, size);
   if (screen === 0 || size <= screen + 1 || track.growths > settings.repeats) return;
   if (grown && track.atEnd && ++track.growths > settings.repeats) {
     unreported.limits.push(`a feed still grew after ${settings.repeats} loads (--repeats raises that)`);
     return;
   }
+  if (track.covered >= size - 1) track.coveredSizes.add(size);
   if (track.stale) {
     const [from, to] = track.stale;
     track.stale = from + screen < Math.min(to, size) ? [from + screen * stride, to] : null;
@@ -93,8 +99,25 @@ function nextOffset(track) {
   const inViewAlready = track.covered === 0 && track.pane === document.scrollingElement && window === top && scrollX + scrollY === 0;
   const offset = inViewAlready ? screen * stride : Math.max(0, track.covered - screen * (1 - stride));
   track.covered = Math.min(size, offset + screen);
+  if (track.covered === size) track.coveredSizes.add(size);
   track.atEnd = track.covered >= size - screen * 2; // feeds load ahead
   return offset;
+}
+
+/** @type {WeakMap<Element, Set<number>>} A hash of each state in which an element has been brought into view. */
+const statesShown = new WeakMap();
+
+/**
+ * Reports whether a changed element has been brought into view in this state before, and notes that it now is.
+ * @param {Element} element
+ * @param {number} height
+ */
+function isShownAgain(element, height) {
+  const state = hashOf([height, ...[...element.attributes].map(({ value }) => value)].join());
+  const states = statesShown.get(element) ?? new native.Set();
+  const wasShown = states.has(state);
+  statesShown.set(element, states.add(state));
+  return wasShown && !actionBroughtContent;
 }
 
 /**
@@ -112,6 +135,7 @@ function rescroll(elements) {
     const upper = box.top - (pane === document.scrollingElement ? 0 : pane.getBoundingClientRect().top);
     const wrapsAll = box.height > size * 0.8 && size === track.size && !freshElements.has(element);
     if ((upper >= 0 && upper + box.height <= screen) || wrapsAll || overlayAround(element)?.contains(pane) === false) continue;
+    if (isShownAgain(element, box.height)) continue;
     const [from, to] = [pane.scrollTop + upper, pane.scrollTop + upper + box.height + screen / 2];
     track.stale = [Math.max(0, Math.min(from, track.stale?.[0] ?? from)), Math.max(to, track.stale?.[1] ?? to)];
     track.atEnd = false;

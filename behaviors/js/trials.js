@@ -60,6 +60,7 @@ function evaluateTrial({ control, outcome, links, height, path, state = 0, chang
     cause.productive = cause.group.productive = true;
   }
   if (linkWasPlain) group.onlyLinks = true;
+  control.isPlainLink = linkWasPlain && !loadedNew;
   if (location.pathname !== path) viewsOpened++;
   if (outcome.blockedRequests > 0 && !loadedNew) refusedControls.add(control);
 
@@ -70,7 +71,7 @@ function evaluateTrial({ control, outcome, links, height, path, state = 0, chang
   if (controlType === "step") again = loadedNew || isNewState;
   else if (["plain", "guess", "switch"].includes(controlType)) again = mayGoOn && (loadedNew || (isNewState && grew));
   if (control.verb === "select") again = control.uses < choicesOf(element).length;
-  again &&= !linkWasPlain || loadedNew;
+  again &&= !control.isPlainLink && (loadedNew || !outcome.stored);
   again &&= control.emptyUses < (foundLinks ? settings.repeats : maxEmptySteps) && !refusedControls.has(control) && !isOnOtherPage();
   if (again && control.uses >= settings.repeats) {
     unreported.limits.push(`${describe(control.element)} still gave more after ${settings.repeats} uses (--repeats raises that)`);
