@@ -1,6 +1,7 @@
 package behaviors
 
 import (
+	"context"
 	"slices"
 
 	"github.com/copal-archive/copal/browser"
@@ -10,6 +11,9 @@ import (
 
 // frameShare is how many actions a frame may have ahead of the document around it.
 const frameShare = 40
+
+// sampledActions is how many actions a document must have had, for its other controls to be judged by them.
+const sampledActions = 3
 
 // progress is how far one behavior has got in one document.
 type progress struct {
@@ -76,6 +80,21 @@ func (o *frameOrder) rank(frame *browser.Frame) int {
 		return 2
 	}
 	return 3
+}
+
+// onlyUnlikelyLeft reports whether every document that is still being explored has tried all its likely controls.
+func (o *frameOrder) onlyUnlikelyLeft(ctx context.Context) bool {
+	for _, frame := range o.frames() {
+		p := o.progressOf(frame)
+		if p.done {
+			continue
+		}
+		var unlikely bool
+		if err := frame.Call(ctx, &unlikely, "onlyUnlikelyLeft"); err != nil || !unlikely || p.actions < sampledActions {
+			return false
+		}
+	}
+	return true
 }
 
 // resumeTop has the window's own document asked again.

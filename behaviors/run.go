@@ -80,7 +80,7 @@ func (s *Session) runOne(ctx context.Context, frames *frameOrder, b behavior) er
 			continue
 		}
 		if s.spent[b.name] > s.options.Timeout {
-			s.endByTimeout(b, action.Optional || b.samples && sinceYield >= dryActions)
+			s.endByTimeout(b, action.Optional || b.samples && sinceYield >= dryActions || b == explore && frames.onlyUnlikelyLeft(ctx))
 			return nil
 		}
 		count++

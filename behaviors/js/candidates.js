@@ -8,6 +8,7 @@
  * @property {string} basis what the verbs depend on outside the element
  * @property {boolean} delegates it, or an element around it, listens for clicks on what is in it
  * @property {boolean} isLink
+ * @property {boolean} [hasClickHandler] of its own, or a delegated one that looks for it
  * @property {ControlGroup} [leftOutOf] a group that has enough like it
  * @property {boolean} [hasNoBox] it is shown only through its children
  * @property {Record<string, { label: string, signature: string, identity: string }>} names by verb
@@ -19,7 +20,18 @@ let candidates = new WeakMap();
 const scannedElements = new WeakSet();
 /** @type {Set<Element>} Those that the last scan was the first to see. */
 const freshElements = new native.Set();
+/** @type {WeakMap<Element, Candidate>} Those that are no controls, since their group has enough. Only a change renews them. */
+const leftOutCandidates = new WeakMap();
 let turnsByWheel = false;
+
+/**
+ * @param {Candidate} candidate
+ * @param {ControlGroup} group
+ */
+function leaveOut(candidate, group) {
+  candidate.leftOutOf = group;
+  leftOutCandidates.set(candidate.element, candidate);
+}
 
 /** Has the next scan look at every element again: a handler or a style can change without a mutation. */
 function forgetCandidates() {
@@ -31,6 +43,7 @@ function forgetChangedCandidates() {
   const smallSubtree = 200;
   if (staleElements.size >= maxStaleElements) forgetCandidates();
   for (const element of staleElements) {
+    leftOutCandidates.delete(element);
     for (const outer of ancestry(element)) candidates.delete(outer);
     const inner = element.getElementsByTagName("*");
     if (!inner[smallSubtree] && element.checkVisibility()) for (const part of inner) candidates.delete(part);
@@ -53,6 +66,7 @@ function newCandidate(element, delegated, delegatedTypes, basis) {
     const listensForChildren = types.has("click") && element.childElementCount > 1;
     candidate.delegates ||= listensForChildren && !element.matches(`a, ${controlSelector}`) && !hasClickCursor(element);
     for (const type of delegatedTypes) types.add(type);
+    candidate.hasClickHandler = clickTypes.some((type) => types.has(type));
     candidate.isLink = Boolean(destinationOf(element));
     const verbs = verbsFor(element, types, delegated);
     for (const verb of verbs) namesOf(candidate, verb);
@@ -78,6 +92,9 @@ function namesOf({ element, names }, verb) {
   return names[verb];
 }
 
+/** @param {Element} element */
+const candidateOf = (element) => candidates.get(element) ?? leftOutCandidates.get(element);
+
 /** Returns the document's elements that have a verb, in order. */
 function currentCandidates() {
   probeDelegates();
@@ -89,10 +106,10 @@ function currentCandidates() {
   const found = [];
   for (const element of allElements(document.body)) {
     const parent = parentOf(element);
-    const delegated = Boolean(parent && candidates.get(parent)?.delegates);
+    const delegated = Boolean(parent && candidateOf(parent)?.delegates);
     const types = delegatedTypes.get(element);
     const basis = types ? bases[Number(delegated)] + types.join() : bases[Number(delegated)];
-    let candidate = candidates.get(element);
+    let candidate = candidateOf(element);
     if (candidate?.basis !== basis) {
       candidate = newCandidate(element, delegated, types ?? [], basis);
       candidates.set(element, candidate);

@@ -32,6 +32,7 @@
  */
 
 const maxControls = 20_000;
+const longList = 100;
 const maxWeakControls = 300; // links or guesses in one group, until one of them loads something
 
 /** @type {Map<string, Control>} By signature and label, which stay the same when an element is replaced. */
@@ -67,9 +68,10 @@ function scanControls(last, actions) {
       if (controls.size >= maxControls || !isOwnPage) continue;
       const group = groupOf(signature, label);
       const twins = twinsOf(identity);
-      const controlType = controlTypeOf(element, found === "guess" ? found : verb, label);
+      const isOneOfMany = found === "guess" && group.size >= longList && !group.productive; // whose words are no command
+      const controlType = isOneOfMany ? "guess" : controlTypeOf(element, found === "guess" ? found : verb, label);
       if (group.size >= maxWeakControls && !group.productive && (controlType === "guess" || controlType === "link")) {
-        candidate.leftOutOf = group;
+        leaveOut(candidate, group);
         continue;
       }
       const late = comesLate(element, verb, controlType, label);
@@ -79,7 +81,7 @@ function scanControls(last, actions) {
       // Stepping through slides is not interrupted for the back arrow, or for controls that have never loaded anything.
       const isUnpromising = (controlType === "guess" || verb === "hover") && !group.productive;
       if (last?.controlType === "step" && (late || isUnpromising)) control.firstSeen = last.firstSeen - 1;
-      control.isGuess = found === "guess";
+      control.isGuess = found === "guess" || (control.isLink && !candidate.hasClickHandler);
       controls.set(key, control);
       nameIfRevealed(control);
     } else if (last && isOwnPage && hasNewContent(control, element, last)) {

@@ -84,6 +84,7 @@ function controlInfo(control) {
 function restoreControl(lost) {
   if (lost.controlType === "close" || (lost.uses > 0 && lost.emptyUses > 0)) return;
   if ((lost.controlType === "guess" || lost.verb !== "click") && !lost.group.productive) return;
+  if (lost.controlType === "link" && lost.isGuess && linksArePlain()) return;
   const back = goBackFor(lost);
   const reopener = back || isOnOtherPage() ? undefined : reopenerOf(lost);
   if (!reopener) return back;
@@ -93,6 +94,12 @@ function restoreControl(lost) {
     lastUsed = reopener;
   }
   return action && { ...action, ...(used && controlInfo(reopener)), optional: lost.controlType === "link" };
+}
+
+/** Reports whether the links that were tried show that no script takes them over. */
+function linksArePlain() {
+  const plainGroups = [...controlGroups.values()].filter(({ onlyLinks }) => onlyLinks).length;
+  return plainGroups >= sampleSize / 2 && viewsOpened === 0 && !linkHasLoaded;
 }
 
 /** Returns a step through a list whose rows load something new, in case it has more of them than it shows. */
@@ -218,6 +225,14 @@ function nextInView() {
   const staying = () => firstAction(pendingControls().filter((control) => !mayLeave(control)));
   return staying() ?? findMoreRows() ?? (!hasPaused && scanAllOnce() ? staying() : undefined);
 }
+
+expose({
+  /** Reports whether all that is left are links, hovers and guesses, of kinds that have loaded nothing. */
+  onlyUnlikelyLeft() {
+    const isUnlikelyKind = (/** @type {Control} */ control) => control.isGuess || control.verb === "hover" || onlyScrolls(control);
+    return pendingControls().every((control) => isUnlikelyKind(control) && !control.group.productive && !hidesMedia(control.element));
+  },
+});
 
 exposeBehavior("nextExploration", (outcome) => {
   pausePlayers();

@@ -14,6 +14,8 @@ const maxEmptySteps = 12; // steps that show something else but load nothing, as
  * @property {Element[]} [changed]
  */
 
+let linkHasLoaded = false; // one with no handler of its own
+
 /** @type {Set<Control>} */
 const refusedControls = new native.Set();
 /** @type {WeakMap<Element, number>} Steps in a row that moved an element and loaded nothing new, by whichever of its arrows. */
@@ -60,6 +62,7 @@ function evaluateTrial({ control, outcome, links, height, path, state = 0, chang
     cause.productive = cause.group.productive = true;
   }
   if (linkWasPlain) group.onlyLinks = true;
+  linkHasLoaded ||= control.isLink && Boolean(control.isGuess) && loadedNew;
   control.isPlainLink = linkWasPlain && !loadedNew;
   if (location.pathname !== path) viewsOpened++;
   if (outcome.blockedRequests > 0 && !loadedNew) refusedControls.add(control);
