@@ -12,9 +12,6 @@ import (
 // frameShare is how many actions a frame may have ahead of the document around it.
 const frameShare = 40
 
-// sampledActions is how many actions a document must have had, for its other controls to be judged by them.
-const sampledActions = 3
-
 // progress is how far one behavior has got in one document.
 type progress struct {
 	actions     int
@@ -90,7 +87,7 @@ func (o *frameOrder) onlyUnlikelyLeft(ctx context.Context) bool {
 			continue
 		}
 		var unlikely bool
-		if err := frame.Call(ctx, &unlikely, "onlyUnlikelyLeft"); err != nil || !unlikely || p.actions < sampledActions {
+		if err := frame.Call(ctx, &unlikely, "onlyUnlikelyLeft"); err != nil || !unlikely || p.actions == 0 {
 			return false
 		}
 	}

@@ -43,6 +43,9 @@ type outcome struct {
 // dryActions is how many actions in a row must have loaded nothing, for a page to be finished when its time ends.
 const dryActions = 30
 
+// sampledActions takes the place of dryActions once only unlikely controls are left.
+const sampledActions = 3
+
 // probesPerAction is how many probes count as one of those actions.
 const probesPerAction = 5
 
@@ -80,7 +83,8 @@ func (s *Session) runOne(ctx context.Context, frames *frameOrder, b behavior) er
 			continue
 		}
 		if s.spent[b.name] > s.options.Timeout {
-			s.endByTimeout(b, action.Optional || b.samples && sinceYield >= dryActions || b == explore && frames.onlyUnlikelyLeft(ctx))
+			isDry := b.samples && sinceYield >= dryActions
+			s.endByTimeout(b, action.Optional || isDry || b == explore && sinceYield >= sampledActions && frames.onlyUnlikelyLeft(ctx))
 			return nil
 		}
 		count++

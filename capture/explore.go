@@ -23,6 +23,7 @@ func (r *rendering) explore(ctx context.Context) error {
 	learned, revoked := controls.Learn(sitefacts.Page{URL: r.url.String(), Title: r.page.Title}, r.supervisor.Describe, finished)
 	r.result.Learned = append(r.result.Learned, learned...)
 	if revoked > 0 {
+		r.options.Log.WarnContext(ctx, "a control that earlier pages skipped as shared does something else here", "url", r.page.URL)
 		r.log.Note("A control that other pages have skipped as shared did something else here. Later pages try it again.")
 	}
 	return err

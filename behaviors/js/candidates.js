@@ -169,6 +169,7 @@ function* shownCandidates() {
     const candidate = candidates.get(holder);
     if (candidate && !candidate.verbs.includes("hover")) yield /** @type {const} */ ([candidate, "reveal"]);
   }
+  /** @type {Candidate} */
   const page = { element: document.body, verbs: pageVerbs(), basis: "", delegates: false, isLink: false, names: {} };
   for (const verb of page.verbs) yield /** @type {const} */ ([page, verb]);
 }
