@@ -43,22 +43,26 @@ func (r *run) selectPages() (iter.Seq2[*archive.Page, error], error) {
 func sampleCandidates(all iter.Seq2[*archive.Page, error], total int) (iter.Seq2[*archive.Page, error], int) {
 	candidates := func(yield func(*archive.Page, error) bool) {
 		for page, err := range all {
-			if err == nil && (page.Outcome == archive.Skipped || isAlternate(page)) {
-				continue
-			}
-			if !yield(page, err) {
+			if isCandidate(page, err) && !yield(page, err) {
 				return
 			}
 		}
 	}
 	count := 0
-	for range candidates {
-		count++
+	for page, err := range all {
+		if isCandidate(page, err) {
+			count++
+		}
 	}
 	if count == 0 {
 		return all, total
 	}
 	return candidates, count
+}
+
+// isCandidate keeps a page that could not be read, so that the error is reported.
+func isCandidate(page *archive.Page, readErr error) bool {
+	return readErr != nil || page.Outcome != archive.Skipped && !isAlternate(page)
 }
 
 var dataType = regexp.MustCompile(`[/+](json|xml|oembed)$`)

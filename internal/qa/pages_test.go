@@ -20,7 +20,10 @@ func TestASampleIsOfWebPages(t *testing.T) {
 		t.Fatal(err)
 	}
 	var got []string
-	for page := range pages {
+	for page, err := range pages {
+		if err != nil {
+			t.Fatal(err)
+		}
 		got = append(got, page.ID)
 	}
 	if want := []string{"seed", "html", "xhtml", "drawing"}; !slices.Equal(got, want) || r.summary.Of != len(want) {
