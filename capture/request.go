@@ -66,6 +66,7 @@ type Result struct {
 
 	OwnContent int   `json:"own_content,omitempty"` // Novelty, without what a new order of old lines makes
 	Words      int   `json:"words,omitempty"`       // in its text, new or not
+	Passage    int   `json:"passage,omitempty"`     // the most new runs of words in a row, within one line
 	Hints      Hints `json:"hints,omitzero"`
 
 	Known     string `json:"known,omitempty"`     // the payload digest of a page that needs no browser

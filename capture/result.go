@@ -29,7 +29,9 @@ func (p *pageCapture) buildResult() *Result {
 		p.describeChange(r)
 		if !p.leftUnread {
 			runs := p.novelty.Measure(p.page.Title+"\n"+p.text, p.url.String())
-			r.Novelty, r.OwnContent, r.Words = r.Novelty+runs.New, r.OwnContent+runs.Own, runs.All
+			r.Novelty += runs.New
+			r.OwnContent += runs.Own
+			r.Words, r.Passage = runs.All, runs.Passage
 			r.Hints = p.hints()
 		}
 		r.Retry = r.Retry || p.mayDoBetter() || r.Throttled && p.page.Outcome != archive.Complete

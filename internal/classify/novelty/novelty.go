@@ -30,6 +30,8 @@ type Count struct {
 	// Own leaves out the new runs that cross from one line to the next, which putting old lines in a new order makes.
 	// A new line that is too short for a run counts as one.
 	Own int
+	// Passage is the most new runs in a row within one line: a paragraph has many, and a row of a table few.
+	Passage int
 }
 
 // Measure counts the runs of words in text, and remembers them.
@@ -40,6 +42,7 @@ func (m *Meter) Measure(text, url string) (count Count) {
 	var recent [runLength]uint64
 	within := make([]uint64, 0, len(text)/6)
 	var across, shortLines []uint64
+	var lineEnds []int // in within
 	inLine := 0
 	addWord := func(word string) {
 		id := hash(word)
@@ -64,22 +67,39 @@ func (m *Meter) Measure(text, url string) (count Count) {
 			shortLines = append(shortLines, mix(recent[2]))
 		case 2:
 			shortLines = append(shortLines, mix(recent[1]+mix(recent[2])))
+		default:
+			lineEnds = append(lineEnds, len(within))
 		}
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	newWithin := m.addAll(within)
-	return Count{All: len(within) + len(across), New: newWithin + m.addAll(across), Own: newWithin + m.addAll(shortLines)}
+	start := 0
+	for _, end := range lineEnds {
+		fresh, passage := m.addAll(within[start:end])
+		count.Own += fresh
+		count.Passage = max(count.Passage, passage)
+		start = end
+	}
+	newAcross, _ := m.addAll(across)
+	newLines, _ := m.addAll(shortLines)
+	count.All, count.New = len(within)+len(across), count.Own+newAcross
+	count.Own += newLines
+	return count
 }
 
-// addAll returns how many of the runs are new. In a loop of their own, their cache misses overlap.
-func (m *Meter) addAll(runs []uint64) (fresh int) {
+// addAll returns how many of the runs are new, and the most in a row. In a loop of their own, their cache misses overlap.
+func (m *Meter) addAll(runs []uint64) (fresh, passage int) {
+	inRow := 0
 	for _, run := range runs {
-		if m.add(run) {
-			fresh++
+		if !m.add(run) {
+			inRow = 0
+			continue
 		}
+		fresh++
+		inRow++
+		passage = max(passage, inRow)
 	}
-	return fresh
+	return fresh, passage
 }
 
 func (m *Meter) add(run uint64) (isNew bool) {

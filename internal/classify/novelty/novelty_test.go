@@ -17,3 +17,14 @@ func TestOnlyNewContentCounts(t *testing.T) {
 		}
 	}
 }
+
+func TestANewOrderOfOldLinesIsNoContentOfItsOwn(t *testing.T) {
+	var m Meter
+	m.Measure("amber from the coast\ncopal from the forest\nkauri gum\njet", "")
+	if got := m.Measure("jet\ncopal from the forest\nkauri gum\namber from the coast", ""); got.New == 0 || got.Own != 0 {
+		t.Errorf("a new order gives %+v", got)
+	}
+	if got := m.Measure("myrrh\npine resin\nthe beetle was caught while feeding", ""); got.Own != 6 || got.Passage != 4 {
+		t.Errorf("new lines give %+v", got)
+	}
+}

@@ -117,11 +117,7 @@ func (c *coordinator) finishPage(ctx context.Context, tx *frontier.Tx, lease fro
 		Page: &reply.Page, Links: reply.Links, Withheld: reply.Withheld, Indexes: reply.Indexes, Modified: reply.Modified,
 		Alternates: reply.Alternates, Known: reply.Known, Content: reply.Content,
 		NoNewContent: reply.Novelty < frontier.MinNovelty && lease.Attempt == 1, // another attempt finds nothing that the first did not
-		Evidence: frontier.Evidence{
-			IsKnown: lease.Attempt == 1, Own: reply.OwnContent, Words: reply.Words, IsSitemap: reply.Hints.IsSitemap, IsFeed: reply.Hints.IsFeed,
-			IsData:    reply.Hints.IsData,
-			Canonical: reply.Hints.Canonical, NoIndex: reply.Hints.NoIndex, NoFollow: reply.Hints.NoFollow, NoFollowLinks: reply.Hints.NoFollowLinks,
-		},
+		Evidence:     evidenceOf(&reply.Result, lease),
 	}
 	if reply.AwaitsFile != "" && c.remote.AwaitFile(reply.AwaitsFile) {
 		result.AwaitsFile = reply.AwaitsFile
@@ -141,6 +137,15 @@ func (c *coordinator) finishPage(ctx context.Context, tx *frontier.Tx, lease fro
 	}
 	c.cfg.Log.InfoContext(ctx, "similar pages that were captured without a browser are captured again with one", "like", reply.Page.URL)
 	return tx.RequeueGroup(ctx, reply.Group)
+}
+
+func evidenceOf(result *capture.Result, lease frontier.Lease) frontier.Evidence {
+	hints := &result.Hints
+	return frontier.Evidence{
+		IsKnown: lease.Attempt == 1, Own: result.OwnContent, Words: result.Words, Passage: result.Passage,
+		Canonical: hints.Canonical, NoIndex: hints.NoIndex, NoFollow: hints.NoFollow, NoFollowLinks: hints.NoFollowLinks,
+		IsSitemap: hints.IsSitemap, IsFeed: hints.IsFeed, IsData: hints.IsData,
+	}
 }
 
 // adaptPace slows down on a host as its responses ask.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/copal-archive/copal/internal/crawl/scope"
 	"github.com/copal-archive/copal/internal/crawl/variants"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // admit decides on a URL whose turn has come. If it is not to be captured now, the error is ErrDropped or ErrTooEarly.
@@ -56,9 +57,20 @@ func (tx *Tx) putOff(ctx context.Context, lease Lease, priority int) error {
 	return ErrDropped
 }
 
-func isLikeReferer(lease Lease) bool {
-	path, query, _ := strings.Cut(lease.Referer, "?")
-	return strings.HasSuffix(path, lease.URL.Path()) && strings.Count(query, "=") == strings.Count(lease.URL.Query(), "=")
+// mayBeSeries reports whether a URL is left to the rule on traps, which has more patience with a calendar, and a better name for it.
+func mayBeSeries(lease Lease, d variants.Decision) bool {
+	from, err := weburl.Parse(lease.Referer)
+	switch {
+	case err != nil, lease.trapCandidate == "":
+		return false
+	case d.IsOpen && !d.IsMarked:
+		return !extends(lease.URL, from)
+	case lease.trapCandidate != lease.refererPattern:
+		return false
+	case lease.URL.Query() == "":
+		return extends(lease.URL, from)
+	}
+	return d.IsOpen && from.Path() == lease.URL.Path() && strings.Count(from.Query(), "&") == strings.Count(lease.URL.Query(), "&")
 }
 
 // decideOnVariant asks the URL's templates, and overrules them where the options or the URL's referrer do.
@@ -72,14 +84,12 @@ func (tx *Tx) decideOnVariant(ctx context.Context, lease Lease, isBusy bool) (d 
 	if err != nil {
 		return d, err
 	}
-	// A series, such as a calendar's months, is for the rule on traps, which has more patience and a better name for it.
-	isSeries := d.IsOpen && lease.trapCandidate != "" && (!d.IsMarked || lease.trapCandidate == lease.refererPattern && isLikeReferer(lease))
 	switch {
 	case o.AllVariants:
 		return variants.Decision{Order: d.Order}, nil
 	case d.CutAs == "", o.ObeyHints:
 		return d, nil
-	case isSeries:
+	case mayBeSeries(lease, d):
 		return variants.Decision{}, nil
 	}
 	if isNeeded, err := tx.mayContinueList(ctx, lease); err != nil || isNeeded {

@@ -17,10 +17,16 @@ import (
 // maxListEntries bounds the links of one page that are looked at as entries of a list.
 const maxListEntries = 200
 
-// newListEntries returns the entries of a page that goes on with the list on its referrer, if no page of that list has had them.
-// Such a page may have no new text, since its entries' titles are known, and still be the only way to older ones.
-func (tx *Tx) newListEntries(ctx context.Context, lease Lease, result *Result) (entries []*weburl.URL, err error) {
-	if lease.link == (variants.Link{}) && !result.NoNewContent || lease.refererVisit&(visitIsVariant|visitIsUseful) == visitIsVariant {
+// A listPage is a page that goes on with the list on its referrer.
+// It may have no new text, since its entries' titles are known, and still be the only way to older ones.
+type listPage struct {
+	variants.Position
+	newEntries []*weburl.URL // that no other page of the list has had
+}
+
+// readListPage returns nil for any other page.
+func (tx *Tx) readListPage(ctx context.Context, lease Lease, result *Result) (*listPage, error) {
+	if lease.link == (variants.Link{}) && !result.NoNewContent || isOnMereVariant(lease) {
 		return nil, nil
 	}
 	previous, err := weburl.Parse(lease.Referer)
@@ -40,13 +46,23 @@ func (tx *Tx) newListEntries(ctx context.Context, lease Lease, result *Result) (
 	if err != nil {
 		return nil, err
 	}
+	var dropped, added []*weburl.URL
 	err = tx.withTemplates(ctx, lease.Host, func(host *variants.Host) {
-		// A page that only adds to its referrer's links, as an old revision does, is no further page.
-		if len(entriesOnlyIn(earlier, result.Links, previous, host)) > 0 {
-			entries = entriesOnlyIn(result.Links, earlier, lease.URL, host)
-		}
+		dropped = entriesOnlyIn(earlier, result.Links, func(u *weburl.URL) bool { return host.IsEntry(u, previous, position) })
+		added = entriesOnlyIn(result.Links, earlier, func(u *weburl.URL) bool { return host.IsEntry(u, lease.URL, position) })
 	})
-	return slices.DeleteFunc(entries, func(entry *weburl.URL) bool { return !tx.listed.add(position.List+" "+entry.String(), path{}) }), err
+	if len(dropped) == 0 { // it only adds to its referrer's links, as an old revision does
+		added = nil
+	}
+	added = slices.DeleteFunc(added, func(entry *weburl.URL) bool { return !tx.listed.add(position.List+" "+entry.String(), path{}) })
+	if len(added) == 0 && !position.IsStart {
+		return nil, err
+	}
+	return &listPage{position, added}, err
+}
+
+func isOnMereVariant(lease Lease) bool {
+	return lease.refererVisit&(visitIsVariant|visitIsList|visitIsUseful) == visitIsVariant
 }
 
 // maxCursors is how many links a page of a list has to its neighbours. More values of a parameter are choices, as of an order.
@@ -54,8 +70,7 @@ const maxCursors = 2
 
 // mayContinueList reports whether a URL may be the next page of a list, whatever the other URLs of its templates have shown.
 func (tx *Tx) mayContinueList(ctx context.Context, lease Lease) (bool, error) {
-	isUseful := lease.refererVisit&visitIsUseful != 0
-	if !isUseful && lease.refererVisit&visitIsVariant != 0 {
+	if isOnMereVariant(lease) {
 		return false, nil
 	}
 	previous, err := weburl.Parse(lease.Referer)
@@ -64,7 +79,7 @@ func (tx *Tx) mayContinueList(ctx context.Context, lease Lease) (bool, error) {
 	}
 	position, ok := variants.PositionOf(lease.URL, previous)
 	if !ok || position.IsNumber {
-		return ok && isUseful, nil
+		return ok && (lease.refererVisit&visitIsUseful != 0 || lease.refererVisit&visitIsList != 0 && position.IsStep), nil
 	}
 	var isChoice bool
 	err = tx.withTemplates(ctx, lease.Host, func(host *variants.Host) { isChoice = host.IsChoice(lease.URL, position) })
@@ -90,7 +105,7 @@ func (tx *Tx) markRefererUseful(ctx context.Context, lease Lease) error {
 	return tx.requeueVariants(ctx, `via = ?`, lease.via)
 }
 
-func entriesOnlyIn(links, others []string, page *weburl.URL, host *variants.Host) (entries []*weburl.URL) {
+func entriesOnlyIn(links, others []string, isEntry func(*weburl.URL) bool) (entries []*weburl.URL) {
 	isOther := make(map[string]bool, len(others))
 	for _, link := range others {
 		isOther[link] = true
@@ -99,7 +114,7 @@ func entriesOnlyIn(links, others []string, page *weburl.URL, host *variants.Host
 		if isOther[link] || len(entries) == maxListEntries {
 			continue
 		}
-		if u, err := weburl.Parse(link); err == nil && host.IsEntry(u, page) {
+		if u, err := weburl.Parse(link); err == nil && isEntry(u) {
 			entries = append(entries, u)
 		}
 	}
@@ -124,13 +139,16 @@ func (tx *Tx) refererLinks(ctx context.Context, lease Lease) (links []string, er
 	return links, nil
 }
 
-// hasContentURL reports whether a page with new content, or a sitemap, has led to any of the URLs.
-func (tx *Tx) hasContentURL(ctx context.Context, urls []*weburl.URL) (has bool, err error) {
-	for _, u := range urls {
-		err := tx.row(ctx, `SELECT suspect IS NULL FROM frontier_urls WHERE key = ?`, tx.options.Canon.Key(u)).Scan(&has)
-		if has || err != nil && !errors.Is(err, sql.ErrNoRows) {
-			return has, err
+// countListAsContent keeps a list from passing for a trap, if a page with new content or a sitemap has led to one of its entries.
+func (tx *Tx) countListAsContent(ctx context.Context, list *listPage, result *Result) error {
+	for _, entry := range list.newEntries {
+		if !result.NoNewContent {
+			break
+		}
+		err := tx.row(ctx, `SELECT suspect IS NOT NULL FROM frontier_urls WHERE key = ?`, tx.options.Canon.Key(entry)).Scan(&result.NoNewContent)
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
+			return err
 		}
 	}
-	return false, nil
+	return nil
 }

@@ -1,6 +1,7 @@
 package frontier
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -53,40 +54,55 @@ func sameDepth(a, b *weburl.URL) bool {
 	return strings.Count(a.Path(), "/") == strings.Count(b.Path(), "/")
 }
 
-// queryPattern has the parameters that u shares with from, with the words that stay the same.
+// queryPattern has the names of u's parameters, and the words that u keeps of from's.
+// Filters add ever more parameters, so if u has more than from, the pattern has only what tells a script's pages apart.
 func queryPattern(u, from *weburl.URL) string {
-	if from == nil {
-		return "*"
+	var earlier, pieces []string
+	if from != nil && from.Path() == u.Path() {
+		earlier = strings.Split(from.Query(), "&")
 	}
-	earlier := strings.Split(from.Query(), "&")
-	var shared []string
+	isLonger := earlier != nil && extends(u, from)
 	for parameter := range strings.SplitSeq(u.Query(), "&") {
-		name, value, _ := strings.Cut(parameter, "=")
+		name, value, hasValue := strings.Cut(parameter, "=")
+		isKept := slices.Contains(earlier, parameter) && len(value) <= maxPieceBytes && !strings.ContainsAny(value, "0123456789*")
 		switch {
-		case !strings.Contains(parameter, "="), strings.Contains(name, "*"), len(name) > maxPieceBytes:
-		case slices.Contains(earlier, parameter) && len(value) <= maxPieceBytes && !strings.ContainsAny(value, "0123456789*"):
-			shared = append(shared, patternPiece(parameter))
-		case slices.ContainsFunc(earlier, func(other string) bool { return strings.HasPrefix(other, name+"=") }):
-			shared = append(shared, patternPiece(name)+"=*")
+		case !hasValue, strings.Contains(name, "*"), len(name) > maxPieceBytes:
+		case isKept && (!isLonger || u.Ext() != "" || u.Path() == "/"):
+			pieces = append(pieces, patternPiece(name)+"="+value)
+		case !isLonger:
+			pieces = append(pieces, patternPiece(name)+"=*")
 		}
 	}
-	if len(shared) == 0 {
+	if len(pieces) == 0 {
 		return "*"
 	}
-	slices.Sort(shared)
-	shared = slices.Compact(shared)
-	return strings.Join(shared[:min(len(shared), maxPatternParameters)], "&")
+	slices.Sort(pieces)
+	pieces = slices.Compact(pieces)
+	return strings.Join(pieces[:min(len(pieces), maxPatternParameters)], "&")
 }
+
+// allQueries returns the pattern of all the queries on u's path.
+func allQueries(u *weburl.URL) string { return scope.HostOf(u) + patternPiece(u.Path()) + "?*" }
 
 // candidatePattern is urlPattern for a link on a page with no new content, which may have a pattern of its own.
 // Paths and queries that grow and grow share a pattern, and so do hosts that lead to ever more hosts.
 func candidatePattern(u, from *weburl.URL, fromPattern string) string {
-	switch {
-	case scope.HostOf(u) != scope.HostOf(from) && u.Site() == from.Site():
-		return "*." + u.Site()
-	case scope.HostOf(u) != scope.HostOf(from):
+	host := scope.HostOf(u)
+	if host != scope.HostOf(from) {
+		if u.Site() == from.Site() {
+			return "*." + u.Site()
+		}
 		return "*"
-	case strings.HasPrefix(fromPattern, scope.HostOf(u)+"/") && extends(u, from):
+	}
+	if !strings.HasPrefix(fromPattern, host+"/") {
+		fromPattern = ""
+	}
+	if u.Query() == "" && extends(u, from) {
+		return cmp.Or(fromPattern, urlPattern(from, nil))
+	}
+	// These patterns are of filters, whose values change as their number does.
+	isOfFilters := fromPattern == allQueries(u) || strings.Contains(fromPattern, "=") && !strings.Contains(fromPattern, "*")
+	if isOfFilters && u.Query() != "" && u.Path() == from.Path() {
 		return fromPattern
 	}
 	return urlPattern(u, from)

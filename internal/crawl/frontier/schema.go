@@ -96,6 +96,7 @@ CREATE TABLE frontier_templates (
 	host     TEXT NOT NULL,
 	name     TEXT NOT NULL,
 	is_view  INTEGER NOT NULL,
+	of_articles INTEGER NOT NULL,
 	names_pages INTEGER NOT NULL,
 	samples  INTEGER NOT NULL,
 	restated INTEGER NOT NULL,

@@ -48,8 +48,8 @@ func (tx *Tx) withTemplates(ctx context.Context, host string, use func(*variants
 	tx.templates.size += cached.Size() - cached.size
 	cached.size = cached.Size()
 	for _, t := range cached.TakeChanged() {
-		err := tx.exec(ctx, `REPLACE INTO frontier_templates VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-			host, t.Name, t.IsView, t.NamesPages, t.Samples, t.Restated, t.Marked, t.Bonus)
+		err := tx.exec(ctx, `REPLACE INTO frontier_templates VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			host, t.Name, t.IsView, t.OfArticles, t.NamesPages, t.Samples, t.Restated, t.Marked, t.Bonus)
 		if err != nil {
 			return err
 		}
@@ -59,7 +59,8 @@ func (tx *Tx) withTemplates(ctx context.Context, host string, use func(*variants
 
 func (tx *Tx) loadTemplates(ctx context.Context, host string) (stored []variants.Template, err error) {
 	ctx = context.WithoutCancel(ctx)
-	stmt, err := tx.prepare(ctx, `SELECT name, is_view, names_pages, samples, restated, marked, bonus FROM frontier_templates WHERE host = ?`)
+	stmt, err := tx.prepare(ctx, `
+		SELECT name, is_view, of_articles, names_pages, samples, restated, marked, bonus FROM frontier_templates WHERE host = ?`)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +71,7 @@ func (tx *Tx) loadTemplates(ctx context.Context, host string) (stored []variants
 	defer rows.Close()
 	for rows.Next() {
 		var t variants.Template
-		if err := rows.Scan(&t.Name, &t.IsView, &t.NamesPages, &t.Samples, &t.Restated, &t.Marked, &t.Bonus); err != nil {
+		if err := rows.Scan(&t.Name, &t.IsView, &t.OfArticles, &t.NamesPages, &t.Samples, &t.Restated, &t.Marked, &t.Bonus); err != nil {
 			return nil, err
 		}
 		stored = append(stored, t)

@@ -38,8 +38,15 @@ func (tx *Tx) updatePatternCounts(ctx context.Context, lease Lease, noNewContent
 	if lease.trapCandidate != "" {
 		patterns = append(patterns, lease.trapCandidate)
 	}
+	if from != nil && from.Target == lease.URL.Path() && lease.URL.Query() != "" { // the first filter on a list
+		patterns = append(patterns, allQueries(lease.URL))
+	}
 	if from != nil && !noNewContent && lease.trapCandidate != "" {
 		patterns = append(patterns, cmp.Or(lease.refererPattern, urlPattern(from, from)))
+		// A list may have run ahead of its articles, and have been cut before they could speak for it.
+		if err := tx.requeue(ctx, `state = 'cut' AND suspect = ?`, patterns[len(patterns)-1]); err != nil {
+			return err
+		}
 	}
 	slices.Sort(patterns)
 	for _, pattern := range slices.Compact(patterns) {

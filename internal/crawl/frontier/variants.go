@@ -15,6 +15,7 @@ import (
 type Evidence struct {
 	IsKnown    bool // the counts are those of its first capture, and not of a second attempt, which finds nothing new
 	Own, Words int  // its runs of words that are new, and all
+	Passage    int  // the most new runs in a row
 
 	Canonical                 string
 	NoIndex, NoFollow         bool
@@ -28,7 +29,8 @@ const (
 	visitIsVariant
 	visitIsNoFollow
 	visitIsSitemap
-	visitIsUseful // it is a page of a list, or has been the way to an article
+	visitIsList   // it is a further page of one
+	visitIsUseful // it has been the way to an article
 )
 
 var priorityOf = map[variants.Order]int{variants.Later: later, variants.Last: last}
@@ -88,27 +90,27 @@ func (tx *Tx) judgeVisit(ctx context.Context, lease Lease, result *Result) (visi
 	}
 	status := result.Page.Status
 	isLasting := status > 0 && status < http.StatusInternalServerError && status != http.StatusTooManyRequests
-	if !evidence.IsKnown || !isLasting || lease.Role != "" && lease.link == (variants.Link{}) || lease.Version > 0 || lease.Depth == 0 {
+	isSample := lease.Role == "" || lease.Role == Alternate && lease.link.Level >= variants.Weak // an article keeps its resources
+	if !evidence.IsKnown || !isLasting || !isSample || lease.Version > 0 || lease.Depth == 0 {
 		return visit, nil
 	}
 	sample := variants.Sample{
-		URL: lease.URL, Link: lease.link, Own: evidence.Own, Words: evidence.Words,
+		URL: lease.URL, Link: lease.link, Own: evidence.Own, Words: evidence.Words, Passage: evidence.Passage,
 		IsError: status >= http.StatusBadRequest, NoIndex: evidence.NoIndex, IsFeed: evidence.IsFeed, IsData: evidence.IsData,
 	}
-	if sample.IsCopy, err = tx.isCopy(ctx, lease, result); err != nil {
+	if sample.HasOtherCanonical, sample.CanonicalIsHome, err = tx.readCanonical(ctx, lease, result); err != nil {
 		return 0, err
 	}
-	entries, err := tx.newListEntries(ctx, lease, result)
+	list, err := tx.readListPage(ctx, lease, result)
 	if err != nil {
 		return 0, err
 	}
-	sample.IsListPage = len(entries) > 0
-	if result.NoNewContent {
-		listsContent, err := tx.hasContentURL(ctx, entries)
-		if err != nil {
+	if list != nil {
+		visit |= visitIsList
+		sample.IsListPage, sample.Position = len(list.newEntries) > 0, list.Parameter
+		if err := tx.countListAsContent(ctx, list, result); err != nil {
 			return 0, err
 		}
-		result.NoNewContent = !listsContent
 	}
 	verdict, err := tx.addSample(ctx, lease, sample)
 	if verdict.IsWeak {
@@ -116,9 +118,6 @@ func (tx *Tx) judgeVisit(ctx context.Context, lease Lease, result *Result) (visi
 	}
 	if verdict.IsVariant {
 		visit |= visitIsVariant
-	}
-	if sample.IsListPage {
-		visit |= visitIsUseful
 	}
 	if err == nil && verdict.IsArticle && lease.refererVisit&(visitIsWeak|visitIsUseful) == visitIsWeak {
 		err = tx.markRefererUseful(ctx, lease)
@@ -147,31 +146,32 @@ func (tx *Tx) addSample(ctx context.Context, lease Lease, sample variants.Sample
 	return verdict, nil
 }
 
-// isCopy reports whether a page names another as its canonical one. Many sites name their home page on every page.
-func (tx *Tx) isCopy(ctx context.Context, lease Lease, result *Result) (bool, error) {
-	if lease.link == (variants.Link{}) && !tx.options.ObeyHints {
-		return false, nil
+// readCanonical reports whether a page names another as its canonical one, and whether that is the home page or a seed.
+// Many sites name it on every page.
+func (tx *Tx) readCanonical(ctx context.Context, lease Lease, result *Result) (isOther, isHome bool, err error) {
+	text := result.Evidence.Canonical
+	if text == "" || text == lease.URL.String() {
+		return false, false, nil
 	}
-	canonical, err := weburl.Parse(result.Evidence.Canonical)
-	if err != nil || scope.HostOf(canonical) != lease.Host {
-		return false, nil
+	canonical, err := weburl.Parse(text)
+	if err != nil {
+		return false, false, nil
 	}
 	final, err := weburl.Parse(result.Page.FinalURL)
 	if err != nil {
 		final = lease.URL
 	}
 	key := tx.options.Canon.Key(canonical)
-	if key[len(canonical.Origin()):] == tx.options.Canon.Key(final)[len(final.Origin()):] {
-		return false, nil
+	if key[len(canonical.Origin()):] == tx.options.Canon.Key(final)[len(final.Origin()):] { // whatever the host is called
+		return false, false, nil
 	}
-	if tx.options.ObeyHints || canonical.Target == "/" {
-		return tx.options.ObeyHints, nil
+	if canonical.Target == "/" {
+		return true, true, nil
 	}
-	var isSeed bool
 	err = tx.row(ctx, `
-		SELECT u.depth = 0 OR v.depth IS 0 FROM frontier_urls u LEFT JOIN frontier_urls v ON v.id = u.visit WHERE u.key = ?`, key).Scan(&isSeed)
+		SELECT u.depth = 0 OR v.depth IS 0 FROM frontier_urls u LEFT JOIN frontier_urls v ON v.id = u.visit WHERE u.key = ?`, key).Scan(&isHome)
 	if errors.Is(err, sql.ErrNoRows) {
-		return true, nil
+		return true, false, nil
 	}
-	return !isSeed, err
+	return true, isHome, err
 }

@@ -1,6 +1,8 @@
 package variants
 
 import (
+	"hash/maphash"
+	"slices"
 	"strings"
 
 	"github.com/copal-archive/copal/internal/net/weburl"
@@ -13,10 +15,13 @@ const (
 	maxSeenOnce  = 2000 // additions that wait for a second page to make them
 )
 
+var subjectSeed = maphash.MakeSeed()
+
 // A Template is a family of URLs, with what its samples have shown.
 type Template struct {
-	Name   string // without the host
-	IsView bool   // pages add it to their own URLs
+	Name       string // without the host
+	IsView     bool   // pages add it to their own URLs
+	OfArticles bool   // two ordinary pages have done so
 	// NamesPages is set once its parameter alone has named an ordinary page. Then it is no reason to cut anything.
 	NamesPages bool
 	Samples    int
@@ -39,14 +44,14 @@ func (t *Template) isOfPath() bool { return !strings.Contains(t.Name, "?") }
 type Host struct {
 	templates map[string]*Template
 	values    map[string]int    // how many fixed templates each parameter has
-	seenOnce  map[string]string // the subject, by the name of a template that one page has added
+	seenOnce  map[string]uint64 // a hash of the subject, by the name of a template that one page has added
 	changed   map[*Template]bool
 	hasPaths  bool
 }
 
 // NewHost returns a host with the templates that were stored.
 func NewHost(stored []Template) *Host {
-	h := &Host{templates: map[string]*Template{}, values: map[string]int{}, seenOnce: map[string]string{}, changed: map[*Template]bool{}}
+	h := &Host{templates: map[string]*Template{}, values: map[string]int{}, seenOnce: map[string]uint64{}, changed: map[*Template]bool{}}
 	for _, t := range stored {
 		h.insert(&t)
 	}
@@ -91,24 +96,40 @@ func (h *Host) keep(t *Template) bool {
 }
 
 // learn takes note of what a page adds to its own URL. A word has a template once two pages have added it.
-func (h *Host) learn(d derivation) {
+func (h *Host) learn(d derivation, byArticle bool) {
 	for _, name := range d.open {
 		h.addView(name)
 	}
 	for _, name := range d.fixed {
 		key, _, _ := strings.Cut(name, "=")
-		switch subject, seen := h.seenOnce[name]; {
-		case h.templates[name] != nil, h.values[key] >= maxValues:
-		case seen && subject != d.subject:
-			delete(h.seenOnce, name)
+		if h.templates[name] == nil && h.values[key] < maxValues && h.isSecond(name, d.subject) {
 			h.addView(name)
-		case !seen:
-			if len(h.seenOnce) == maxSeenOnce {
-				clear(h.seenOnce)
-			}
-			h.seenOnce[name] = d.subject
 		}
 	}
+	if !byArticle {
+		return
+	}
+	for _, name := range slices.Concat(d.open, d.fixed) {
+		if t := h.templates[name]; t != nil && !t.OfArticles && h.isSecond(" "+name, d.subject) {
+			t.OfArticles = true
+			h.changed[t] = true
+		}
+	}
+}
+
+// isSecond reports whether what key stands for has been seen with another subject.
+func (h *Host) isSecond(key, subject string) bool {
+	sum := maphash.String(subjectSeed, subject)
+	first, seen := h.seenOnce[key]
+	if seen && first != sum {
+		delete(h.seenOnce, key)
+		return true
+	}
+	if !seen && len(h.seenOnce) == maxSeenOnce {
+		clear(h.seenOnce)
+	}
+	h.seenOnce[key] = sum
+	return false
 }
 
 // templatesOf returns the narrowest for each of a's parameters, and those of its path if the links to it allow.

@@ -2,6 +2,7 @@ package variants
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
@@ -13,9 +14,10 @@ const (
 	unmarkedLimit     = 20
 	unmarkedWeakLimit = 10
 
-	markedBonus   = 1  // for a marked page with content
-	unmarkedBonus = 10 // for any other
-	maxBonus      = 100
+	markedBonus    = 1  // for a marked page with content
+	unmarkedBonus  = 10 // for any other
+	maxBonus       = 100
+	maxMarkedBonus = 8
 )
 
 // What counts as content, in runs of words.
@@ -24,6 +26,7 @@ const (
 	// A view that the site marks also has lines of its own, such as who changed what. They are less than this share of it.
 	viewShare  = 4
 	maxViewOwn = 100
+	minPassage = 20 // new runs in a row, which are no such lines
 )
 
 // A mark means something only on a host with this many pages that have content and lack it.
@@ -31,6 +34,7 @@ const (
 	minUnmarked  = 3
 	indexedName  = "indexed" // the templates under which they are counted; no URL has these
 	followedName = "followed"
+	originalName = "original"
 )
 
 // A Sample is a captured page.
@@ -38,13 +42,17 @@ type Sample struct {
 	URL  *weburl.URL
 	Link Link
 
-	Own, Words int  // its runs of words that no earlier page had, and all
+	Own, Words int // its runs of words that no earlier page had, and all
+	Passage    int // the most new runs in a row
+
+	HasOtherCanonical, CanonicalIsHome bool
+
 	IsError    bool // by its status
 	NoIndex    bool
-	IsCopy     bool // its canonical URL is another page's, and not the home page's
 	IsFeed     bool
-	IsData     bool // JSON, XML or plain text, whose words are not counted
-	IsListPage bool // it goes on with a list, and has entries that the list's other pages did not
+	IsData     bool   // JSON, XML or plain text, whose words are not counted
+	IsListPage bool   // it goes on with a list, and has entries that the list's other pages did not
+	Position   string // the parameter in which it differs from those pages
 }
 
 // A Verdict is what a sample has shown.
@@ -64,42 +72,88 @@ func (t *Template) isUntried() bool { return t.Samples == 0 }
 
 // Add counts a sample for its templates. If obey is set, a marked page is a variant whatever it holds.
 func (h *Host) Add(s Sample, obey bool) (v Verdict) {
-	a := addressOf(s.URL)
-	templates := h.templatesOf(a, s.Link)
-	isView := s.Link != Link{} && slices.ContainsFunc(templates, func(t *Template) bool { return t.IsView && !t.NamesPages })
-	isFixedView := isView && slices.ContainsFunc(templates, func(t *Template) bool { return t.IsView && !t.isOpen() })
+	templates := h.templatesOf(addressOf(s.URL), s.Link)
 	for _, t := range templates {
 		t.running = max(0, t.running-1)
 	}
-	noIndex := s.NoIndex && (obey || h.counted(indexedName))
-	isWeak := s.Link.Level >= Weak
-	if s.IsError && !isFixedView && !(isWeak && len(templates) > 1) { // an article that is gone says nothing of the others
-		return Verdict{IsWeak: noIndex}
+	j := h.newJudgement(s, templates, obey)
+	if s.IsError && !j.isFixedView && (!j.isWeak || len(templates) < 2) { // an article that is gone says nothing of the others
+		return Verdict{IsWeak: j.NoIndex}
 	}
-	isOtherFormat := isWeak && (s.IsFeed || s.IsData && s.Link.NoFollow && len(templates) > 1) || s.IsData && noIndex && isFixedView
-	isMarked := noIndex || s.IsCopy || s.IsError || isOtherFormat || s.Link.NoFollow && h.counted(followedName)
+	isMarked := j.isMarked()
 	if len(templates) == 1 && !isMarked && s.Link.Level == Content && templates[0].isOpen() {
 		templates[0].NamesPages = true
 	}
-
-	restates := s.Own < minOwn || isOtherFormat
-	if isMarked && (isFixedView || isView && (s.IsCopy || isWeak) || s.Link.Level == OnVariant && len(templates) > 1) {
-		restates = restates || s.Own < min(maxViewOwn, s.Words/viewShare)
-	}
-	restates = restates && !s.IsListPage || obey && isMarked
-	if restates {
+	restates := j.restates() || obey && isMarked
+	switch {
+	case restates:
 		h.blame(templates, isMarked)
-	} else {
-		v.Restored = h.credit(templates, isMarked && !s.IsListPage)
+	case s.IsListPage && s.Position != "": // which speaks for paging, and not for the view that is paged
+		isOther := func(t *Template) bool { return !strings.Contains(t.Name, "?"+s.Position+"=") }
+		v.Restored = h.credit(slices.DeleteFunc(slices.Clone(templates), isOther), isMarked)
+	default:
+		v.Restored = h.credit(templates, isMarked)
 	}
 	if s.Own >= minOwn && s.Words > 0 {
 		h.countUnless(indexedName, s.NoIndex)
 		h.countUnless(followedName, s.Link.NoFollow)
+		h.countUnless(originalName, s.HasOtherCanonical)
 	}
-	v.IsVariant = restates && isView
-	v.IsWeak = v.IsVariant || noIndex
-	v.IsArticle = !isMarked && !s.IsListPage && !s.IsFeed && (!restates || len(templates) == 0 || templates[0].NamesPages && !isView)
+	v.IsVariant = restates && j.isView
+	v.IsWeak = v.IsVariant || j.NoIndex
+	isOrdinary := len(templates) == 0 || templates[0].NamesPages && !j.isView
+	v.IsArticle = !isMarked && !s.IsListPage && !s.IsFeed && (!restates || isOrdinary)
 	return v
+}
+
+// A judgement is a sample without the marks that mean nothing on its host, and with what its templates say.
+type judgement struct {
+	Sample
+	templates           int
+	isWeak              bool
+	isView, isFixedView bool
+	isViewOfArticle     bool
+}
+
+func (h *Host) newJudgement(s Sample, templates []*Template, obey bool) judgement {
+	j := judgement{Sample: s, templates: len(templates), isWeak: s.Link.Level >= Weak}
+	j.NoIndex = s.NoIndex && (obey || h.counted(indexedName))
+	j.HasOtherCanonical = s.HasOtherCanonical && (obey || h.counted(originalName) && !s.CanonicalIsHome)
+	j.Link.NoFollow = s.Link.NoFollow && h.counted(followedName)
+	for _, t := range templates {
+		if t.IsView && !t.NamesPages && s.Link != (Link{}) {
+			j.isView = true
+			j.isFixedView = j.isFixedView || !t.isOpen()
+			j.isViewOfArticle = j.isViewOfArticle || t.OfArticles
+		}
+	}
+	return j
+}
+
+func (j judgement) isMarked() bool {
+	return j.NoIndex || j.HasOtherCanonical || j.Link.NoFollow || j.IsError || j.isOtherFormat()
+}
+
+// isOtherFormat reports whether the sample is a page's source, or a variant's feed or data, whose words are not counted.
+func (j judgement) isOtherFormat() bool {
+	if j.IsData {
+		return j.NoIndex && j.isFixedView || j.isWeak && j.Link.NoFollow && j.templates > 1 || j.isWeak && j.IsFeed
+	}
+	return j.isWeak && j.IsFeed
+}
+
+func (j judgement) restates() bool {
+	switch {
+	case j.IsListPage:
+		return false
+	case j.Own < minOwn, j.isOtherFormat():
+		return true
+	case !j.isMarked(), j.Own >= min(maxViewOwn, j.Words/viewShare):
+		return false
+	case j.isViewOfArticle && j.HasOtherCanonical: // as an old revision is, with a paragraph that has since been changed
+		return true
+	}
+	return j.Passage < minPassage && (j.isFixedView || j.isViewOfArticle && j.isWeak || j.Link.Level == OnVariant && j.templates > 1)
 }
 
 func (h *Host) counted(name string) bool { return h.templateOrNew(name).Samples >= minUnmarked }
@@ -137,9 +191,9 @@ func (h *Host) blame(templates []*Template, isMarked bool) {
 // credit counts a sample with content. The first page of any kind has some: the labels and headings that all of its kind have.
 func (h *Host) credit(templates []*Template, isMarked bool) (restored []string) {
 	isFirst := slices.ContainsFunc(templates, (*Template).isUntried)
-	bonus := unmarkedBonus
+	bonus, most := unmarkedBonus, maxBonus
 	if isMarked {
-		bonus = markedBonus
+		bonus, most = markedBonus, maxMarkedBonus
 	}
 	for _, t := range templates {
 		if isFirst && !t.isUntried() {
@@ -149,7 +203,7 @@ func (h *Host) credit(templates []*Template, isMarked bool) (restored []string) 
 			restored = append(restored, t.Name)
 		}
 		if !isFirst {
-			t.Bonus = min(t.Bonus+bonus, maxBonus)
+			t.Bonus = max(t.Bonus, min(t.Bonus+bonus, most))
 		}
 		t.Restated, t.Marked, t.cut = 0, 0, 0
 		h.update(t)

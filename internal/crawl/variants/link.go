@@ -55,7 +55,7 @@ func (h *Host) Classify(u *weburl.URL, from *Source) Level {
 	d, isDerived := derive(a, from.address)
 	isDerived = isDerived && u.Host == from.host
 	if isDerived && (from.least == Content || len(a.parameters) > 0) { // a variant's link back to its article is no view of the variant
-		h.learn(d)
+		h.learn(d, from.least == Content)
 	}
 	switch {
 	case from.least > Content:

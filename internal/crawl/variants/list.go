@@ -15,6 +15,8 @@ type Position struct {
 	List      string // a name for all the list's pages
 	Parameter string // "" if it is in the path
 	IsNumber  bool   // or else it may be a cursor
+	IsStep    bool   // the previous page has a position too
+	IsStart   bool   // it is page 1 or 2, whose entries the page that leads to the list may have too
 }
 
 // PositionOf reports whether, by their URLs, u may be a further page of the list on previous.
@@ -32,7 +34,9 @@ func PositionOf(u, previous *weburl.URL) (Position, bool) {
 	}
 	if namesPrevious && len(added) == 1 {
 		p := added[0]
-		return Position{List: a.path + "?" + p.name, Parameter: p.name, IsNumber: isNumber(p.value)}, p.value != ""
+		position := Position{List: a.path + "?" + p.name, Parameter: p.name, IsNumber: isNumber(p.value), IsStep: b.hasParameter(p.name)}
+		position.IsStart = !position.IsStep && (isFlag(p.value) || p.value == "2")
+		return position, p.value != ""
 	}
 	if a.path == b.path || len(added) > 0 {
 		return Position{}, false
@@ -40,7 +44,7 @@ func PositionOf(u, previous *weburl.URL) (Position, bool) {
 	list := withoutNumbers(a.path)
 	rest, isBelow := strings.CutPrefix(a.path, strings.TrimSuffix(b.path, "/"+indexName(b))+"/")
 	addsPosition := isBelow && strings.Count(rest, "/") < maxPositionSegments && rest != withoutNumbers(rest)
-	return Position{List: list, IsNumber: true}, addsPosition || list == withoutNumbers(b.path)
+	return Position{List: list, IsNumber: true, IsStep: !addsPosition}, addsPosition || list == withoutNumbers(b.path)
 }
 
 // IsChoice reports whether what looks like u's position is a word that other pages add too, as they do an order.
@@ -60,7 +64,7 @@ func indexName(a address) string {
 }
 
 // IsEntry reports whether a link on the page at u may be an entry of a list: it is no view, and no other page of the list.
-func (h *Host) IsEntry(link, u *weburl.URL) bool {
+func (h *Host) IsEntry(link, u *weburl.URL, position Position) bool {
 	a, page := addressOf(link), addressOf(u)
 	_, isDerived := derive(a, page)
 	sharesName := len(a.parameters) > 1 && slices.ContainsFunc(page.parameters, func(p parameter) bool {
@@ -69,12 +73,24 @@ func (h *Host) IsEntry(link, u *weburl.URL) bool {
 	isView := slices.ContainsFunc(h.templatesOf(a, Link{Level: Weak}), func(t *Template) bool {
 		return t.IsView && !t.hasContent() && (!t.isOpen() || t.Marked > 0 && (isDerived || sharesName))
 	})
-	if link.Host != u.Host || isView {
+	leadsBack := slices.ContainsFunc(a.parameters, func(p parameter) bool { // as a link to log in does
+		return strings.HasPrefix(p.value, "/") || strings.Contains(p.value, "://")
+	})
+	if link.Host != u.Host || isView || leadsBack {
 		return false
 	}
 	if a.path != page.path {
 		return withoutNumbers(a.path) != withoutNumbers(page.path)
 	}
-	return slices.ContainsFunc(a.parameters, func(p parameter) bool { return !page.hasParameter(p.name) && !isWord(p.value) }) ||
-		len(a.parameters) == 1 && !page.hasParameter(a.parameters[0].name)
+	if a.hasParameter(position.Parameter) { // an entry may remember the page that it is on
+		return slices.ContainsFunc(a.parameters, func(p parameter) bool {
+			return p.name != position.Parameter && !page.hasParameter(p.name) && !isWord(p.value)
+		})
+	}
+	return slices.ContainsFunc(a.parameters, func(p parameter) bool {
+		if slices.Contains(page.parameters, p) {
+			return false
+		}
+		return len(a.parameters) == 1 || !isWord(p.value) || page.hasParameter(p.name)
+	})
 }
