@@ -22,7 +22,11 @@ const (
 var digits = regexp.MustCompile(`\d+`)
 
 func patternPiece(s string) string {
-	return digits.ReplaceAllString(s[:min(len(s), maxPieceBytes)], "9")
+	s = s[:min(len(s), maxPieceBytes)]
+	if !strings.ContainsAny(s, "0123456789") {
+		return s
+	}
+	return digits.ReplaceAllString(s, "9")
 }
 
 // urlPattern returns the pattern of the URLs similar to u, which was found on from, or else is a seed.

@@ -144,6 +144,24 @@ func TestASpotCheckWithContentBringsATemplateBack(t *testing.T) {
 	s.wantAll(t, targets[50:])
 }
 
+func TestAFewEmptyPagesDoNotCloseAMembersArea(t *testing.T) {
+	pages, _ := wiki(5, views["edit form"])
+	pages["/"] = page{text: menu, links: append(pages["/"].links, "/members")}
+	var targets []string
+	for n := range 40 {
+		targets = append(targets, fmt.Sprint("/members?paper=", 100+n))
+		paper := page{text: menu, noIndex: true, noFollow: true}
+		if n >= 12 {
+			paper.text += words(12, targets[n])
+		}
+		pages[targets[n]] = paper
+	}
+	pages["/members"] = page{text: menu, links: targets, noIndex: true, noFollow: true}
+	s := newSimulation(t)
+	s.crawl(t, siteOf(pages))
+	s.wantAll(t, targets)
+}
+
 func TestSortOrdersAndFiltersOfListsEnd(t *testing.T) {
 	var articles, lists, titles []string
 	for n := range 20 {

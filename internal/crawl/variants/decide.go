@@ -2,12 +2,13 @@ package variants
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // Of a template's URLs that would be cut, this one is captured as a spot check, and then each fourth multiple.
-const firstSpotCheck = 64
+const firstSpotCheck = 16
 
 // A Decision is on a URL whose turn has come.
 type Decision struct {
@@ -30,11 +31,11 @@ func (h *Host) Decide(u *weburl.URL, link Link, obey, isBusy bool) (d Decision) 
 		if !isBusy {
 			t.running = 0
 		}
-		isExhausted := h.isExhausted(t, link, 0) || obey && t.Marked >= markedLimit
+		isExhausted := h.isExhausted(t, link, len(templates), 0) || obey && t.Marked >= markedLimit
 		if isExhausted && (reason == nil || t.rank() > reason.rank()) {
 			reason = t
 		}
-		d.CouldWait = d.CouldWait || t.running > 0 && (t.isUntried() || h.isExhausted(t, link, t.running))
+		d.CouldWait = d.CouldWait || t.running > 0 && (t.isUntried() || h.isExhausted(t, link, len(templates), t.running))
 	}
 	// A new parameter on a link that only variants have is one more option of theirs.
 	needsTrial := link.Level < Weak || link.Level == Weak && len(templates) <= 2
@@ -59,6 +60,8 @@ func (h *Host) Start(u *weburl.URL, link Link) {
 // rank says how well t describes its URLs to a reader.
 func (t *Template) rank() int {
 	switch {
+	case strings.HasSuffix(t.Name, "="):
+		return 0
 	case !t.isOpen():
 		return 2
 	case t.IsView:
@@ -67,13 +70,15 @@ func (t *Template) rank() int {
 	return 0
 }
 
-// isExhausted reports whether t's samples are enough to cut a URL with that link, or will be with so many more.
-func (h *Host) isExhausted(t *Template, link Link, more int) bool {
+// isExhausted reports whether t's samples are enough to cut a URL with that link and so many templates, or will be with more samples.
+func (h *Host) isExhausted(t *Template, link Link, templates, more int) bool {
 	marked, restated := t.Marked+more-t.Bonus, t.Restated+more-t.Bonus
 	isDiscouraged := link.Level >= Weak || link.NoFollow && h.counted(followedName)
 	switch {
 	case t.NamesPages, !isDiscouraged && (!t.IsView || link.Level == Content), !t.IsView && t.hasContent():
 		return false
+	case t.isOpen() && !t.OfArticles && link.Level < OnVariant && templates <= 2: // it may name the pages of a closed area
+		return marked >= possibleIDLimit/templates
 	case link.Level >= Weak:
 		return marked >= markedWeakLimit || t.IsView && (!t.isOpen() || link.Level == OnVariant) && restated >= unmarkedWeakLimit
 	}

@@ -13,6 +13,7 @@ const (
 	markedWeakLimit   = 2
 	unmarkedLimit     = 20
 	unmarkedWeakLimit = 10
+	possibleIDLimit   = 20
 
 	markedBonus    = 1  // for a marked page with content
 	unmarkedBonus  = 10 // for any other
@@ -77,7 +78,7 @@ func (h *Host) Add(s Sample, obey bool) (v Verdict) {
 		t.running = max(0, t.running-1)
 	}
 	j := h.newJudgement(s, templates, obey)
-	if s.IsError && !j.isFixedView && (!j.isWeak || len(templates) < 2) { // an article that is gone says nothing of the others
+	if j.saysNothing() {
 		return Verdict{IsWeak: j.NoIndex}
 	}
 	isMarked := j.isMarked()
@@ -113,6 +114,7 @@ type judgement struct {
 	isWeak              bool
 	isView, isFixedView bool
 	isViewOfArticle     bool
+	isClosedView        bool // an article's view that is noindex, though all the host's pages may be
 }
 
 func (h *Host) newJudgement(s Sample, templates []*Template, obey bool) judgement {
@@ -127,7 +129,16 @@ func (h *Host) newJudgement(s Sample, templates []*Template, obey bool) judgemen
 			j.isViewOfArticle = j.isViewOfArticle || t.OfArticles
 		}
 	}
+	j.isClosedView = s.NoIndex && j.isViewOfArticle && (j.isFixedView || s.Link.Level == OnVariant)
 	return j
+}
+
+// saysNothing reports whether the sample is an article that is gone, or a file that is known by another URL. The next may be neither.
+func (j judgement) saysNothing() bool {
+	if j.IsError {
+		return !j.isFixedView && (!j.isWeak || j.templates < 2)
+	}
+	return j.Words == 0 && j.Own == 0 && !j.IsData && !j.IsFeed && !j.isFixedView
 }
 
 func (j judgement) isMarked() bool {
@@ -148,7 +159,7 @@ func (j judgement) restates() bool {
 		return false
 	case j.Own < minOwn, j.isOtherFormat():
 		return true
-	case !j.isMarked(), j.Own >= min(maxViewOwn, j.Words/viewShare):
+	case !j.isMarked() && !j.isClosedView, j.Own >= min(maxViewOwn, j.Words/viewShare):
 		return false
 	case j.isViewOfArticle && j.HasOtherCanonical: // as an old revision is, with a paragraph that has since been changed
 		return true
