@@ -63,3 +63,22 @@ func TestAPageCutShortNamesTheLimit(t *testing.T) {
 		})
 	}
 }
+
+func TestALongListStillHasItsLastLinkForMoreTried(t *testing.T) {
+	t.Parallel()
+	v := visitPage(t, "long-list", behaviors.Options{}, archive.Complete)
+	v.wantImages(t, "rest")
+	v.wantLinks(t, "/to/999")
+	if clicks := v.count("click", "Next"); clicks != 1 {
+		t.Errorf("a plain link was clicked %d times", clicks)
+	}
+}
+
+func TestWhatIsShownAgainIsNotScrolledAgain(t *testing.T) {
+	t.Parallel()
+	v := visitPage(t, "drawer", behaviors.Options{}, archive.Complete)
+	v.wantImages(t, "end")
+	if scrolls := v.count("scroll", "window"); scrolls != 1 || v.count("click", "Gamma") == 0 {
+		t.Errorf("the drawer was scrolled through %d times", scrolls)
+	}
+}

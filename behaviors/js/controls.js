@@ -27,6 +27,7 @@
  * @property {boolean} isLink
  * @property {boolean} [isGuess] only a listener further out may want it, whatever its label makes of it
  * @property {boolean} [isPlainLink] no script took over the click on it
+ * @property {boolean} [isGoneFromView] going back to its entry does not bring it back
  * @property {boolean} [missed] a click did not reach it
  * @property {boolean} done
  */

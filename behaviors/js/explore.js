@@ -85,7 +85,7 @@ function restoreControl(lost) {
   if (lost.controlType === "close" || (lost.uses > 0 && lost.emptyUses > 0)) return;
   if ((lost.controlType === "guess" || lost.verb !== "click") && !lost.group.productive) return;
   if (lost.controlType === "link" && lost.isGuess && linksArePlain()) return;
-  const back = goBackFor(lost);
+  const back = lost.isGoneFromView ? undefined : goBackFor(lost);
   const reopener = back || isOnOtherPage() ? undefined : reopenerOf(lost);
   if (!reopener) return back;
   const { action, used } = planAction({ ...reopener, uses: reopener.uses + reopener.reopenings - 1 });
@@ -169,8 +169,16 @@ function finishTrial(outcome) {
   if (trial) evaluateTrial(trial);
   trial = null;
   scanIfChanged();
+  if (wentBack) noteGoneFromView();
   changedElements.clear();
   linkWasPlain = false;
+}
+
+/** Marks the controls that going back to this view has not brought back, and that nothing in it may bring back. */
+function noteGoneFromView() {
+  for (const control of pendingControls()) {
+    if (control.entry === navigation.currentEntry?.key && !isPresent(control) && !reopenerOf(control)) control.isGoneFromView = true;
+  }
 }
 
 /**
