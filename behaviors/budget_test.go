@@ -69,7 +69,7 @@ func TestALongListStillHasItsLastLinkForMoreTried(t *testing.T) {
 	v := visitPage(t, "long-list", behaviors.Options{}, archive.Complete)
 	v.wantImages(t, "rest")
 	v.wantLinks(t, "/to/999")
-	if clicks := v.count("click", "Next"); clicks != 1 {
+	if clicks := v.count("click", `a "Next"`); clicks != 1 {
 		t.Errorf("a plain link was clicked %d times", clicks)
 	}
 }

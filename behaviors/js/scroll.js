@@ -130,12 +130,11 @@ function rescroll(elements) {
     if (isPageRoot(element) || box.height === 0) continue;
     const pane = ancestry(parentOf(element)).find((outer) => tracks.get(outer)?.[0].sideways === false);
     const track = pane && tracks.get(pane)?.[0];
-    if (!track) continue;
+    if (isShownAgain(element, box.height) || !track) continue; // a new track goes through all of its pane
     const { size, screen } = measure(track);
     const upper = box.top - (pane === document.scrollingElement ? 0 : pane.getBoundingClientRect().top);
     const wrapsAll = box.height > size * 0.8 && size === track.size && !freshElements.has(element);
     if ((upper >= 0 && upper + box.height <= screen) || wrapsAll || overlayAround(element)?.contains(pane) === false) continue;
-    if (isShownAgain(element, box.height)) continue;
     const [from, to] = [pane.scrollTop + upper, pane.scrollTop + upper + box.height + screen / 2];
     track.stale = [Math.max(0, Math.min(from, track.stale?.[0] ?? from)), Math.max(to, track.stale?.[1] ?? to)];
     track.atEnd = false;
