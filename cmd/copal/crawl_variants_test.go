@@ -51,7 +51,8 @@ func TestVariantsAreCutReportedAndTakenOnRequest(t *testing.T) {
 	for _, row := range figures.Variants {
 		cut += row.URLs
 	}
-	if taken := len(site.Requests(views...)); len(figures.Variants) != len(views) || taken > wikiArticles || taken+cut != len(views)*wikiArticles {
+	taken := len(site.Requests(views...))
+	if len(figures.Variants) != len(views) || taken > wikiArticles || taken+cut != len(views)*wikiArticles {
 		t.Fatalf("took %d views, and reports %+v", taken, figures.Variants)
 	}
 	wantText(t, u.read("out/report.html"), "Variants that were cut", "--variants all", "/reply.php?id=")

@@ -77,7 +77,8 @@ func mayBeSeries(lease Lease, d variants.Decision) bool {
 func (tx *Tx) decideOnVariant(ctx context.Context, lease Lease, isBusy bool) (d variants.Decision, err error) {
 	o := &tx.options
 	mayBeCut := lease.link != variants.Link{} || o.ObeyHints && lease.Depth > 0 && lease.Role == ""
-	if !mayBeCut || lease.Version > 0 || lease.Attempt > 1 || lease.Role != "" && lease.Role != Alternate || scope.Matches(o.NotTraps, lease.URL) {
+	isNewLink := lease.Version == 0 && lease.Attempt == 1 && (lease.Role == "" || lease.Role == Alternate)
+	if !mayBeCut || !isNewLink || scope.Matches(o.NotTraps, lease.URL) {
 		return d, nil
 	}
 	err = tx.withTemplates(ctx, lease.Host, func(host *variants.Host) { d = host.Decide(lease.URL, lease.link, o.ObeyHints, isBusy) })
@@ -92,8 +93,21 @@ func (tx *Tx) decideOnVariant(ctx context.Context, lease Lease, isBusy bool) (d 
 	case mayBeSeries(lease, d):
 		return variants.Decision{}, nil
 	}
+	if isNeeded, err := tx.mayBeArticle(ctx, lease, d); err != nil || isNeeded {
+		return variants.Decision{}, err
+	}
 	if isNeeded, err := tx.mayContinueList(ctx, lease); err != nil || isNeeded {
 		return variants.Decision{}, err
 	}
 	return d, nil
+}
+
+// mayBeArticle is for articles that restate a list that has their whole text. Only a mark tells a variant from those.
+func (tx *Tx) mayBeArticle(ctx context.Context, lease Lease, d variants.Decision) (may bool, err error) {
+	from, err := weburl.Parse(lease.Referer)
+	if err != nil || d.IsMarked || lease.link.Level == variants.OnVariant {
+		return false, nil
+	}
+	err = tx.withTemplates(ctx, lease.Host, func(host *variants.Host) { may = host.AddsID(lease.URL, from) })
+	return may, err
 }

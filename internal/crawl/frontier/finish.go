@@ -145,8 +145,9 @@ func (tx *Tx) storeLinks(ctx context.Context, lease Lease, result Result, visit 
 		lines = append(lines, withheldMark+link)
 	}
 	noNewContent := result.NoNewContent && lease.Role == "" && lease.Version == 0 // a page that is captured again has been seen
+	packed := snappy.Encode(nil, []byte(strings.Join(lines, "\n")))
 	err = tx.exec(ctx, `REPLACE INTO frontier_visits VALUES (?, ?, ?, ?, ?)`,
-		lease.ID, nullIfEqual(final.String(), lease.URL.String()), noNewContent, snappy.Encode(nil, []byte(strings.Join(lines, "\n"))), visit)
+		lease.ID, nullIfEqual(final.String(), lease.URL.String()), noNewContent, packed, visit)
 	if err != nil {
 		return err
 	}

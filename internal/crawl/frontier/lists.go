@@ -145,7 +145,8 @@ func (tx *Tx) countListAsContent(ctx context.Context, list *listPage, result *Re
 		if !result.NoNewContent {
 			break
 		}
-		err := tx.row(ctx, `SELECT suspect IS NOT NULL FROM frontier_urls WHERE key = ?`, tx.options.Canon.Key(entry)).Scan(&result.NoNewContent)
+		key := tx.options.Canon.Key(entry)
+		err := tx.row(ctx, `SELECT suspect IS NOT NULL FROM frontier_urls WHERE key = ?`, key).Scan(&result.NoNewContent)
 		if err != nil && !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}

@@ -93,15 +93,15 @@ ALTER TABLE frontier_visits ADD COLUMN marks INTEGER NOT NULL DEFAULT 0; -- what
 CREATE INDEX frontier_variant ON frontier_urls (suspect) WHERE state = 'variant';
 CREATE INDEX frontier_variant_via ON frontier_urls (via) WHERE state = 'variant';
 CREATE TABLE frontier_templates (
-	host     TEXT NOT NULL,
-	name     TEXT NOT NULL,
-	is_view  INTEGER NOT NULL,
+	host        TEXT NOT NULL,
+	name        TEXT NOT NULL,
+	is_view     INTEGER NOT NULL,
 	of_articles INTEGER NOT NULL,
 	names_pages INTEGER NOT NULL,
-	samples  INTEGER NOT NULL,
-	restated INTEGER NOT NULL,
-	marked   INTEGER NOT NULL,
-	bonus    INTEGER NOT NULL,
+	samples     INTEGER NOT NULL,
+	restated    INTEGER NOT NULL,
+	marked      INTEGER NOT NULL,
+	bonus       INTEGER NOT NULL,
 	PRIMARY KEY (host, name)
 ) WITHOUT ROWID;
 `}

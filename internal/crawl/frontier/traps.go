@@ -59,7 +59,8 @@ func (tx *Tx) updatePatternCounts(ctx context.Context, lease Lease, noNewContent
 
 func (tx *Tx) countPattern(ctx context.Context, host, pattern string, noNewContent bool) error {
 	updated, err := tx.result(ctx, `
-		UPDATE frontier_families SET barren = (barren + 1) * ?2, productive = productive + (NOT ?2) WHERE pattern = ?1`, pattern, noNewContent)
+		UPDATE frontier_families SET barren = (barren + 1) * ?2, productive = productive + (NOT ?2) WHERE pattern = ?1`,
+		pattern, noNewContent)
 	if err != nil {
 		return err
 	}
@@ -75,7 +76,8 @@ func (tx *Tx) countPattern(ctx context.Context, host, pattern string, noNewConte
 		return err
 	}
 	if cached.patterns == 0 {
-		err := tx.row(ctx, `SELECT count(*) FROM frontier_families WHERE pattern >= ? AND pattern < ?`, host+"/", host+"0").Scan(&cached.patterns)
+		err := tx.row(ctx, `SELECT count(*) FROM frontier_families WHERE pattern >= ? AND pattern < ?`, host+"/", host+"0").
+			Scan(&cached.patterns)
 		if err != nil {
 			return err
 		}

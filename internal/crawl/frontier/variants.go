@@ -169,7 +169,8 @@ func (tx *Tx) readCanonical(ctx context.Context, lease Lease, result *Result) (i
 		return true, true, nil
 	}
 	err = tx.row(ctx, `
-		SELECT u.depth = 0 OR v.depth IS 0 FROM frontier_urls u LEFT JOIN frontier_urls v ON v.id = u.visit WHERE u.key = ?`, key).Scan(&isHome)
+		SELECT u.depth = 0 OR v.depth IS 0 FROM frontier_urls u LEFT JOIN frontier_urls v ON v.id = u.visit
+		WHERE u.key = ?`, key).Scan(&isHome)
 	if errors.Is(err, sql.ErrNoRows) {
 		return true, false, nil
 	}

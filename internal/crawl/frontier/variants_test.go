@@ -162,6 +162,49 @@ func TestAFewEmptyPagesDoNotCloseAMembersArea(t *testing.T) {
 	s.wantAll(t, targets)
 }
 
+func TestArticlesThatRestateTheirListsAreKept(t *testing.T) {
+	pages, root := map[string]page{}, page{text: menu}
+	var targets []string
+	for topic := 7; topic < 10; topic++ {
+		list := page{text: menu}
+		for n := range 30 {
+			target := fmt.Sprintf("/index.php?view=article&topic=%d&id=%d", topic, 100*topic+n)
+			text := words(30, fmt.Sprint(topic, n))
+			pages[target] = page{text: menu + text}
+			list.text += text
+			list.links = append(list.links, target)
+		}
+		targets = append(targets, list.links...)
+		target := fmt.Sprint("/index.php?view=list&topic=", topic)
+		pages[target] = list
+		root.links = append(root.links, target)
+	}
+	pages["/"] = root
+	s := newSimulation(t)
+	s.crawl(t, siteOf(pages))
+	s.wantAll(t, targets)
+}
+
+func TestTagsThatShareNamesWithArticlesDoNotMakeThemViews(t *testing.T) {
+	pages, _ := wiki(5, views["edit form"])
+	root, list := pages["/"], page{text: menu, noIndex: true, noFollow: true}
+	for n := range 40 {
+		target, text := "/2025/"+nameOf(n), words(30, fmt.Sprint("post", n))
+		pages[target] = page{text: menu + text}
+		list.text += text
+		list.links = append(list.links, target)
+		if n < 2 {
+			pages["/tag/"+nameOf(n)] = page{text: words(30, fmt.Sprint("tag", n)), links: []string{target}}
+			root.links = append(root.links, "/tag/"+nameOf(n))
+		}
+	}
+	root.links = append(root.links, "~/all")
+	pages["/"], pages["/all"] = root, list
+	s := newSimulation(t)
+	s.crawl(t, siteOf(pages))
+	s.wantAll(t, list.links)
+}
+
 func TestSortOrdersAndFiltersOfListsEnd(t *testing.T) {
 	var articles, lists, titles []string
 	for n := range 20 {
@@ -241,7 +284,8 @@ func randomBlog(random *rand.Rand) (pages map[string]page, articles []string, ab
 		[2]string{"/index.php?title=%[2]s", "/index.php?title=List&offset=%d"}, [2]string{"/posts/%[2]s", "/page/%d/"},
 		[2]string{"/read.php?board=7&topic=%[1]d", "/read.php?board=7&start=%d"}, [2]string{"/all?item=%[1]d", "/all?page=%d"})
 	marks := pick(random, "none", "lists", "noindex", "nofollow", "both", "links", "home", "script", "members")
-	entries, length, perPage, known := pick(random, "none", "title", "whole"), pick(random, 12, 40, 300), pick(random, 1, 3, 10), pick(random, 0, 40)
+	entries, length := pick(random, "none", "title", "whole"), pick(random, 12, 40, 300)
+	perPage, known := pick(random, 1, 3, 10), pick(random, 0, 40)
 	if marks == "members" || marks == "script" { // a marked page that only repeats a list is a variant, by all that can be seen
 		entries = pick(random, "none", "title")
 	}
@@ -251,9 +295,10 @@ func randomBlog(random *rand.Rand) (pages map[string]page, articles []string, ab
 		isClosed := marks == "both" || marks == "members" && !strings.HasPrefix(target, "/about")
 		p.noIndex = p.noIndex || marks == "noindex" || isClosed || marks == "lists" && isList
 		p.noFollow = p.noFollow || marks == "nofollow" || isClosed
-		if marks == "home" {
+		switch marks {
+		case "home":
 			p.canonical = "/"
-		} else if marks == "script" {
+		case "script":
 			p.canonical, _, _ = strings.Cut(target, "?")
 		}
 		p.links = slices.Clone(p.links)

@@ -49,6 +49,15 @@ func (h *Host) Decide(u *weburl.URL, link Link, obey, isBusy bool) (d Decision) 
 	return Decision{CutAs: reason.Name, IsOpen: reason.isOpen(), IsMarked: reason.Marked > 0}
 }
 
+// AddsID reports whether u may name another page than the one that links to it, as "?view=article&id=12" does on a list.
+func (h *Host) AddsID(u, from *weburl.URL) bool {
+	a, page := addressOf(u), addressOf(from)
+	return slices.ContainsFunc(a.parameters, func(p parameter) bool {
+		_, namesPage := prefixBefore(p.value, page.name())
+		return !namesPage && !page.carries(p.value) && h.parameterTemplate(a, p).isOpen()
+	})
+}
+
 // Start notes that u is being captured.
 func (h *Host) Start(u *weburl.URL, link Link) {
 	for _, t := range h.templatesOf(addressOf(u), link) {
@@ -80,7 +89,8 @@ func (h *Host) isExhausted(t *Template, link Link, templates, more int) bool {
 	case t.isOpen() && !t.OfArticles && link.Level < OnVariant && templates <= 2: // it may name the pages of a closed area
 		return marked >= possibleIDLimit/templates
 	case link.Level >= Weak:
-		return marked >= markedWeakLimit || t.IsView && (!t.isOpen() || link.Level == OnVariant) && restated >= unmarkedWeakLimit
+		isNoArticle := link.Level == OnVariant || !t.isOpen() && !t.isOfPath()
+		return marked >= markedWeakLimit || t.IsView && isNoArticle && restated >= unmarkedWeakLimit
 	}
 	return marked >= markedLimit || !t.isOpen() && restated >= unmarkedLimit
 }

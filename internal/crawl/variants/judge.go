@@ -142,7 +142,8 @@ func (j judgement) saysNothing() bool {
 }
 
 func (j judgement) isMarked() bool {
-	return j.NoIndex || j.HasOtherCanonical || j.Link.NoFollow || j.IsError || j.isOtherFormat()
+	// A list that is not to be indexed often says nofollow too, and means nothing by it about its articles.
+	return j.NoIndex || j.HasOtherCanonical || j.Link.NoFollow && j.Link.Level != Weak || j.IsError || j.isOtherFormat()
 }
 
 // isOtherFormat reports whether the sample is a page's source, or a variant's feed or data, whose words are not counted.
