@@ -15,7 +15,8 @@ const skipShared = "remember"
 type Memory interface {
 	// Shared returns the keys of the controls to skip, and for each whether it loads anything.
 	Shared() map[string]bool
-	// Attribute says that these controls were used, and caused the requests since the last call. Found is the links and media that they showed.
+	// Attribute says that these controls were used, and caused the requests since the last call.
+	// Found is the links and media that they showed.
 	Attribute(keys, found []string)
 }
 
