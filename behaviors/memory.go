@@ -18,7 +18,21 @@ type Memory interface {
 	// Attribute says that these controls were used, and caused the requests since the last call.
 	// Found is the links and media that they showed.
 	Attribute(keys, found []string)
+	// Standing returns the page's.
+	Standing() Standing
+	// Novelty says of the requests since the last Attribute whether any brought what no other page had, and whether any brought data.
+	Novelty() (novel, data bool)
 }
+
+// A Standing says how long a page's controls are tried while they load nothing.
+type Standing string
+
+// The standings, from the most patient.
+const (
+	SeedPage  Standing = "seed"
+	LaterPage Standing = "later" // a crawl has found it
+	MinorPage Standing = "minor" // and its site, which has others indexed, does not want it to be
+)
 
 // attribution is what is still to be told to a Memory.
 type attribution struct {
@@ -36,7 +50,7 @@ func (s *Session) sendShared(ctx context.Context, frame *browser.Frame, p *progr
 		return nil
 	}
 	p.hasShared = true
-	return frame.Call(ctx, nil, "setShared", s.attribution.memory.Shared())
+	return frame.Call(ctx, nil, "setShared", s.attribution.memory.Shared(), s.attribution.memory.Standing())
 }
 
 // note takes in a link or some markup that the last control brought.

@@ -2,11 +2,30 @@ package capture
 
 import (
 	"context"
+	"slices"
 	"strings"
 
+	"github.com/copal-archive/copal/behaviors"
 	"github.com/copal-archive/copal/capture/internal/facts"
 	"github.com/copal-archive/copal/internal/classify/sitefacts"
 )
+
+// indexedFact says that some of a site's pages may be indexed, so that noindex on another one means something.
+const indexedFact = "has-indexed-pages"
+
+func (r *rendering) standing() behaviors.Standing {
+	isNoIndex := r.rendered.markup != nil && r.rendered.markup.Robots.NoIndex
+	if !isNoIndex {
+		r.result.Learned = append(r.result.Learned, indexedFact)
+	}
+	switch {
+	case r.request.Seed || r.request.Referer == "":
+		return behaviors.SeedPage
+	case isNoIndex && slices.Contains(r.knownFacts(), indexedFact):
+		return behaviors.MinorPage
+	}
+	return behaviors.LaterPage
+}
 
 // explore tries the page's controls, but for those that the site's other pages have shown to be shared.
 func (r *rendering) explore(ctx context.Context) error {
@@ -15,10 +34,14 @@ func (r *rendering) explore(ctx context.Context) error {
 	}
 	target := strings.TrimPrefix(r.url.String(), r.url.Origin())
 	triesAll := sitefacts.IsSpotCheck(target) || r.request.Urgent
-	controls := facts.NewControls(r.knownFacts(), r.recording, triesAll) // read only now, since other pages may have ended meanwhile
+	standing := r.standing()
+	controls := facts.NewControls(r.knownFacts(), r.recording, standing, triesAll) // read only now, since other pages may have ended meanwhile
 	r.explorer.Remember(controls)
 	err := r.explorer.Explore(ctx)
 
+	if standing == behaviors.MinorPage { // whose controls were not followed to their end
+		return err
+	}
 	finished := err == nil && len(r.explorer.Report().Limits) == 0
 	learned, revoked := controls.Learn(sitefacts.Page{URL: r.url.String(), Title: r.page.Title}, r.supervisor.Describe, finished)
 	r.result.Learned = append(r.result.Learned, learned...)

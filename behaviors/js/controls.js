@@ -28,6 +28,8 @@
  * @property {boolean} [isGuess] only a listener further out may want it, whatever its label makes of it
  * @property {boolean} [isPlainLink] no script took over the click on it
  * @property {boolean} [isGoneFromView] going back to its entry does not bring it back
+ * @property {boolean} [isField] it only helps to fill in a form
+ * @property {boolean} [loadedKnown] all that its first use loaded, another page of the crawl has loaded too
  * @property {boolean} [missed] a click did not reach it
  * @property {boolean} done
  */

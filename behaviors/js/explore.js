@@ -9,6 +9,7 @@ let trial = null;
 let lastUsed = null;
 let actionCount = 0;
 let scannedAt = "";
+let restyledAt = 0; // the last action that may have shown something without changing the document
 let scannedAllAt = 0;
 let controlsAtRescan = 0;
 let elementsAtAction = 0;
@@ -50,6 +51,7 @@ function useControl(control) {
   if (!action || !used) return action;
   const info = controlInfo(control);
   control.uses++;
+  usesSinceNovel++;
   lastUsed = control;
   if (control.uses === 1) {
     for (const opener of openersOf(control)) opener.reopenings = 0;
@@ -118,14 +120,16 @@ function findMoreRows() {
 }
 
 function scanIfChanged() {
-  const now = `${mutationCount} ${actionCount}`;
+  const isPlainClick = lastUsed?.verb === "click" && !lastUsed.element.matches("input, label, [popovertarget]");
+  if (!isPlainClick || !isSlowToScan()) restyledAt = actionCount;
+  const now = `${mutationCount} ${restyledAt}`;
   if (scannedAt !== now) scanControls(lastUsed, actionCount);
   scannedAt = now;
 }
 
 /** Looks at every element again, unless no action has been made since the last time. It reports whether it did. */
 function scanAllOnce() {
-  if (scannedAllAt === actionCount || isOnOtherPage()) return false;
+  if (scannedAllAt === actionCount || isOnOtherPage() || (isSlowToScan() && !hasLoadedNovel)) return false;
   scannedAllAt = actionCount;
   forgetCandidates();
   scanControls(lastUsed, actionCount);
@@ -157,6 +161,7 @@ function finishTrial(outcome) {
       trial.state = hashOfChanges();
       trial.changed = [...changedElements].filter((element) => !isPageRoot(element));
       trial.control.productive ||= outcome.newResources > 0;
+      trial.control.loadedKnown ||= outcome.known && trial.control.uses === 1 && trial.control.controlType !== "step";
       noteOtherPage(trial);
       scanIfChanged();
       const grew = document.documentElement.scrollHeight > trial.height;
@@ -244,7 +249,7 @@ expose({
 
 exposeBehavior("nextExploration", (outcome) => {
   pausePlayers();
-  const scrolling = finishTrial(outcome);
+  const scrolling = finishTrial(weighed(outcome));
   if (scrolling) return scrolling;
   const action = nextRecordedAction() ?? (recordedOnly ? undefined : nextUntried()) ?? returnToOwnPage();
   if (!action) {

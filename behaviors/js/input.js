@@ -19,7 +19,16 @@
  * @property {Action[]} [probes] the clicks that this action is made of
  */
 
-/** @typedef {{ newResources: number, blockedRequests: number, links: number, skipped?: boolean, stored?: boolean }} Outcome */
+/**
+ * @typedef {object} Outcome see outcome in run.go
+ * @property {number} newResources
+ * @property {number} blockedRequests
+ * @property {number} links
+ * @property {boolean} [skipped]
+ * @property {boolean} [stored]
+ * @property {boolean} [novel]
+ * @property {boolean} [known]
+ */
 
 /**
  * @typedef {object} Reply

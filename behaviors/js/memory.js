@@ -12,9 +12,13 @@ const maxNamedEarly = 2000;
 let regionData = { scan: 0, byRegion: new native.Map() };
 
 expose({
-  /** @param {Record<string, boolean>} shared */
-  setShared(shared) {
+  /**
+   * @param {Record<string, boolean>} shared
+   * @param {Parameters<typeof setStanding>[0]} standing
+   */
+  setShared(shared, standing) {
     sharedControls = shared;
+    setStanding(standing);
   },
 });
 

@@ -93,13 +93,19 @@ function tallyOf(name) {
 }
 
 /** @param {Control} control whose first use has loaded nothing, as far as is known */
-function countEmptyUse({ group, twins }) {
-  for (const tally of [group, group.kin, twins]) tally.emptyUses++;
+function countEmptyUse(control) {
+  for (const tally of talliesOf(control)) tally.emptyUses++;
 }
 
 /** @param {Control} control */
-function countYield({ group, twins }) {
-  for (const tally of [group, group.kin, twins]) tally.emptyUses = 0;
+function countYield(control) {
+  for (const tally of talliesOf(control)) tally.emptyUses = 0;
+}
+
+/** @param {Control} control */
+function talliesOf(control) {
+  const families = isLaterPage() ? familiesOf(control).map(([tally]) => tally) : [];
+  return [control.group, control.group.kin, control.twins, ...families];
 }
 
 /**
@@ -113,6 +119,7 @@ function isSampledOut(control) {
   if ((controlType === "guess" || verb === "hover") && group.noEffect >= sampleSize / 2) return true;
   const sameLabel = group.labels.get(withoutNumbers(label)) ?? 0;
   if (group.refused >= 2 && label && sameLabel > 2) return true;
+  if (isPastPatience(control)) return true;
   if (isRunningDry() && isUnlikely(control)) return true;
   if (group.size <= smallGroup || group.emptyUses < sampleSize) return false;
   if (group.labels.size <= smallGroup && sameLabel === 1) return false; // it stands out
@@ -149,11 +156,19 @@ function onlyScrolls({ controlType, element }) {
   return Boolean(target && isShown(target));
 }
 
+/** @type {WeakMap<Element, { added: number, media: Element[] }>} Since searching a long section for each of its controls is slow. */
+const mediaByRegion = new WeakMap();
+
 /** @param {Element} element near which a picture or a player may be waiting to be shown */
 function hidesMedia(element) {
   const near = nearestAncestors(element, 2).findLast((outer) => !isPageRoot(outer));
-  const media = near?.querySelectorAll("img, iframe, video, audio, [data-src]") ?? [];
-  return [...media].slice(0, smallGroup).some((part) => !part.checkVisibility() && !part.getAttribute("src"));
+  if (!near) return false;
+  let found = mediaByRegion.get(near);
+  if (found?.added !== elementsAdded) {
+    found = { added: elementsAdded, media: [...near.querySelectorAll("img, iframe, video, audio, [data-src]")].slice(0, smallGroup) };
+    mediaByRegion.set(near, found);
+  }
+  return found.media.some((part) => !part.getAttribute("src") && !part.checkVisibility());
 }
 
 /** Logs how many of each group were skipped. */

@@ -31,13 +31,16 @@ function newTrial(control) {
   return { control, outcome, links: linksSeen, height: document.documentElement.scrollHeight, path: location.pathname, removedText };
 }
 
+const emptyStepsAllowed = () => (isMinorPage() ? 2 : maxEmptySteps);
+
 /**
  * Decides, from the outcome of a use, whether the control is worth another.
  * @param {Trial} trial
  */
 function evaluateTrial({ control, outcome, links, height, path, state = 0, changed = [] }) {
   const { group, controlType, element } = control;
-  const foundLinks = (outcome.links > 0 && !control.isLink) || linksSeen > links; // where a link leads is known already
+  const showedLinks = (outcome.links > 0 && !control.isLink) || linksSeen > links; // where a link leads is known already
+  const foundLinks = showedLinks && (!isMinorPage() || saysMore(control.label) || outcome.newResources > 0);
   const loadedNew = outcome.newResources > 0 || foundLinks;
   const isNewState = state !== 0 && !control.states.has(state);
   control.states.add(state);
@@ -75,7 +78,7 @@ function evaluateTrial({ control, outcome, links, height, path, state = 0, chang
   else if (["plain", "guess", "switch"].includes(controlType)) again = mayGoOn && (loadedNew || (isNewState && grew));
   if (control.verb === "select") again = control.uses < choicesOf(element).length;
   again &&= !control.isPlainLink && (loadedNew || !outcome.stored);
-  again &&= control.emptyUses < (foundLinks ? settings.repeats : maxEmptySteps) && !refusedControls.has(control) && !isOnOtherPage();
+  again &&= control.emptyUses < (foundLinks ? settings.repeats : emptyStepsAllowed()) && !refusedControls.has(control) && !isOnOtherPage();
   if (again && control.uses >= settings.repeats) {
     unreported.limits.push(`${describe(control.element)} still gave more after ${settings.repeats} uses (--repeats raises that)`);
     again = false;

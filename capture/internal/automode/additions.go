@@ -31,10 +31,22 @@ func Additions(f *resources.Fetcher) []string {
 			_, _ = io.Copy(body, x.Request.BodyReader()) // it has been read once
 			additions = append(additions, fmt.Sprintf("%s %x", u, body.Sum(nil)))
 		case !named[u.String()] && (!state.Own || f.ReasonFor(x).InBrowserOnly) && u.String() != f.Favicon:
-			additions = append(additions, lookup.FuzzyKey(u.String()))
+			additions = append(additions, prefixOf(state)+lookup.FuzzyKey(u.String()))
 		}
 	}
 	return append(additions, addedLinks(f)...)
+}
+
+// codePrefix marks an addition that is a part of the site's software, and no content.
+const codePrefix = "code "
+
+func prefixOf(state recorder.State) string {
+	switch state.Kind {
+	case recorder.Script, recorder.Style, recorder.Font:
+		return codePrefix
+	default:
+		return ""
+	}
 }
 
 // isCounter reports whether a request was only there to be counted.

@@ -3,6 +3,7 @@ package automode
 import (
 	"hash/maphash"
 	"slices"
+	"strings"
 )
 
 const (
@@ -128,8 +129,10 @@ func (g *group) isCheckDue() bool {
 // weigh takes in a sample, and reports whether it agrees.
 func (g *group) weigh(hooks []string, found Findings) bool {
 	unproven := g.unproven(hooks)
-	if g.addAdditions(found.Additions) {
-		g.blame(unproven)
+	if anyNew, anyContent := g.addAdditions(found.Additions); anyNew {
+		if len(unproven) == 0 || anyContent { // code comes with a kind of page, and the next of that kind will show it
+			g.blame(unproven)
+		}
 		return false
 	}
 	if !found.Whole {
@@ -147,16 +150,17 @@ func (g *group) weigh(hooks []string, found Findings) bool {
 	return true
 }
 
-// addAdditions reports whether any is new.
-func (g *group) addAdditions(additions []string) (anyNew bool) {
+// addAdditions reports whether any is new, and whether any such is more than code.
+func (g *group) addAdditions(additions []string) (anyNew, anyContent bool) {
 	for _, text := range additions {
 		hash := maphash.String(additionSeed, text)
 		anyNew = anyNew || !g.added[hash]
+		anyContent = anyContent || !g.added[hash] && !strings.HasPrefix(text, codePrefix)
 		if len(g.added) < maxAdditions {
 			g.added[hash] = true
 		}
 	}
-	return anyNew
+	return anyNew, anyContent
 }
 
 // blame takes in the unproven hooks of a sample that did not agree.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/copal-archive/copal/behaviors"
 	"github.com/copal-archive/copal/internal/classify/sitefacts"
 	"github.com/copal-archive/copal/internal/net/recorder"
 )
@@ -17,6 +18,7 @@ type Describer func(*recorder.Exchange) (effect string, sure bool)
 // Controls follows what the controls of one page bring, and compares it with other pages. It implements behaviors.Memory.
 type Controls struct {
 	known     *sitefacts.Controls
+	standing  behaviors.Standing
 	spotCheck bool
 	recording *recorder.Recording
 	counted   int // exchanges
@@ -30,8 +32,24 @@ type effects struct {
 }
 
 // NewControls begins a page's exploring, with its site's facts. In a spot check, no control is skipped.
-func NewControls(siteFacts []string, recording *recorder.Recording, spotCheck bool) *Controls {
-	return &Controls{known: sitefacts.ReadControls(siteFacts), spotCheck: spotCheck, recording: recording, effects: map[string]*effects{}}
+func NewControls(siteFacts []string, recording *recorder.Recording, standing behaviors.Standing, spotCheck bool) *Controls {
+	return &Controls{
+		known: sitefacts.ReadControls(siteFacts), standing: standing, spotCheck: spotCheck, recording: recording, effects: map[string]*effects{},
+	}
+}
+
+// Standing implements behaviors.Memory.
+func (c *Controls) Standing() behaviors.Standing { return c.standing }
+
+// Novelty implements behaviors.Memory.
+func (c *Controls) Novelty() (novel, data bool) {
+	for _, x := range c.recording.Exchanges(c.counted) {
+		if state := x.State(); !state.Own && state.Kind != recorder.Beacon {
+			novel = novel || state.Entry == nil || !state.Shared && state.Entry.Type != "revisit"
+			data = data || state.Kind == recorder.Data
+		}
+	}
+	return novel, data
 }
 
 // Shared implements behaviors.Memory.

@@ -1,0 +1,65 @@
+package capture
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/fixture"
+)
+
+// found captures a page as a crawl does that has followed a link to it.
+func (b *testCapturer) found(t *testing.T, site *fixture.Site, path string) (clicks int) {
+	t.Helper()
+	result, err := b.Capture(t.Context(), Request{URL: site.URL(path), Referer: site.URL("/")})
+	if err != nil || result.Page.Outcome != archive.Complete {
+		t.Fatalf("%s: %v, %+v", path, err, result)
+	}
+	for _, action := range result.Page.Actions {
+		if action.Verb == "click" {
+			clicks++
+		}
+	}
+	return clicks
+}
+
+func TestALaterPagePaysOnlyForWhatIsNewInIt(t *testing.T) {
+	t.Parallel()
+	lightbox := func(title, photo string) string {
+		return doctype + fmt.Sprintf(`<title>%s</title><button id=open>Enlarge %[1]s</button><div id=box></div><script>
+			document.getElementById("open").onclick = async () => {
+				await fetch("/caption?%[2]s");
+				box.innerHTML = "<button>Original</button>";
+				box.firstChild.onclick = () => fetch("/original?%[2]s", { cache: "no-store" }) }</script>`, title, photo)
+	}
+	var fields strings.Builder
+	for _, name := range strings.Fields("Red Green Blue Amber Black White Grey Brown Pink Violet") {
+		fmt.Fprintf(&fields, `<p class=%s><label><input type=checkbox onchange="this.title = 1">%[1]s</label>`, name)
+	}
+	site := fixture.Serve(t, fixture.Files{
+		"/a": lightbox("A", "moth"), "/b": lightbox("B", "moth"), "/c": lightbox("C", "fern"),
+		"/caption": echoQuery, "/original": echoQuery,
+		"/form": doctype + `<meta name=robots content=noindex><form>` + fields.String() + `</form>
+			<details><summary>Notes</summary><img loading=lazy src=/notes.png></details>
+			<button onclick="fetch('/mo' + 're')">Show more</button>`,
+		"/more": "More",
+	})
+	b := newTestCapturer(t, Options{Mode: Browser})
+	for _, page := range []string{"/a", "/b", "/c"} {
+		b.found(t, site, page)
+	}
+	var originals []string
+	for _, r := range site.Requests("/original") {
+		originals = append(originals, r.URL.RawQuery)
+	}
+	if got := strings.Join(originals, " "); strings.Count(got, "fern") == 0 || strings.Count(got, "moth") != strings.Count(got, "fern") {
+		t.Errorf("the originals were asked for as: %s", got)
+	}
+	if clicks := b.found(t, site, "/form"); clicks > 8 || site.Hits("/more") == 0 {
+		t.Errorf("%d clicks on a page with a form, and %d requests for more", clicks, site.Hits("/more"))
+	}
+}
+
+func echoQuery(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.URL.Path, r.URL.RawQuery) }
