@@ -49,7 +49,7 @@ func (o *frameOrder) frames() []*browser.Frame {
 
 func (o *frameOrder) progressOf(frame *browser.Frame) *progress {
 	if o.progress[frame] == nil {
-		o.progress[frame] = &progress{done: !frame.Top() && isAdvertisement(frame)}
+		o.progress[frame] = &progress{done: !frame.Top() && isAdvertisement(o.tab, frame)}
 	}
 	return o.progress[frame]
 }
@@ -109,9 +109,12 @@ func (o *frameOrder) skipKnown(known map[*browser.Frame]bool, keep *browser.Fram
 	}
 }
 
-func isAdvertisement(frame *browser.Frame) bool {
+func isAdvertisement(tab *browser.Tab, frame *browser.Frame) bool {
 	origin, err := weburl.Parse(frame.Origin())
-	return err == nil && trackers.Match(origin)
+	return err == nil && slices.ContainsFunc(tab.Frames(), func(main *browser.Frame) bool {
+		page, err := weburl.Parse(main.Origin())
+		return main.Main() && err == nil && trackers.Match(origin, page)
+	})
 }
 
 // isOnPageSite reports whether a document is from the same site as the tab's own.

@@ -32,19 +32,22 @@ func (r *rendering) mainFrame() *browser.Frame {
 
 // enter accepts consent and passes gates. A gate may then lead to the site's front page, so the page is asked for again.
 func (r *rendering) enter(ctx context.Context) error {
-	before := r.mainFrame()
+	if r.isAtWall {
+		return nil
+	}
+	before, asked := r.mainFrame(), len(r.requestsForPage())
 	if err := r.explorer.AcceptConsent(ctx); err != nil {
 		return err
 	}
 	if r.mainFrame() == before || !r.explorer.Acted() || r.post != nil {
 		return nil
 	}
-	if len(r.requestsForPage()) == 1 {
+	if len(r.requestsForPage()) == asked {
 		if err := r.reload(ctx); err != nil {
 			return err
 		}
 	}
-	if requests := r.requestsForPage(); len(requests) > 1 {
+	if requests := r.requestsForPage(); len(requests) > asked {
 		r.entered = requests[len(requests)-1]
 	}
 	return nil
@@ -66,11 +69,7 @@ func (r *rendering) reload(ctx context.Context) error {
 
 // requestsForPage returns the answered GETs of the page's own URL.
 func (p *pageCapture) requestsForPage() []*recorder.Exchange {
-	return slices.DeleteFunc(p.recording.Exchanges(0), func(x *recorder.Exchange) bool {
-		state := x.State()
-		return state.Kind != recorder.Document || state.Response == nil ||
-			x.Request.Method != http.MethodGet || x.Request.URL.String() != p.url.String()
-	})
+	return slices.DeleteFunc(p.loadsOf(p.url.String()), func(x *recorder.Exchange) bool { return x.Request.Method != http.MethodGet })
 }
 
 // checkGate notes a gate that still stands after the consent behavior.

@@ -27,10 +27,15 @@ type navigation struct {
 
 	forms   pageForms
 	gate    string             // what an entry gate that could not be passed asks for
-	entered *recorder.Exchange // the request for url that followed a gate, if any
+	entered *recorder.Exchange // the request for the page that followed a gate or a check, if any
+
+	check []*recorder.Exchange // those of a check that the browser has passed
 }
 
-func (p *pageCapture) setMain(x *recorder.Exchange) { p.main, p.fetcher.Main = x, x }
+func (p *pageCapture) setMain(x *recorder.Exchange) {
+	p.main, p.fetcher.Main = x, x
+	p.guard.SetLocation(x.Request.URL)
+}
 
 // hasResponse reports whether the page itself has been answered.
 func (n *navigation) hasResponse() bool { return n.main != nil && n.main.State().Response != nil }

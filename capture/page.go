@@ -43,6 +43,8 @@ type pageCapture struct {
 	routing
 	rendered renderedPage
 	wall     string // how the page asks for a login, if it does
+
+	isSoftFailure bool // it has a good status, and says that the site has failed
 }
 
 // A step is one thing that is done to a page. What goes wrong with the page itself is no error.
@@ -83,7 +85,7 @@ func (p *pageCapture) run(ctx context.Context, settings recorder.Page, steps ...
 	if err := p.recording.Finish(p.deadline, p.followUp); err != nil {
 		return nil, err
 	}
-	judged := p.judge()
+	judged := p.judge(ctx)
 	if p.main != nil {
 		p.page.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	}
@@ -122,7 +124,7 @@ func (p *pageCapture) followUp(x *recorder.Exchange) {
 }
 
 // judge completes the page's record.
-func (p *pageCapture) judge() *verdict.Capture {
+func (p *pageCapture) judge(ctx context.Context) *verdict.Capture {
 	if markup := p.fetcher.Markup(); markup != nil {
 		p.page.Title, p.text = cmp.Or(p.page.Title, markup.Title), cmp.Or(p.text, markup.Text)
 	}
@@ -132,9 +134,10 @@ func (p *pageCapture) judge() *verdict.Capture {
 		Page: &p.page, URL: p.url, Seed: p.request.Seed, Main: p.main, Exchanges: p.recording.Exchanges(0), Text: p.text,
 		Fetcher: p.fetcher, Guard: p.guard, Log: &p.log,
 		Failure: p.failure, Refusal: p.refusal, LoginWall: p.wall, SessionLost: p.result.SessionLost != "",
-		Gate: p.gate, Entered: p.entered,
+		Gate: p.gate, Entered: p.entered, Check: p.check, View: p.view(ctx),
 	}
 	judged.Judge()
+	p.isSoftFailure = judged.IsSoftFailure()
 	return judged
 }
 

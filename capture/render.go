@@ -68,7 +68,8 @@ func (p *pageCapture) renderOnce(ctx context.Context, allowance time.Duration) e
 
 	p.guard.Restrain(0) // the page may be loading for the second time
 	supervisor := &guard.Supervisor{
-		Guard: p.guard, Yield: yield.NewCounter(p.recording), Recording: p.recording, Tab: tab, Page: p.url, Known: p.knownFacts(),
+		Guard: p.guard, Yield: yield.NewCounter(p.recording, p.guard.Location),
+		Recording: p.recording, Tab: tab, Page: p.url, Known: p.knownFacts(),
 	}
 	r := &rendering{pageCapture: p, tab: tab, given: storage, supervisor: supervisor, explorer: p.behaviors.Begin(tab, supervisor)}
 	defer r.readReport()
@@ -76,8 +77,8 @@ func (p *pageCapture) renderOnce(ctx context.Context, allowance time.Duration) e
 	err = runUntil(ctx, p.deadline,
 		r.doing("loading the page"), r.load, r.fetchNamed, r.enter, r.takeScreenshotUnlessMovie,
 		r.doing("letting its scripts run"), r.drawSmall, r.wait, r.takeScreenshot, r.fetchNamed,
-		r.doing("scrolling"), r.drawSmall, r.explorer.Scroll, r.checkGate, r.snapshotDOM, r.fetchNamed, r.renewStorage, r.collectLookups,
-		r.doing("trying its controls"), r.drawSmall, r.explore,
+		r.doing("scrolling"), r.drawSmall, r.scrollUnlessWall, r.checkGate, r.snapshotDOM, r.fetchNamed, r.renewStorage, r.collectLookups,
+		r.doing("trying its controls"), r.drawSmall, r.exploreUnlessWall,
 		r.doing("fetching the rest"))
 	if err != nil && !errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, browser.ErrUnresponsive) {
 		return err

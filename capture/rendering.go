@@ -2,6 +2,7 @@ package capture
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/copal-archive/copal/archive"
@@ -9,6 +10,7 @@ import (
 	"github.com/copal-archive/copal/browser"
 	"github.com/copal-archive/copal/capture/internal/guard"
 	"github.com/copal-archive/copal/capture/internal/profile"
+	"github.com/copal-archive/copal/internal/classify/outline"
 	"github.com/copal-archive/copal/internal/format/extract"
 	"github.com/copal-archive/copal/internal/net/recorder"
 	"github.com/copal-archive/copal/internal/net/weburl"
@@ -22,6 +24,7 @@ type rendering struct {
 	explorer   *behaviors.Session
 	given      map[string]browser.Storage // by the profile, for each origin
 
+	isAtWall                   bool // a check has not let it through
 	hasScreenshot, hasSnapshot bool
 	thumbnail                  []byte
 }
@@ -30,14 +33,16 @@ type rendering struct {
 type renderedPage struct {
 	markup   *extract.Document
 	location *weburl.URL // where its scripts had moved it to by then
+
+	document *browser.Document // with no more HTML than an outline reads
 }
 
-// load shows the page, lets it send its reader on if it does so at once, and then holds it in place.
+// load shows the page, lets it pass a check or send its reader on if it does so at once, and then holds it in place.
 func (r *rendering) load(ctx context.Context) error {
 	if err := r.tab.Navigate(ctx, r.shim.Address(r.main.Request.URL), r.request.Referer); err != nil {
 		return err
 	}
-	if err := r.tab.Settle(ctx, redirectTime); err != nil {
+	if err := r.arrive(ctx); err != nil {
 		return err
 	}
 	if err := r.tab.BlockNavigation(ctx); err != nil {
@@ -79,6 +84,7 @@ func (r *rendering) snapshotDOM(ctx context.Context) error {
 		if frame.Main() {
 			r.page.Title, markup = d.Title, d.HTML
 			r.adoptDocument(d.URL)
+			r.rendered.document = &browser.Document{Title: d.Title, Text: d.Text, HTML: d.HTML[:min(len(d.HTML), outline.MaxMarkup)]}
 			r.rendered.location, _ = weburl.Parse(d.Location)
 		}
 		texts = append(texts, d.Text)
@@ -92,15 +98,21 @@ func (r *rendering) snapshotDOM(ctx context.Context) error {
 
 // adoptDocument makes the document that the tab ended up with the page itself.
 func (r *rendering) adoptDocument(url string) {
+	if loads := r.loadsOf(url); len(loads) > 0 {
+		r.setMain(loads[len(loads)-1])
+	}
+}
+
+// loadsOf returns the answered requests for the document at url.
+func (p *pageCapture) loadsOf(url string) []*recorder.Exchange {
 	u, err := weburl.Parse(url)
 	if err != nil {
-		return
+		return nil
 	}
-	for _, x := range r.recording.Exchanges(0) {
-		if state := x.State(); state.Kind == recorder.Document && state.Response != nil && x.Request.URL.String() == u.String() {
-			r.setMain(x)
-		}
-	}
+	return slices.DeleteFunc(p.recording.Exchanges(0), func(x *recorder.Exchange) bool {
+		state := x.State()
+		return state.Kind != recorder.Document || state.Response == nil || x.Request.URL.String() != u.String()
+	})
 }
 
 // collectReferences looks once more at the documents, if the behaviors may have changed them.

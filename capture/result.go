@@ -60,7 +60,7 @@ func (p *pageCapture) describeExchanges(r *Result) {
 				r.OwnContent += fileNovelty
 			}
 		}
-		if isThrottling(x) && scope.HostOf(x.Request.URL) == scope.HostOf(p.url) {
+		if isThrottling(x) && scope.HostOf(x.Request.URL) == scope.HostOf(p.url) && !slices.Contains(p.check, x) {
 			r.Throttled = true
 			r.RetryAfter = max(r.RetryAfter, retryAfter(state.Response.Header.Get("Retry-After")))
 		}
@@ -100,7 +100,7 @@ func (p *pageCapture) mayDoBetter() bool {
 	if failure := p.main.State().Failure; failure != nil {
 		return !failure.HostDown && (failure.Cause == archive.Unanswered || failure.Cause == archive.Broken && failure.Transient)
 	}
-	return p.page.Status >= http.StatusInternalServerError && p.page.Status != http.StatusNotImplemented
+	return p.page.Status >= http.StatusInternalServerError && p.page.Status != http.StatusNotImplemented || p.isSoftFailure
 }
 
 func retryAfter(field string) time.Duration {

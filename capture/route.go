@@ -97,6 +97,8 @@ func (p *pageCapture) routeByContent(ctx context.Context) (Mode, string) {
 	switch {
 	case document.Movies:
 		return Browser, "it has a Flash movie"
+	case p.sourceView(ctx, p.main).MayBeCheck():
+		return Browser, "it may be a check that a browser passes"
 	case mayBeGate(document):
 		return Browser, "it may be an entry gate"
 	case !document.Scripted && !embeds:

@@ -7,7 +7,7 @@ import (
 	"net/http"
 
 	"github.com/copal-archive/copal/capture/internal/resources"
-	"github.com/copal-archive/copal/internal/classify/trackers"
+	"github.com/copal-archive/copal/capture/internal/yield"
 	"github.com/copal-archive/copal/internal/net/recorder"
 	"github.com/copal-archive/copal/internal/net/weburl"
 	"github.com/copal-archive/copal/internal/replay/lookup"
@@ -21,7 +21,7 @@ func Additions(f *resources.Fetcher) []string {
 		state, u := x.State(), x.Request.URL
 		switch {
 		case state.Response == nil || state.Response.Status >= http.StatusBadRequest:
-		case state.Kind == recorder.Beacon || trackers.Match(u) || isCounter(x):
+		case yield.IsTracking(x, f.Main.Request.URL) || isCounter(x):
 		case state.Response.Location() != "":
 			if next, err := u.Resolve(state.Response.Location()); err == nil && (state.Own || named[u.String()]) {
 				named[next.String()] = true

@@ -8,6 +8,7 @@ import (
 	"github.com/copal-archive/copal/internal/classify/trackers"
 	"github.com/copal-archive/copal/internal/net/httpclient"
 	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // A cost says whether a reader of the archive misses a request that was held back.
@@ -33,8 +34,20 @@ func (g *Guard) EndAction(yielded bool) (refusals int) {
 	return g.refusals
 }
 
+// SetLocation says where the page is, after the redirects so far. It comes before any of Chrome's requests.
+func (g *Guard) SetLocation(u *weburl.URL) { g.location.Store(u) }
+
+// Location returns what SetLocation was last given.
+func (g *Guard) Location() *weburl.URL { return g.location.Load() }
+
+func (g *Guard) isTracking(r chromeRequest) bool {
+	page := g.Location()
+	unsent := trackers.Request{URL: r.URL, Page: page, IsImage: r.kind == recorder.Image, Sends: !r.sent.Repeatable()}
+	return r.kind == recorder.Beacon || trackers.Match(r.URL, page) || trackers.IsCounter(unsent) && !sideeffect.AsksForMore(r.Request)
+}
+
 func (g *Guard) noteHeldBack(r chromeRequest, verdict sideeffect.Verdict) {
-	if r.kind == recorder.Beacon || trackers.Match(r.URL) || sideeffect.IsHeartbeat(r.Request) {
+	if g.isTracking(r) || sideeffect.IsHeartbeat(r.Request) {
 		return
 	}
 	asksForMore := r.Method == http.MethodPost && sideeffect.AsksForMore(r.Request) && r.intent != behaviors.Trying

@@ -4,6 +4,7 @@ package guard
 import (
 	"regexp"
 	"sync"
+	"sync/atomic"
 
 	"github.com/copal-archive/copal/behaviors"
 	"github.com/copal-archive/copal/internal/classify/sideeffect"
@@ -21,6 +22,7 @@ type Guard struct {
 	allowed    []*regexp.Regexp
 	evidence   *sideeffect.Evidence
 	anonymous  bool // the whole page is asked for without the login
+	location   atomic.Pointer[weburl.URL]
 
 	mu          sync.Mutex
 	intent      behaviors.Intent // 0 while the page is left to itself

@@ -10,7 +10,7 @@ import (
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture/internal/pagelog"
 	"github.com/copal-archive/copal/capture/internal/resources"
-	"github.com/copal-archive/copal/internal/classify/trackers"
+	"github.com/copal-archive/copal/capture/internal/yield"
 	"github.com/copal-archive/copal/internal/format/extract"
 	"github.com/copal-archive/copal/internal/net/recorder"
 	"github.com/copal-archive/copal/internal/replay/lookup"
@@ -128,7 +128,7 @@ func (g *gapJudge) excuse(x *recorder.Exchange, f Finding) string {
 		return "" // the page had it, and its record is lost
 	case f.Kind == Errored && (f.Status < http.StatusInternalServerError && f.Status != http.StatusTooManyRequests || wasProblem):
 		return "the live site answered so too"
-	case state.Kind == recorder.Beacon, trackers.Match(x.Request.URL) && !wasHeld:
+	case state.Kind == recorder.Beacon, yield.IsTracking(x, g.Main.Request.URL) && !wasHeld:
 		return "it is a tracker's"
 	case wasProblem && (f.Kind == Missing && recorded.Cause != archive.Broken || recorded.Cause == archive.Cut || !recorded.Gap):
 		return "the capture recorded it: " + recorded.Reason

@@ -9,7 +9,8 @@ import (
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture/internal/pagelog"
 	"github.com/copal-archive/copal/capture/internal/resources"
-	"github.com/copal-archive/copal/internal/classify/trackers"
+	"github.com/copal-archive/copal/capture/internal/yield"
+	"github.com/copal-archive/copal/internal/classify/botwall"
 	"github.com/copal-archive/copal/internal/format/streams"
 	"github.com/copal-archive/copal/internal/net/recorder"
 )
@@ -22,7 +23,7 @@ func (c *Capture) listResources() {
 	if first := slices.IndexFunc(exchanges, func(x *recorder.Exchange) bool { return x.State().Entry != nil }); first >= 0 {
 		c.Page.Time = exchanges[first].State().Entry.Time
 	}
-	if c.Entered != nil && c.Entered.State().Entry != nil { // so that a replay opens the page, and not its gate
+	if c.Entered != nil && c.Entered.State().Entry != nil { // so that a replay opens the page, and not its gate or check
 		c.Page.Time = c.Entered.State().Entry.Time
 	}
 	c.Page.Resources = map[string]archive.Resource{}
@@ -75,7 +76,7 @@ func (c *Capture) problemOf(x *recorder.Exchange) (archive.Problem, bool) {
 		problem.Method = x.Request.Method
 	}
 	switch {
-	case why.Need == resources.Unnamed, problem.URL == c.Fetcher.Favicon && x != c.Main:
+	case why.Need == resources.Unnamed, problem.URL == c.Fetcher.Favicon && x != c.Main, slices.Contains(c.Check, x):
 		return problem, false
 	case state.Failure != nil:
 		problem.Cause, problem.Reason = state.Failure.Cause, state.Failure.Reason
@@ -102,14 +103,16 @@ func (c *Capture) wouldBeMissed(x *recorder.Exchange) bool {
 	switch failure := state.Failure; {
 	case x == c.Main:
 		return failure == nil || !failure.Deliberate
-	case state.Kind == recorder.Beacon, trackers.Match(u) && !ownSite:
+	case yield.IsTracking(x, c.Main.Request.URL), failure != nil && failure.Deliberate:
 		return false
-	case failure != nil && failure.Deliberate:
-		return false
+	case c.restsOn(x):
+		return true
 	case failure != nil:
 		return ownSite || state.Kind == recorder.Media || !failure.HostDown
 	case state.Response.Status == http.StatusPartialContent, state.Response.Status == http.StatusTooManyRequests:
 		return true
+	case ownSite && botwall.Declared(state.Response.Header) != "":
+		return true // a person's browser would have been let in
 	case state.Decision.Anonymous && wantsLogin(state.Response.Status):
 		return state.Decision.Pattern != "" && !c.Page.Anonymous // the login would have been let in
 	case state.Response.Status == http.StatusUnauthorized && ownSite && c.Guard.IsLoggedIn(u) && !c.Page.Anonymous:

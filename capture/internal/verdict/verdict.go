@@ -4,7 +4,6 @@ package verdict
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -13,7 +12,7 @@ import (
 	"github.com/copal-archive/copal/capture/internal/guard"
 	"github.com/copal-archive/copal/capture/internal/pagelog"
 	"github.com/copal-archive/copal/capture/internal/resources"
-	"github.com/copal-archive/copal/internal/classify/botwall"
+	"github.com/copal-archive/copal/internal/classify/notice"
 	"github.com/copal-archive/copal/internal/net/recorder"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
@@ -41,7 +40,10 @@ type Capture struct {
 	SessionLost bool
 
 	Gate    string             // what an entry gate that could not be passed asks for
-	Entered *recorder.Exchange // the request for URL that followed a gate, if any
+	Entered *recorder.Exchange // the request for the page that followed a gate or a check, if any
+
+	Check []*recorder.Exchange // those of a check that the browser has passed, which are no part of the page
+	View  *View                // of Main; nil if that has no response
 }
 
 // Judge writes in the page's record what the page is, what it lacks, and how its capture ended.
@@ -74,18 +76,6 @@ func (c *Capture) isClosedWithoutLogin() bool {
 	return c.Page.Anonymous && !c.SessionLost && (wantsLogin(c.Page.Status) || c.LoginWall != "")
 }
 
-// botWall returns why the page is a block page and not what was asked for, if it is.
-func (c *Capture) botWall() string {
-	response := c.Main.State().Response
-	if response == nil {
-		return ""
-	}
-	return botwall.Detect(botwall.Page{
-		Status: response.Status, Header: response.Header, Title: c.Page.Title, Text: c.Text,
-		URLs: slices.Collect(maps.Keys(c.Page.Resources)),
-	})
-}
-
 func (c *Capture) outcome() (archive.Outcome, string) {
 	if c.Failure != "" {
 		return archive.Failed, c.Failure
@@ -93,7 +83,8 @@ func (c *Capture) outcome() (archive.Outcome, string) {
 		return archive.Skipped, c.Refusal
 	}
 	main, status := c.Main.State(), c.Page.Status
-	switch wall := cmp.Or(c.botWall(), c.LoginWall); {
+	softError := c.View.SoftError(c.URL)
+	switch wall := cmp.Or(c.View.Wall(), c.LoginWall); {
 	case c.isClosedWithoutLogin():
 		return archive.Skipped, "its link is doubtful, so it was asked for without the login, and the site wants one"
 	case wall != "":
@@ -110,6 +101,10 @@ func (c *Capture) outcome() (archive.Outcome, string) {
 		return archive.Skipped, "a dead link: " + pagelog.DescribeStatus(status)
 	case status >= http.StatusBadRequest:
 		return archive.Failed, pagelog.DescribeStatus(status)
+	case softError == notice.NotFound && !c.Seed:
+		return archive.Skipped, "a dead link: " + softErrorReasons[softError]
+	case softError != "":
+		return archive.Failed, softErrorReasons[softError]
 	case main.Failure != nil && !main.Failure.Deliberate:
 		return archive.Partial, main.Failure.Reason
 	}

@@ -7,14 +7,15 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/copal-archive/copal/internal/classify/trackers"
 	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
 	"github.com/copal-archive/copal/internal/replay/lookup"
 )
 
 // A Counter is for one goroutine at a time.
 type Counter struct {
 	recording *recorder.Recording
+	page      func() *weburl.URL
 
 	counted, total int
 	asked          map[[sha256.Size]byte]bool
@@ -22,9 +23,11 @@ type Counter struct {
 	polls          map[string]int  // how often each path was asked for while the page was left alone
 }
 
-// NewCounter returns the one for a page's recording.
-func NewCounter(recording *recorder.Recording) *Counter {
-	return &Counter{recording: recording, asked: map[[sha256.Size]byte]bool{}, responses: map[string]bool{}, polls: map[string]int{}}
+// NewCounter returns the one for a page's recording. The page's URL may change while it loads.
+func NewCounter(recording *recorder.Recording, page func() *weburl.URL) *Counter {
+	return &Counter{
+		recording: recording, page: page, asked: map[[sha256.Size]byte]bool{}, responses: map[string]bool{}, polls: map[string]int{},
+	}
 }
 
 // LearnPolls takes what the page asks for again and again, until stop is called, as caused by no action.
@@ -55,7 +58,7 @@ func (c *Counter) Counted() int { return c.counted }
 
 func (c *Counter) isNewResource(x *recorder.Exchange) bool {
 	state := x.State()
-	if state.Own || state.Kind == recorder.Beacon || trackers.Match(x.Request.URL) || state.Response == nil && state.Failure != nil {
+	if state.Own || IsTracking(x, c.page()) || state.Response == nil && state.Failure != nil {
 		return false
 	}
 	request := requestHash(x)
@@ -81,7 +84,7 @@ func (c *Counter) isNewResource(x *recorder.Exchange) bool {
 // It is empty for those that no action caused, and for those that only report to the site.
 func (c *Counter) Describe(x *recorder.Exchange) string {
 	state := x.State()
-	if state.Own || state.Kind == recorder.Beacon || trackers.Match(x.Request.URL) || c.polls[pathOf(x)] >= 2 {
+	if state.Own || IsTracking(x, c.page()) || c.polls[pathOf(x)] >= 2 {
 		return ""
 	}
 	if state.Response != nil && isPixel(x, state) {

@@ -7,68 +7,61 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/copal-archive/copal/internal/classify/notice"
+	"github.com/copal-archive/copal/internal/classify/outline"
 	"github.com/copal-archive/copal/internal/net/http1"
 )
 
-// Block pages are short. These limits are lengths in bytes, with white space collapsed.
+// Block pages are short. These limits are in letters, as notice.Length counts them.
 const (
-	maxText  = 1500
-	maxTitle = 200
+	MaxText   = 3000 // of any wall
+	usualText = 1500 // for a rule that gives no limit
+	maxTitle  = 200
 )
 
 // A Page is a response with what a reader sees of it.
 type Page struct {
+	Address     string // its own URL
 	Status      int
 	Header      http1.Header
 	Title, Text string   // what a reader sees
 	URLs        []string // scripts, frames and images that it names or loaded
+
+	Outline *outline.Outline // nil if it has not been read
+	Message string           // its own text, without that of its frames and labels; set with Outline
+	NoIndex bool
+	Loads   int // how often the browser has loaded it
 }
 
 // Detect says why p is a challenge or a block page, as in "it is a Cloudflare challenge", or returns "".
 func Detect(p Page) (reason string) {
-	known := loadRules()
-	for _, h := range known.Headers {
-		if value := p.Header.Get(h.Name); value != "" && slices.Contains(h.Values, strings.ToLower(value)) {
+	if reason := Declared(p.Header); reason != "" {
+		return reason
+	}
+	length := notice.Length(p.Text, MaxText)
+	if length > MaxText {
+		return ""
+	}
+	folded := p
+	folded.Text, folded.Title = notice.Fold(p.Text), ""
+	if notice.IsWithin(p.Title, maxTitle) {
+		folded.Title = strings.TrimRight(notice.Fold(p.Title), ".…!? ")
+	}
+	rules := loadRules().Rules
+	for i := range rules {
+		if rules[i].matches(&folded, length) {
+			return rules[i].Reason
+		}
+	}
+	return p.unnamedWall()
+}
+
+// Declared returns the reason if a response's header says that it is a challenge, or "".
+func Declared(header http1.Header) (reason string) {
+	for _, h := range loadRules().Headers {
+		if value := header.Get(h.Name); value != "" && slices.Contains(h.Values, strings.ToLower(value)) {
 			return h.Reason
 		}
 	}
-	var short bool
-	if p.Text, short = fold(p.Text, maxText); !short {
-		return ""
-	}
-	p.Title, _ = fold(p.Title, maxTitle)
-	p.Title = strings.TrimRight(p.Title, ".…!? ")
-	for i := range known.Rules {
-		if known.Rules[i].matches(&p) {
-			return known.Rules[i].Reason
-		}
-	}
 	return ""
-}
-
-// fold lowers ASCII letters and collapses white space. It gives up at limit,
-// so a long page costs no more than a short one.
-func fold(s string, limit int) (folded string, ok bool) {
-	var out [maxText]byte
-	n, gap := 0, false
-	for i := range len(s) {
-		c := s[i]
-		if c <= ' ' {
-			gap = n > 0
-			continue
-		}
-		if n+2 > limit {
-			return "", false
-		}
-		if gap {
-			out[n], gap = ' ', false
-			n++
-		}
-		if 'A' <= c && c <= 'Z' {
-			c += 'a' - 'A'
-		}
-		out[n] = c
-		n++
-	}
-	return strings.ReplaceAll(string(out[:n]), "’", "'"), true
 }

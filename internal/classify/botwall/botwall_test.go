@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/copal-archive/copal/internal/classify/notice"
 	"github.com/copal-archive/copal/internal/net/http1"
 )
 
@@ -77,11 +78,11 @@ func TestDetect(t *testing.T) {
 
 func TestRulesAreWrittenAsPagesAreCompared(t *testing.T) {
 	for _, r := range loadRules().Rules {
-		if !strings.HasPrefix(r.Reason, "it ") || r.Title == nil && r.URL == nil && r.Text == nil && r.Header == "" {
+		if !strings.HasPrefix(r.Reason, "it ") || slices.Concat(r.Title, r.URL, r.Text, r.ID, r.Code, r.Address) == nil && r.Header == "" {
 			t.Errorf("a rule lacks a reason or evidence: %+v", r)
 		}
 		for _, phrase := range slices.Concat(r.Title, r.Text, r.AlsoText, r.Unless) {
-			if folded, _ := fold(phrase, maxText); folded != strings.TrimSpace(phrase) {
+			if folded := notice.Fold(phrase); folded != strings.TrimSpace(phrase) {
 				t.Errorf("%q can never match: write %q", phrase, folded)
 			}
 		}
@@ -108,7 +109,7 @@ func FuzzDetect(f *testing.F) {
 		if got := Detect(p); got != "" && !strings.HasPrefix(got, "it ") {
 			t.Errorf("the reason is %q", got)
 		}
-		p.Text += prose
+		p.Text += prose + prose
 		if got := Detect(p); got != "" {
 			t.Errorf("a long page: %q", got)
 		}

@@ -1,6 +1,7 @@
 package botwall
 
 import (
+	"cmp"
 	_ "embed"
 	"net/http"
 	"slices"
@@ -26,11 +27,14 @@ type ruleSet struct {
 type rule struct {
 	Reason   string
 	Refused  bool
-	OnlyURL  bool `yaml:"only-url"`
-	MaxText  int  `yaml:"max-text"`
+	MaxText  int `yaml:"max-text"`
 	Header   string
 	Title    []string
+	Address  []string
 	URL      []string
+	AllURLs  []string `yaml:"all-urls"`
+	ID       []string
+	Code     []string
 	Text     []string
 	AlsoText []string `yaml:"also-text"`
 	Unless   []string
@@ -46,11 +50,15 @@ var loadRules = sync.OnceValue(func() *ruleSet {
 	return &set
 })
 
-func (r *rule) matches(p *Page) bool {
+// matches takes a page whose title and text are folded, and the length of that text.
+func (r *rule) matches(p *Page, length int) bool {
 	switch {
-	case r.Refused && !isRefusal(p.Status),
-		r.OnlyURL && len(p.URLs) != 1,
-		r.MaxText > 0 && len(p.Text) > r.MaxText,
+	case r.Refused && !IsRefusal(p.Status),
+		length > cmp.Or(r.MaxText, usualText),
+		r.Address != nil && !containsAny(p.Address, r.Address),
+		r.AllURLs != nil && !allContainAny(p.URLs, r.AllURLs),
+		r.ID != nil && (p.Outline == nil || !slices.ContainsFunc(r.ID, func(id string) bool { return slices.Contains(p.Outline.IDs, id) })),
+		r.Code != nil && (p.Outline == nil || !containsAny(p.Outline.Code, r.Code)),
 		r.Title != nil && !slices.Contains(r.Title, p.Title),
 		r.Header != "" && p.Header.Get(r.Header) == "",
 		r.Text != nil && !containsAny(p.Text, r.Text),
@@ -61,13 +69,18 @@ func (r *rule) matches(p *Page) bool {
 	return !containsAny(p.Text, r.Unless) && !containsAny(p.Title, r.Unless)
 }
 
-func isRefusal(status int) bool {
+// IsRefusal reports whether status is one with which walls turn a client away.
+func IsRefusal(status int) bool {
 	switch status {
 	case http.StatusAccepted, http.StatusUnauthorized, http.StatusForbidden, http.StatusMethodNotAllowed,
 		http.StatusNotAcceptable, http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		return true
 	}
 	return false
+}
+
+func allContainAny(urls, parts []string) bool {
+	return len(urls) > 0 && !slices.ContainsFunc(urls, func(u string) bool { return !containsAny(u, parts) })
 }
 
 func containsAny(s string, phrases []string) bool {

@@ -11,6 +11,9 @@ headers:
   - reason: it is a Vercel challenge
     name: X-Vercel-Mitigated
     values: ["challenge", "deny"]
+  - reason: it is a SiteGround challenge
+    name: Sg-Captcha
+    values: ["challenge"]
 
 # Word lists that the rules refer to.
 phrases:
@@ -41,11 +44,14 @@ phrases:
 # The first rule that matches gives the reason, so the generic ones come last.
 #
 #   refused    the status is one with which a client is turned away
-#   only-url   the page names exactly one URL
-#   max-text   its text has at most this many bytes
+#   max-text   its text has at most this many letters: 1500 if not given, and never over 3000
 #   header     the response has this header
 #   title      its whole title, without closing punctuation
-#   url        part of a URL that it names
+#   address    part of its own URL
+#   url        part of a URL that it names or loads, links aside
+#   all-urls   part of every such URL, of which it has at least one
+#   id         the id of an element
+#   code       part of an inline script
 #   text       part of its text
 #   also-text  another part of its text
 #   unless     in neither its text nor its title
@@ -103,7 +109,51 @@ rules:
     text: ["reference #", "errors.edgesuite.net"]
   - reason: it is an Akamai challenge
     max-text: 100
-    url: ["/_sec/cp_challenge/"]
+    url: ["/_sec/cp_challenge/", "/_sec/verify?", "bm-verify="]
+  # These two come with the status 200. The path of the first one's script differs from site to site.
+  - reason: it is an Akamai challenge
+    max-text: 400
+    id: ["sec-if-cpt-container", "sec-cpt-if"]
+  - reason: it is an Akamai challenge
+    max-text: 400
+    code: ["/_sec/verify?provider=interstitial"]
+
+  # Ordinary pages may load a script from /_fs-ch-… too.
+  - reason: it is a Fastly challenge
+    title: ["client challenge"]
+    url: ["/_fs-ch-"]
+  - reason: it is a Fastly challenge
+    title: ["client challenge"]
+    code: ["/_fs-ch-"]
+  - reason: it is a Fastly challenge
+    title: ["client challenge"]
+    text: ["a required part of this site couldn't load", "enable javascript to proceed"]
+  - reason: it is a Fastly challenge
+    id: ["loading-error"]
+    url: ["/_fs-ch-"]
+
+  # A page with the status 202 and nothing but a refresh leads to the challenge.
+  - reason: it is a SiteGround challenge
+    max-text: 100
+    url: ["/.well-known/sgcaptcha/", "/.well-known/captcha/"]
+  - reason: it is a SiteGround challenge
+    address: ["/.well-known/sgcaptcha/", "/.well-known/captcha/"]
+  - reason: it is a SiteGround challenge
+    title: ["robot challenge screen"]
+
+  # It comes with the status 200, and in several languages.
+  - reason: it is an Imunify360 challenge
+    max-text: 400
+    id: ["wsidchk-form", "wsidchk"]
+  - reason: it is an Imunify360 challenge
+    max-text: 400
+    code: ["wsidchk", "/z0f76a1d14fd21a8fb5fd0d03e0fdc3d3cedae52f"]
+  - reason: it is an Imunify360 challenge
+    title: ["one moment, please"]
+    text: ["while your request is being verified"]
+  - reason: it is an Imunify360 block page
+    max-text: 400
+    text: ["access denied by imunify360"]
 
   - reason: it is an Imperva challenge
     max-text: 400
@@ -112,14 +162,12 @@ rules:
     title: ["pardon our interruption"]
     text: ["you were a bot"]
   - reason: it is an Imperva challenge
-    max-text: 100
     url: ["_Incapsula_Resource?CWUDNSAI=", "_Incapsula_Resource?SWUDNSAI="]
   # This script is on ordinary pages too, and an application's shell is as blank.
   - reason: it is an Imperva challenge
-    only-url: true
     max-text: 1
     title: [""]
-    url: ["_Incapsula_Resource?SWJIYLWA="]
+    all-urls: ["/_Incapsula_Resource?"]
   - reason: it is an Imperva challenge
     refused: true
     text: ["powered by imperva", "powered by incapsula"]
@@ -168,8 +216,16 @@ rules:
   - reason: it is an Anubis challenge
     title: ["making sure you're not a bot"]
     text: ["protected by anubis"]
+  # Anubis speaks the visitor's language, and may explain itself at length.
   - reason: it is an Anubis challenge
-    url: ["/.within.website/x/cmd/anubis/static/img/pensive", "/.within.website/x/cmd/anubis/static/img/reject"]
+    max-text: 3000
+    id: ["anubis_challenge"]
+  - reason: it is an Anubis challenge
+    max-text: 3000
+    url:
+      - "/.within.website/x/cmd/anubis/static/img/pensive"
+      - "/.within.website/x/cmd/anubis/static/img/reject"
+      - "/.within.website/x/cmd/anubis/static/js/main"
 
   - reason: it is a Vercel challenge
     title: ["vercel security checkpoint"]

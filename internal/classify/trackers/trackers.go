@@ -26,10 +26,37 @@ var (
 	fileName = regexp.MustCompile(`(?i)/` + anyOf(fileWordList) + `(\.(gif|png|js|php|cgi))?$`)
 )
 
-// Match reports whether u is a tracker's or an advertiser's, going by its name.
-func Match(u *weburl.URL) bool {
-	return hostName.MatchString(u.Host) || fileName.MatchString(u.Path()) ||
+// Match reports whether u is a tracker's or an advertiser's, going by its name. Nothing on the page's own site is.
+func Match(u, page *weburl.URL) bool {
+	isNamed := hostName.MatchString(u.Host) || fileName.MatchString(u.Path()) ||
 		slices.ContainsFunc(domains, func(domain string) bool { return u.Host == domain || strings.HasSuffix(u.Host, "."+domain) })
+	return isNamed && u.Site() != page.Site()
+}
+
+// largestReceipt is the most bytes with which a counter answers: a pixel, or a word such as "ok".
+const largestReceipt = 70
+
+// A Request is one that a page has made, with what came of it.
+type Request struct {
+	URL, Page *weburl.URL
+	IsImage   bool
+	Sends     bool  // its method is not GET
+	Answered  bool  // with success
+	Length    int64 // of that answer's body; negative if it is not known
+}
+
+// IsCounter reports whether r only tells a site of a visit, as a site's own counter does. A name is not enough:
+// the answer must be empty or, where there is none, the request must carry a report.
+func IsCounter(r Request) bool {
+	isNamedFile := fileName.MatchString(r.URL.Path())
+	switch {
+	case !isNamedFile && (r.URL.Host == r.Page.Host || !hostName.MatchString(r.URL.Host)):
+		return false
+	case r.Answered:
+		return r.Length >= 0 && r.Length <= largestReceipt
+	}
+	query := r.URL.Query()
+	return isNamedFile && (r.Sends || r.IsImage && query != "") || strings.Contains(query, r.Page.Host)
 }
 
 // entries returns the lines of a list, without blank lines and comments.

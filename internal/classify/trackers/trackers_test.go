@@ -28,12 +28,48 @@ func TestMatch(t *testing.T) {
 		"https://site.test/track/7":           false,
 		"https://site.test/a?next=/collect":   false,
 	} {
-		u, err := weburl.Parse(url)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := Match(u); got != want {
+		u := parse(t, url)
+		if got := Match(u, parse(t, "https://page.test/")); got != want {
 			t.Errorf("Match(%s) = %v, want %v", url, got, want)
+		}
+		if Match(u, parse(t, "https://www."+u.Site()+"/")) {
+			t.Errorf("%s is a tracker's on its own site", url)
+		}
+	}
+}
+
+func parse(t *testing.T, url string) *weburl.URL {
+	t.Helper()
+	u, err := weburl.Parse(url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return u
+}
+
+func TestIsCounter(t *testing.T) {
+	for _, c := range []struct {
+		url     string
+		request Request
+		want    bool
+	}{
+		{"http://stats.site.test/matomo.php?idsite=1", Request{Answered: true}, true},
+		{"http://stats.site.test/pixel.gif", Request{Answered: true, Length: 43}, true},
+		{"http://metrics.site.test/b?v=1", Request{Answered: true, Length: 2}, true},
+		{"http://stats.site.test/pixel.gif?r=7", Request{IsImage: true}, true},
+		{"http://stats.site.test/collect", Request{Sends: true}, true},
+		{"http://metrics.site.test/b?url=http%3A%2F%2Fstats.site.test%2F", Request{}, true},
+
+		{"http://stats.site.test/table1.json", Request{Answered: true, Length: 2}, false},
+		{"http://stats.site.test/track?id=7", Request{Answered: true, Length: 900}, false},
+		{"http://stats.site.test/track?id=7", Request{Answered: true, Length: -1}, false},
+		{"http://stats.site.test/track?id=7", Request{}, false},
+		{"http://stats.site.test/track.png", Request{IsImage: true}, false},
+		{"http://metrics.site.test/tables", Request{Sends: true}, false},
+	} {
+		c.request.URL, c.request.Page = parse(t, c.url), parse(t, "http://stats.site.test/")
+		if got := IsCounter(c.request); got != c.want {
+			t.Errorf("%+v: got %v", c.request, got)
 		}
 	}
 }
