@@ -52,7 +52,7 @@ func TestALaterPagePaysOnlyForWhatIsNewInIt(t *testing.T) {
 	}
 	var originals []string
 	for _, r := range site.Requests("/original") {
-		originals = append(originals, r.URL.RawQuery)
+		originals = append(originals, r.Query)
 	}
 	if got := strings.Join(originals, " "); strings.Count(got, "fern") == 0 || strings.Count(got, "moth") != strings.Count(got, "fern") {
 		t.Errorf("the originals were asked for as: %s", got)
