@@ -49,7 +49,9 @@ func (c *Collection) WritePage(p *Page) error {
 		return fmt.Errorf("archiving the page %.200s: it has no ID", p.URL)
 	}
 	p.Version = pageVersion
-	body, err := json.Marshal(p)
+	stored := *p
+	stored.Replaced = false
+	body, err := json.Marshal(stored)
 	if err != nil {
 		return fmt.Errorf("archiving the page %.200s: %w", p.URL, err)
 	}
@@ -63,5 +65,5 @@ func (c *Collection) WritePage(p *Page) error {
 	return err
 }
 
-// Page returns the page with this ID, or nil if there is none.
+// Page returns the record of the page with this ID as it was written, or nil if there is none.
 func (c *Collection) Page(id string) (*Page, error) { return pageByID(c.index, id) }

@@ -74,6 +74,9 @@ func (c *Collection) Open(e Entry) (io.ReadCloser, error) {
 // Sync returns once all records written so far are on disk, and visible to readers.
 func (c *Collection) Sync() error { return c.writer.Gate.Do(c.writer.Sync) }
 
+// Flush is Sync that waits for the index, also with LazyIndex.
+func (c *Collection) Flush() error { return c.writer.Gate.Do(c.writer.Commit) }
+
 // Close waits for running writes, finishes the current file, and unlocks the collection.
 func (c *Collection) Close() error {
 	return c.writer.Gate.Close(func() error {

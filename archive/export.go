@@ -82,9 +82,17 @@ func copyPageRows(ctx context.Context, to, from *index.Index, id string) error {
 		return fmt.Errorf("there is no page %.100q", id)
 	}
 	urls := slices.AppendSeq([]string{warc.PagePrefix + p.URL, "urn:text:" + p.URL}, maps.Keys(p.Resources))
+	for _, gap := range p.gaps() { // which another page may have filled
+		if _, listed := p.Resources[gap.URL]; !listed {
+			urls = append(urls, gap.URL)
+		}
+	}
 	rows, err := from.RowsOfPage(ctx, id, p.Time, urls)
 	if err != nil {
 		return err
+	}
+	if p.Outcome.LacksPage() { // another version must not pass for it
+		rows = slices.DeleteFunc(rows, func(r index.Row) bool { return r.PageID != id && !r.IsBroken() && r.URL == p.URL })
 	}
 	return to.Add(ctx, rows, nil)
 }
@@ -116,6 +124,7 @@ func export(ctx context.Context, file string, read func(*wacz.Source) (*Reader, 
 			return err
 		}
 		source.Index, source.Open, source.Pages, source.TempDir = r.indexes[0], r.open, r.replayablePages, r.tempDir.Path
+		source.Rejects = r.rejects
 		err = wacz.Export(ctx, w, source)
 		return errors.Join(err, r.Close())
 	})
@@ -130,7 +139,7 @@ func (r *Reader) replayablePages(yield func(wacz.ListedPage, error) bool) {
 	for p, err := range r.Pages() {
 		var listed wacz.ListedPage
 		if err == nil {
-			if p.Status == 0 && p.Outcome != "" && p.Outcome != Complete && p.Outcome != Partial { // there is nothing to replay
+			if p.Outcome != "" && !p.Outcome.HasPage() && (p.Status == 0 || p.Replaced) { // there is nothing to replay
 				continue
 			}
 			listed = wacz.ListedPage{

@@ -49,6 +49,9 @@ type Page struct {
 	ScriptErrors []string `json:"script_errors,omitempty"` // uncaught, each once
 
 	Verified *Verdict `json:"verified,omitempty"`
+
+	// Replaced is true of an incomplete page if a later capture of its URL is no worse. A Reader sets it, and it is not stored.
+	Replaced bool `json:"replaced,omitempty"`
 }
 
 // A FormRequest is a POST that leads to a page.
@@ -85,6 +88,8 @@ const (
 	HTTPError  Cause = "http-error" // the server responded with an error
 	Anonymous  Cause = "anonymous"  // Copal sent the request without the login
 	Missing    Cause = "missing"    // in replay: the archive does not have it
+	Denied     Cause = "denied"     // the site would not show the page
+	Unfinished Cause = "unfinished" // a limit ended the page's capture
 )
 
 // A Problem is a request of a page that did not end in a complete, good response.
@@ -98,6 +103,8 @@ type Problem struct {
 	Guess  bool   `json:"guess,omitempty"` // the URL was only guessed, from a string in a movie
 	// Pattern names similar requests, if this one was doubtful under a login. The operator can allow them by it.
 	Pattern string `json:"pattern,omitempty"`
+	// Mended is the date of the capture that closed the gap, if one has.
+	Mended time.Time `json:"mended,omitzero"`
 }
 
 // An Action is something that a behavior did on a page, or declined to do.

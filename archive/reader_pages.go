@@ -17,7 +17,7 @@ import (
 )
 
 // Pages yields the pages, oldest first. It goes on after one that cannot be read.
-// A page that Copal did not capture has no Outcome.
+// A page's Outcome is by what the archive holds now. One that Copal did not capture has none.
 func (r *Reader) Pages() iter.Seq2[*Page, error] {
 	return func(yield func(*Page, error) bool) {
 		batch := make([]pageRead, 0, r.pagesAhead())
@@ -64,6 +64,9 @@ func (r *Reader) yieldPages(batch []pageRead, yield func(*Page, error) bool) boo
 	}
 	readers.Wait()
 	for _, read := range batch {
+		if read.err == nil {
+			read.err = r.update(read.page)
+		}
 		if !yield(read.page, read.err) {
 			return false
 		}
@@ -135,13 +138,27 @@ func readPage(x *index.Index, e Entry) (*Page, error) {
 	return &p, nil
 }
 
-// Page returns the page with this ID, or nil if there is none.
+// Page returns the page with this ID as Pages would, or nil if there is none.
 func (r *Reader) Page(id string) (*Page, error) {
+	p, err := r.storedPage(id)
+	if p == nil {
+		return nil, err
+	}
+	return p, r.update(p)
+}
+
+func (r *Reader) storedPage(id string) (*Page, error) {
+	found, err := r.pageRow(id)
+	if found == nil {
+		return nil, err
+	}
+	return r.pageAt(found)
+}
+
+func (r *Reader) pageRow(id string) (*index.Row, error) {
 	for _, x := range slices.Backward(r.indexes) {
-		if found, err := x.PageRow(id); err != nil {
-			return nil, err
-		} else if found != nil {
-			return r.pageAt(found)
+		if found, err := x.PageRow(id); found != nil || err != nil {
+			return found, err
 		}
 	}
 	return nil, nil
@@ -167,9 +184,13 @@ func (r *Reader) PagesAfter(ctx context.Context, mark int64) (pages []*Page, nex
 		if errors.Is(err, ErrStore) {
 			return nil, mark, err
 		}
-		if p != nil { // Check reports one that is damaged
-			pages = append(pages, p)
+		if p == nil { // Check reports one that is damaged
+			continue
 		}
+		if err := r.update(p); err != nil {
+			return nil, mark, err
+		}
+		pages = append(pages, p)
 	}
 	return pages, next, nil
 }

@@ -16,4 +16,7 @@ const (
 	Truncated = verdict.Truncated // only a part of it is archived
 	Fuzzy     = verdict.Fuzzy     // it was matched without its cache busters
 	TimeJump  = verdict.TimeJump  // a refresh leads to a capture from a distant time
+
+	Denied     = verdict.Denied     // the site would not show the page
+	Unfinished = verdict.Unfinished // a limit ended the page's capture
 )

@@ -148,6 +148,11 @@ func contentOf(document *extract.Document) string {
 	return content.String()
 }
 
+// formShortfalls returns what a page's record says of its forms. A replay sends none, and so cannot mend that.
+func formShortfalls(page *archive.Page) []string {
+	return slices.DeleteFunc(strings.Split(page.Shortfall(), "; "), func(reason string) bool { return !strings.Contains(reason, "its forms") })
+}
+
 // noteResults keeps a page that is captured alone from passing for all there is. Its results have no URL to give as a seed.
 func (p *pageCapture) noteResults(evident int) {
 	const text = "its forms lead by POST to other pages (%d), which only a crawl captures"

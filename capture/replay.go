@@ -9,6 +9,7 @@ import (
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // A ReplayRequest asks for an archived page to be loaded as a live one would be.
@@ -27,7 +28,9 @@ type Replay struct {
 	Findings   []Finding
 	Patched    []string // the URLs that a patch got a complete, good response from
 	Shortfalls []string // the limits that cut the replay short
-	Screenshot []byte   // a PNG, if the page went to the browser
+
+	Served     map[string]archive.Entry // by URL: the good responses that came from the archive
+	Screenshot []byte                   // a PNG, if the page went to the browser
 	Text       string
 
 	Earliest, Latest time.Time // of the captures that the page is put together from
@@ -48,13 +51,14 @@ func (c *Capturer) Replay(ctx context.Context, r ReplayRequest) (*Replay, error)
 		p.makeAnonymous()
 	}
 	p.replayPost(r.Page)
-	judged, err := p.run(ctx, recorder.Page{Decide: p.guard.Decide}, p.readLinksAhead, p.route, p.render)
+	judged, err := p.run(ctx, recorder.Page{Decide: p.guard.Decide}, p.readLinksAhead, p.route, p.render, p.askForGaps(r.Page))
 	if err != nil {
 		return nil, err
 	}
 	replay := &Replay{
 		Page: p.page, Text: p.text, Screenshot: source.screenshot,
-		Findings: judged.Findings(r.Page), Shortfalls: p.log.PartialReasons,
+		Findings: judged.Findings(r.Page), Shortfalls: append(p.log.PartialReasons, formShortfalls(r.Page)...),
+		Served: map[string]archive.Entry{},
 	}
 	for _, x := range judged.Exchanges {
 		replay.addExchange(x)
@@ -63,6 +67,20 @@ func (c *Capturer) Replay(ctx context.Context, r ReplayRequest) (*Replay, error)
 		return replay, c.collection.Sync()
 	}
 	return replay, nil
+}
+
+// askForGaps asks for what the capture missed, since the page may not ask for it again.
+func (p *pageCapture) askForGaps(original *archive.Page) step {
+	return func(context.Context) error {
+		for _, gap := range original.Problems {
+			u, err := weburl.Parse(gap.URL)
+			wasSent := gap.Cause != archive.Refused && gap.Cause != archive.Missing && gap.Pattern == ""
+			if err == nil && gap.Gap && gap.Method == "" && wasSent && original.Outcome == archive.Partial {
+				p.fetcher.FetchRequired(u, recorder.Kind(gap.Type))
+			}
+		}
+		return nil
+	}
 }
 
 // addExchange notes when x was captured or, if it was fetched just now, that it is patched.
@@ -77,6 +95,9 @@ func (r *Replay) addExchange(x *recorder.Exchange) {
 			r.Patched = append(r.Patched, url)
 		}
 		return
+	}
+	if state.Failure == nil && state.Response.Status < http.StatusBadRequest && !state.Replayed.Broken {
+		r.Served[url] = *state.Entry
 	}
 	if at := state.Entry.Time; r.Earliest.IsZero() || at.Before(r.Earliest) {
 		r.Earliest = at

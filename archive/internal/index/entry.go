@@ -28,6 +28,13 @@ type Entry struct {
 	Length int64  `json:"length"` // compressed
 }
 
+// IsBroken reports whether fetching e's URL again might give something better.
+func (e Entry) IsBroken() bool {
+	endless := e.MIME == "text/event-stream" || strings.HasPrefix(e.MIME, "multipart/x-mixed-replace")
+	return e.Truncated != "" && !endless ||
+		e.Status >= http.StatusInternalServerError || e.Status == http.StatusTooManyRequests || e.Status == http.StatusPartialContent
+}
+
 // A Row is what the index keeps of a record.
 type Row struct {
 	Entry

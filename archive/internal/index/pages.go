@@ -3,6 +3,8 @@ package index
 import (
 	"context"
 	"iter"
+	"net/http"
+	"slices"
 	"time"
 
 	"github.com/copal-archive/copal/archive/internal/warc"
@@ -59,6 +61,8 @@ func latestPages(x *Index, later []*Index) iter.Seq2[*Row, error] {
 	}
 }
 
+func isGood(r Row) bool { return r.Status < http.StatusBadRequest && r.Truncated == "" }
+
 func (x *Index) PageRow(id string) (*Row, error) {
 	return x.First(context.Background(), "WHERE "+SQLIsPage+" AND page_id = ? ORDER BY time DESC, rowid DESC", warc.OneLine(id))
 }
@@ -80,16 +84,17 @@ func (x *Index) PageRowsAfter(ctx context.Context, mark int64) (rows []*Row, nex
 	return rows, next, nil
 }
 
-// RowsOfPage returns a page's own records of urls and, of each resource that it shared, the one nearest to its time.
+// RowsOfPage returns a page's own records of urls and, where it has no good one, the good one nearest to its time.
 func (x *Index) RowsOfPage(ctx context.Context, id string, captured time.Time, urls []string) (rows []Row, err error) {
-	const nearestFirst = "WHERE key = ? AND url = ? ORDER BY page_id != ?, abs(time - ?)"
+	const nearestFirst = "WHERE key = ? AND url = ? ORDER BY page_id != ?, status >= 400 OR truncated != '', abs(time - ?)"
 	for _, url := range urls {
 		before := len(rows)
 		for r, err := range x.Rows(ctx, nearestFirst, KeyOf(url), warc.CleanURL(url), id, captured.UnixMilli()) {
 			if err != nil {
 				return nil, err
 			}
-			if r.PageID != id && (len(rows) > before || r.Type == warc.TypeResource) {
+			isNeeded := len(rows) == before || isGood(*r) && !slices.ContainsFunc(rows[before:], isGood)
+			if r.PageID != id && (!isNeeded || r.Type == warc.TypeResource) {
 				break
 			}
 			rows = append(rows, *r)

@@ -106,17 +106,27 @@ func (e *exporter) entryToIndex(ctx context.Context, r *index.Row, normalized *n
 	return &r.Entry, nil
 }
 
-// wouldHide reports whether replay might serve r, which is less than the resource, in place of a better record.
+// wouldHide reports whether replay might serve r in place of a better record: replay tools go by time alone.
 func (e *exporter) wouldHide(ctx context.Context, r *index.Row) (bool, error) {
 	if r.Method == http.MethodHead || r.Status < http.StatusOK || r.Status == http.StatusNotModified || r.Has(index.IsFragment) {
 		return true, nil
 	}
-	if r.Truncated == "" && r.Status != http.StatusPartialContent {
+	isPart := r.Truncated != "" || r.Status == http.StatusPartialContent
+	if !isPart && r.Status < http.StatusMultipleChoices && !strings.Contains(r.MIME, "html") { // which may be a wall
 		return false, nil
 	}
-	better, err := e.Index.First(ctx, "WHERE url = ? AND status IN (200, ?) AND method = ? AND request_query = ? AND "+isComplete,
-		r.URL, r.Status, r.Method, r.RequestQuery)
-	return better != nil, err
+	goodStatus := http.StatusOK
+	if isPart {
+		goodStatus = r.Status
+	} else if r.Status >= http.StatusBadRequest {
+		goodStatus = http.StatusFound
+	}
+	const another = "WHERE url = ? AND status IN (200, ?) AND method = ? AND request_query = ? AND id != ? AND " + isComplete
+	better, err := e.Index.First(ctx, another, r.URL, goodStatus, r.Method, r.RequestQuery, r.ID)
+	if better == nil || isPart {
+		return better != nil, err
+	}
+	return e.Rejects(r.Entry)
 }
 
 // cdxFields is the JSON of an index line.

@@ -19,7 +19,8 @@ type Source struct {
 	NormalizeAll bool               // the WACZ has only normalized records, and none of the archive's own files
 	Open         func(index.Entry) (*index.Block, error)
 	Pages        iter.Seq2[ListedPage, error]
-	InfoFields   []string // the warcinfo fields that the WACZ repeats
+	Rejects      func(index.Entry) (bool, error) // says whether replay is to pass over a record, if there is a good one
+	InfoFields   []string                        // the warcinfo fields that the WACZ repeats
 	TempDir      string
 	OnDamage     func(file string, damage error) // is told what the WACZ must do without
 }

@@ -101,6 +101,9 @@ func (w *Writer) Sync() error {
 	return w.syncer.sync()
 }
 
+// Commit returns once all records written so far are on disk and in the index.
+func (w *Writer) Commit() error { return w.committer.commit() }
+
 // Finish ends the current file, and indexes all records. The next write starts a new file.
 func (w *Writer) Finish() error {
 	if err := w.appender.finishFile(); err != nil {

@@ -191,6 +191,11 @@ func (f *Fetcher) follow(document *extract.Document, from Reason) {
 	}
 }
 
+// FetchRequired fetches something that the page is known to need.
+func (f *Fetcher) FetchRequired(u *weburl.URL, kind recorder.Kind) {
+	f.fetch(u, kind, Reason{Referer: f.Main.Request.URL})
+}
+
 func (f *Fetcher) fetch(u *weburl.URL, kind recorder.Kind, why Reason) *recorder.Exchange {
 	if why.depth > maxDepth {
 		f.Log.Note(fmt.Sprintf("Resources that lie more than %d references or redirects deep were left.", maxDepth))

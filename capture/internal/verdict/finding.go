@@ -10,6 +10,9 @@ const (
 	Truncated FindingKind = "truncated" // only a part of it is archived
 	Fuzzy     FindingKind = "loose"     // it was matched without its cache busters
 	TimeJump  FindingKind = "time-jump" // a refresh leads to a capture from a distant time
+
+	Denied     FindingKind = "blocked"    // the site would not show the page
+	Unfinished FindingKind = "unfinished" // a limit ended the page's capture
 )
 
 // A Finding is a request that a replay could not answer just so.

@@ -35,7 +35,9 @@ func (c *Capture) Findings(original *archive.Page) (findings []Finding) {
 		recorded: map[string]archive.Problem{}, reported: map[string]bool{},
 	}
 	for _, problem := range original.Problems {
-		g.recorded[lookup.FuzzyKey(problem.URL)] = problem
+		if problem.Mended.IsZero() && problem.Cause != archive.Missing { // which an earlier replay found, and not the capture
+			g.recorded[lookup.FuzzyKey(problem.URL)] = problem
+		}
 	}
 	for _, x := range c.Exchanges {
 		if finding, ok := g.findingOf(x); ok {
@@ -124,13 +126,15 @@ func (g *gapJudge) excuse(x *recorder.Exchange, f Finding) string {
 	switch {
 	case x == g.Main && (f.Kind == Missing || f.Patchable) && !g.withheld[lookup.FuzzyKey(f.URL)]:
 		return ""
+	case wasProblem && recorded.Gap:
+		return ""
 	case f.Kind == Errored && wasHeld && held.Status < http.StatusBadRequest && g.isAfterCapture(state.Entry):
 		return "" // the page had it, and its record is lost
 	case f.Kind == Errored && (f.Status < http.StatusInternalServerError && f.Status != http.StatusTooManyRequests || wasProblem):
 		return "the live site answered so too"
 	case state.Kind == recorder.Beacon, yield.IsTracking(x, g.Main.Request.URL) && !wasHeld:
 		return "it is a tracker's"
-	case wasProblem && (f.Kind == Missing && recorded.Cause != archive.Broken || recorded.Cause == archive.Cut || !recorded.Gap):
+	case wasProblem:
 		return "the capture recorded it: " + recorded.Reason
 	case wasHeld && held.Status < http.StatusBadRequest:
 		return ""

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture/internal/guard"
@@ -108,17 +107,6 @@ func (c *Capture) outcome() (archive.Outcome, string) {
 	case main.Failure != nil && !main.Failure.Deliberate:
 		return archive.Partial, main.Failure.Reason
 	}
-	reasons := slices.Clone(c.Log.PartialReasons)
-	gaps := slices.DeleteFunc(slices.Clone(c.Page.Problems), func(p archive.Problem) bool { return !p.Gap })
-	if len(gaps) > 0 {
-		reason := fmt.Sprintf("%s is missing: %s", gaps[0].URL, gaps[0].Reason)
-		if len(gaps) > 1 {
-			reason += fmt.Sprintf(" (and %d more)", len(gaps)-1)
-		}
-		reasons = append(reasons, reason)
-	}
-	if len(reasons) > 0 {
-		return archive.Partial, strings.Join(reasons, "; ")
-	}
-	return archive.Complete, ""
+	c.Page.Decide(c.Log.PartialReasons...)
+	return c.Page.Outcome, c.Page.Reason
 }

@@ -53,7 +53,7 @@ func (p *PageReplay) Find(r *httpclient.Request) (response *Response, looping bo
 	looping = turn > len(candidates)+maxRepeats
 	var fallback *Response
 	for _, entry := range p.rank(candidates, q, turn) {
-		response, err := open(p.reader, entry)
+		response, err := p.open(entry)
 		if err != nil {
 			return nil, false, err
 		}
@@ -128,6 +128,7 @@ func (p *PageReplay) rank(entries []archive.Entry, q lookupKey, turn int) []arch
 	slices.SortStableFunc(entries, func(a, b archive.Entry) int {
 		return cmp.Or(prefer(isExact, a, b), prefer(isOwn, a, b), cmp.Compare(distance(a), distance(b)))
 	})
+	isBroken := p.page.Rejects
 	isUsable := func(e archive.Entry) bool { return !isBroken(e) }
 	if slices.ContainsFunc(entries, func(e archive.Entry) bool { return isBroken(e) && distance(e) <= distance(entries[0]) }) {
 		// Only a good capture replaces a broken one. A later 404 would hide the gap.
@@ -155,13 +156,6 @@ func prefer(isBetter func(archive.Entry) bool, a, b archive.Entry) int {
 		return -1
 	}
 	return 1
-}
-
-// isBroken reports whether fetching e's URL again might give something better.
-func isBroken(e archive.Entry) bool {
-	endless := e.MIME == "text/event-stream" || strings.HasPrefix(e.MIME, "multipart/x-mixed-replace")
-	return e.Truncated != "" && !endless ||
-		e.Status >= http.StatusInternalServerError || e.Status == http.StatusTooManyRequests || e.Status == http.StatusPartialContent
 }
 
 // redirectsToItself catches the redirect from http to https, or to www, which shares its key with its target.

@@ -20,7 +20,7 @@ type Response struct {
 	Entry  archive.Entry
 	HTTP   *http1.Response
 	Fuzzy  bool // it was captured for a URL or a body that differs in its cache busters
-	Broken bool // it is truncated, a part, or a server's temporary error
+	Broken bool // it is truncated, a part, or an error that a patch should try to replace
 
 	// Open returns the body, without its framing but in its content coding.
 	Open func() (io.ReadCloser, error)
@@ -34,8 +34,8 @@ type readCloser struct {
 var wholeRange = regexp.MustCompile(`^bytes 0-(\d+)/(\d+)$`)
 
 // open returns no response if e's record is damaged or missing, and an error only if the store cannot be reached.
-func open(reader *archive.Reader, e archive.Entry) (*Response, error) {
-	read := func() (*http1.Response, io.ReadCloser, error) { return readStored(reader, e) }
+func (p *PageReplay) open(e archive.Entry) (*Response, error) {
+	read := func() (*http1.Response, io.ReadCloser, error) { return readStored(p.reader, e) }
 	stored, body, err := read()
 	if errors.Is(err, archive.ErrStore) {
 		return nil, err
@@ -50,7 +50,7 @@ func open(reader *archive.Reader, e archive.Entry) (*Response, error) {
 			a.HTTP, e.Status = http1.NewResponse(http.StatusOK, stored.Header.Without("Content-Range")), http.StatusOK
 		}
 	}
-	a.Broken = isBroken(e)
+	a.Broken = p.page.Rejects(e)
 	return a, nil
 }
 
