@@ -80,6 +80,9 @@ func (c *Crawl) Check() error {
 	return err
 }
 
+// Rules returns what decides which pages the crawl captures.
+func (c *Crawl) Rules() *coordinator.Rules { return c.coordinatorConfig().Rules() }
+
 func (c *Crawl) coordinatorConfig() coordinator.Config {
 	cfg := coordinator.Config{
 		Scope: c.Scope, Depth: *cmp.Or(c.Depth, new(-1)), Sitemaps: c.Sitemaps, NotTraps: regexps(c.NotTrap), Searches: c.Forms,

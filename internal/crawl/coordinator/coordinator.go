@@ -29,6 +29,7 @@ type coordinator struct {
 	nextDue     time.Time // of a page that is to be captured again
 	done        int       // pages, over resumes
 	bytes       int64     // likewise
+	retries     int       // of the pages that are done, those that are queued for a new capture
 	resultCount int       // in this run
 
 	onlyAlternates bool // the crawl has all the pages that it may, but not yet their alternates

@@ -70,6 +70,8 @@ type Config struct {
 	OnPage   func(*archive.Page, Progress)
 	OnStatus func(Status)
 	Log      *slog.Logger
+
+	patch *Patch // if the run is one
 }
 
 // Limits say when no more pages start. A zero is no limit.
@@ -145,13 +147,16 @@ func (c *coordinator) run(ctx context.Context, seeds iter.Seq2[scope.Seed, error
 			return err
 		}
 	}
+	if err := c.reviseVerdicts(ctx, false); err != nil {
+		return err
+	}
 	if c.draining {
 		return ErrDrained
 	}
 	if len(c.paused) > 0 {
 		return nil
 	}
-	return c.frontier.Update(ctx, func(tx *frontier.Tx) error { return tx.SetFinished(ctx, true) })
+	return c.frontier.Update(ctx, func(tx *frontier.Tx) error { return c.noteEnd(ctx, tx) })
 }
 
 // inProcess reports whether the crawl does without Redis.

@@ -15,7 +15,7 @@ func (c *coordinator) pagesAllowed() int {
 	case c.draining, limit.reachedBy(frontier.Usage{Bytes: c.bytes, Seconds: time.Since(c.began).Seconds()}):
 		return 0
 	case limit.Pages > 0 && !c.onlyAlternates:
-		return limit.Pages - c.done
+		return limit.Pages - c.done + c.retries
 	}
 	return math.MaxInt
 }

@@ -31,6 +31,7 @@ type logLine struct {
 	Route   string          `json:"route,omitempty"`
 	Outcome archive.Outcome `json:"outcome,omitempty"`
 	Reason  string          `json:"reason,omitempty"`
+	Revised bool            `json:"revised,omitempty"`
 }
 
 // A crawlLog has a line for each URL that was requested, or that a rule blocked.
@@ -87,6 +88,13 @@ func (l *crawlLog) add(lease frontier.Lease, result *capture.Result) {
 	if !pageLogged {
 		write(logLine{Time: page.Time, URL: lease.URL.String()})
 	}
+}
+
+// addRevision gives a page's new verdict, for which nothing was requested.
+func (l *crawlLog) addRevision(page *archive.Page) {
+	_ = l.lines.Encode(logLine{ // the buffer keeps the error
+		Version: 1, Time: time.Now().UTC(), URL: page.URL, Status: page.Status, Outcome: page.Outcome, Reason: page.Reason, Revised: true,
+	})
 }
 
 func (l *crawlLog) flush() error { return l.buffer.Flush() }

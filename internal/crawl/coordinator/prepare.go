@@ -54,6 +54,9 @@ func (c *coordinator) prepare(ctx context.Context, seeds iter.Seq2[scope.Seed, e
 	if !hasSeeds {
 		return ErrNoSeeds
 	}
+	if err := c.reviseVerdicts(ctx, true); err != nil {
+		return err
+	}
 	_, _, err = c.step(ctx, nil, false)
 	return err
 }
@@ -94,7 +97,7 @@ func (c *coordinator) resume(ctx context.Context, tx *frontier.Tx) error {
 		return err
 	}
 	c.bytes = usage.Bytes
-	return tx.SetFinished(ctx, false)
+	return c.noteStart(ctx, tx)
 }
 
 func (c *coordinator) addChangeLogs(ctx context.Context, tx *frontier.Tx, seedScopes []scope.Scope) error {

@@ -126,6 +126,9 @@ func (c *coordinator) finishPage(ctx context.Context, tx *frontier.Tx, lease fro
 		result.Bytes += fetch.Length
 	}
 	c.bytes += result.Bytes
+	if lease.Version > 0 {
+		c.retries = max(0, c.retries-1)
+	}
 	if reply.Page.Route == string(capture.Classic) && lease.Role == "" && !reply.Unchanged {
 		result.Group = reply.Group
 	}

@@ -37,11 +37,9 @@ func (c *coordinator) newTask(lease frontier.Lease, cookies []*http.Cookie, fact
 }
 
 func (c *coordinator) newRequest(lease frontier.Lease) capture.Request {
-	// Every attempt at one version has the same page id, so a page that is captured again after a kill is still one page.
-	pageID := uuid.NewSHA1(uuid.NameSpaceOID, fmt.Appendf(nil, "%s/%d/%d", c.frontier.ID(), lease.ID, lease.Version))
 	isSeed := lease.Depth == 0
 	request := capture.Request{
-		URL: lease.URL.WithFragment(), ID: pageID.String(), Referer: formurl.WithoutPayload(lease.Referer),
+		URL: lease.URL.WithFragment(), ID: c.pageID(lease.ID, lease.Version), Referer: formurl.WithoutPayload(lease.Referer),
 		Seed: isSeed, Urgent: c.cfg.Single, Alone: c.cfg.Single, Robots: c.cfg.Robots, Sitemaps: c.cfg.Sitemaps && isSeed,
 		Index: lease.Role == frontier.Index, Redo: lease.Role == frontier.Redo, Known: lease.Known, Fresh: lease.Fresh,
 	}
@@ -62,6 +60,11 @@ func (c *coordinator) newRequest(lease frontier.Lease) capture.Request {
 		request.Expect = capture.ExpectLink
 	}
 	return request
+}
+
+// pageID is the same for every attempt at one version, so a page that is captured again after a kill is still one page.
+func (c *coordinator) pageID(url int64, version int) string {
+	return uuid.NewSHA1(uuid.NameSpaceOID, fmt.Appendf(nil, "%s/%d/%d", c.frontier.ID(), url, version)).String()
 }
 
 func (c *coordinator) priorityOf(lease frontier.Lease) cluster.Priority {

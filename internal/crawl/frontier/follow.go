@@ -125,7 +125,11 @@ func (tx *Tx) followLink(ctx context.Context, link string, p path) error {
 		if isAlternate {
 			p.role = Alternate
 		}
-		p.scope, follows = tx.options.Policy.Step(p.scope, u, p.depth)
+		var next scope.Scope
+		if next, follows = tx.options.Policy.Step(p.scope, u, p.depth); !follows {
+			return tx.noteExcluded(ctx, u, p)
+		}
+		p.scope = next
 	}
 	if !follows {
 		return nil

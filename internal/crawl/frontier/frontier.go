@@ -89,6 +89,9 @@ func (f *Frontier) load(ctx context.Context) (err error) {
 		if err := tx.ReleaseAll(ctx); err != nil {
 			return err
 		}
+		if err := tx.RestoreQueue(ctx); err != nil {
+			return err
+		}
 		if err := tx.noteRules(ctx); err != nil {
 			return err
 		}
@@ -125,6 +128,9 @@ func (tx *Tx) noteRules(ctx context.Context) error {
 		return err
 	}
 	if err := tx.exec(ctx, `UPDATE frontier_crawl SET rules = ?`, rules); err != nil {
+		return err
+	}
+	if err := tx.exec(ctx, `DELETE FROM frontier_excluded`); err != nil {
 		return err
 	}
 	err := tx.exec(ctx, `UPDATE frontier_reach SET due = TRUE WHERE url IN (SELECT id FROM frontier_urls WHERE visit IS NOT NULL)`)

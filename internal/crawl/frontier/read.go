@@ -28,6 +28,11 @@ type SeedTotal struct {
 
 // read runs a query on the frontier in dir, also while a crawl writes to it. Where there is no crawl, there are no rows.
 func read(ctx context.Context, dir, query string, each func(*sql.Rows) error) error {
+	return readSince(ctx, dir, 1, query, each)
+}
+
+// readSince is read for a query that has no rows in a frontier that is older than a version.
+func readSince(ctx context.Context, dir string, since int, query string, each func(*sql.Rows) error) error {
 	db, err := sqlitedb.OpenReadOnly(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -35,7 +40,7 @@ func read(ctx context.Context, dir, query string, each func(*sql.Rows) error) er
 		return err
 	}
 	defer db.Close()
-	if version, err := sqlitedb.Version(db, part, len(migrations)); err != nil || version == 0 {
+	if version, err := sqlitedb.Version(db, part, len(migrations)); err != nil || version < since {
 		return err
 	}
 	rows, err := db.QueryContext(ctx, query)
@@ -81,7 +86,7 @@ func SeedTotals(ctx context.Context, dir string, each func(SeedTotal)) error {
 	err := read(ctx, dir, `
 		SELECT coalesce(s.url, s.key), t.outcome, t.pages, t.bytes FROM (
 			SELECT coalesce(seed, id) AS seed, iif(state = 'done', outcome, '') AS outcome, count(*) AS pages, sum(bytes) AS bytes
-			FROM frontier_urls WHERE state IN ('done', 'queued', 'leased') AND coalesce(role, '') NOT IN ('index', 'alternate') GROUP BY 1, 2
+			FROM frontier_urls WHERE state IN ('done', 'queued', 'aside', 'leased') AND coalesce(role, '') NOT IN ('index', 'alternate') GROUP BY 1, 2
 		) t JOIN frontier_urls s ON s.id = t.seed ORDER BY t.seed`, func(rows *sql.Rows) error {
 		var (
 			url     string

@@ -104,4 +104,13 @@ CREATE TABLE frontier_templates (
 	bonus       INTEGER NOT NULL,
 	PRIMARY KEY (host, name)
 ) WITHOUT ROWID;
+`, `
+ALTER TABLE frontier_crawl ADD COLUMN settings TEXT NOT NULL DEFAULT ''; -- of the last run, by which a patch follows links
+-- While a patch runs, the URLs that were queued before it have the state 'aside'.
+CREATE INDEX frontier_aside ON frontier_urls (id) WHERE state = 'aside';
+CREATE INDEX frontier_incomplete ON frontier_urls (id) WHERE outcome IN ('partial', 'blocked', 'failed');
+CREATE TABLE frontier_excluded (key TEXT PRIMARY KEY) WITHOUT ROWID; -- links that were never queued
 `}
+
+// settingsVersion is the first that has the settings and the excluded links.
+const settingsVersion = 5

@@ -51,8 +51,28 @@ type Policy struct {
 
 // Step returns the scope in which a link, found in s, is followed to the given depth.
 func (p *Policy) Step(s Scope, link *weburl.URL, depth int) (next Scope, ok bool) {
+	if p.excludesIn(s, link) {
+		return "", false
+	}
+	return p.stepUnlessExcluded(s, link, depth)
+}
+
+// OnlyExcludes reports whether Step would follow a link but for an exclusion.
+func (p *Policy) OnlyExcludes(s Scope, link *weburl.URL, depth int) bool {
+	if !p.excludesIn(s, link) {
+		return false
+	}
+	_, ok := p.stepUnlessExcluded(s, link, depth)
+	return ok
+}
+
+func (p *Policy) excludesIn(s Scope, link *weburl.URL) bool {
+	return p.Excludes(link) || Matches(p.overrides(s).Exclude, link)
+}
+
+func (p *Policy) stepUnlessExcluded(s Scope, link *weburl.URL, depth int) (next Scope, ok bool) {
 	overrides := p.overrides(s)
-	if overrides.Depth != nil && depth > *overrides.Depth || p.Excludes(link) || Matches(overrides.Exclude, link) {
+	if overrides.Depth != nil && depth > *overrides.Depth {
 		return "", false
 	}
 	kind, root := s.split()
