@@ -200,11 +200,11 @@ func TestFromACrawlThroughAnExclusionToAPatch(t *testing.T) {
 	c.presses("Check quality")
 	c.sees("list what a reader would miss")
 	c.presses("Check every page")
-	c.sees("replayed: 1 gap on 1 page")
+	c.sees("replayed: 2 gaps on 2 pages")
 	c.checkLayout("qa")
 	fixed.Store(true)
 	c.presses("Patch all")
-	c.sees("2 pages patched: 1 gap before, 0 after")
+	c.sees("2 pages patched: 2 gaps before, 0 after")
 	c.sees("Before the patch")
 	c.checkLayout("patched")
 

@@ -43,10 +43,10 @@ func (c *captureCommand) Run(ctx context.Context, out *output) error {
 		captureAll = c.captureInCluster
 	}
 	pages := pageCounts{}
-	var captured []*archive.Page
+	var captured []*archive.Page // whose verdicts may yet change
 	err = captureAll(ctx, options, out, func(page *archive.Page) {
 		pages[page.Outcome]++
-		if c.Verify {
+		if c.Verify || page.Outcome == archive.Partial {
 			captured = append(captured, page)
 		}
 		out.page(page)
@@ -55,17 +55,20 @@ func (c *captureCommand) Run(ctx context.Context, out *output) error {
 	if err != nil && (ctx.Err() == nil || len(pages) == 0) {
 		return err
 	}
-	if err == nil && len(captured) > 0 {
-		if pages, err = c.verify(ctx, options, captured, out); err != nil && ctx.Err() == nil {
+	if err == nil && c.Verify && len(captured) > 0 {
+		if err = c.verify(ctx, options, captured, out); err != nil && ctx.Err() == nil {
 			return err
 		}
 	}
-	out.say("%v.", pages)
+	if err := c.recount(pages, captured); err != nil {
+		return err
+	}
+	out.sayCounts(pages)
 	out.sayDoubtful()
 	if err := cmp.Or(finishCollection(ctx, c.Output, true, out), err); err != nil {
 		return err
 	}
-	if pages.anyIncomplete() || out.badSeeds > 0 {
+	if !pages.isSuccess() || out.badSeeds > 0 {
 		return errIncomplete
 	}
 	return nil
@@ -117,20 +120,31 @@ func (c *captureCommand) captureLocally(ctx context.Context, options capture.Opt
 	return err
 }
 
-// verify returns the pages' outcomes as they are afterwards.
-func (c *captureCommand) verify(ctx context.Context, options capture.Options, captured []*archive.Page, out *output) (pageCounts, error) {
-	outcomes := map[string]archive.Outcome{}
+func (c *captureCommand) verify(ctx context.Context, options capture.Options, captured []*archive.Page, out *output) error {
 	options.Archive.Patch, options.Visible = true, false
 	_, err := runQA(ctx, []string{c.Output}, c.Output, options, c.Given(), out, func(cfg *qa.Config) {
 		cfg.Pages, cfg.Verify, cfg.PerHost = captured, true, 2
-		cfg.OnResult = func(r *qa.Result, s qa.Summary) {
-			outcomes[r.ID] = r.Outcome
-			out.qaResult(r, s)
-		}
 	})
-	pages := pageCounts{}
-	for _, page := range captured {
-		pages[cmp.Or(outcomes[page.ID], page.Outcome)]++
+	return err
+}
+
+// recount counts the captured pages by their present verdicts: a later page, or a patch, may have brought what one lacked.
+func (c *captureCommand) recount(pages pageCounts, captured []*archive.Page) error {
+	if len(captured) == 0 {
+		return nil
 	}
-	return pages, err
+	collection, err := archive.Read(c.Output)
+	if err != nil {
+		return err
+	}
+	defer collection.Close()
+	for _, page := range captured {
+		now, err := collection.Page(page.ID)
+		if err != nil {
+			return err
+		}
+		pages[page.Outcome]--
+		pages[cmp.Or(now, page).Outcome]++
+	}
+	return nil
 }

@@ -68,7 +68,7 @@ func (c *crawlCommand) Run(ctx context.Context, line *kong.Context, out *output,
 	if err := cmp.Or(finishCollection(ctx, c.Output, c.WACZ, out), err); err != nil {
 		return err
 	}
-	if pageCounts(progress.Outcomes).anyIncomplete() || out.badSeeds+len(progress.Paused) > 0 {
+	if !pageCounts(progress.Outcomes).isSuccess() || out.badSeeds+len(progress.Paused) > 0 {
 		return errIncomplete
 	}
 	return nil
@@ -96,7 +96,7 @@ func (c *crawlCommand) loadSettings(line *kong.Context) error {
 }
 
 func (c *crawlCommand) printSummary(ctx context.Context, progress coordinator.Progress, stopped bool, out *output) {
-	out.say("%v.", pageCounts(progress.Outcomes))
+	out.sayCounts(progress.Outcomes)
 	traps, _ := frontier.Traps(context.WithoutCancel(ctx), c.Output) // the report says what is wrong
 	const shown = 10
 	for _, trap := range traps[:min(len(traps), shown)] {

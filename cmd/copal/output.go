@@ -131,8 +131,18 @@ func (c pageCounts) String() string {
 	return strings.TrimSuffix(count(pages, "page")+": "+strings.Join(parts, ", "), ": ")
 }
 
-func (c pageCounts) anyIncomplete() bool {
-	return c[archive.Partial]+c[archive.Blocked]+c[archive.Failed] > 0
+func (c pageCounts) anyCaptured() bool { return c[archive.Complete]+c[archive.Partial] > 0 }
+
+// isSuccess reports whether something was captured, and nothing is missing.
+func (c pageCounts) isSuccess() bool {
+	return c.anyCaptured() && c[archive.Partial]+c[archive.Blocked]+c[archive.Failed] == 0
+}
+
+func (o *output) sayCounts(pages pageCounts) {
+	o.say("%v.", pages)
+	if !pages.anyCaptured() {
+		o.say("No page was captured.")
+	}
 }
 
 func count(n int, noun string) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/config"
 	"github.com/copal-archive/copal/internal/qa"
+	"github.com/copal-archive/copal/internal/report"
 )
 
 type qaCommand struct {
@@ -56,11 +58,31 @@ func (c *qaCommand) Run(ctx context.Context, out *output) error {
 		}
 		urls = append(urls, seed.URL.WithFragment())
 	}
+	var patchedDir string
 	summary, err := runQA(ctx, c.Paths, c.Output, options, named.Given(), out, func(cfg *qa.Config) {
 		cfg.URLs, cfg.Sample, cfg.PerHost, cfg.Delay = urls, c.Sample, c.PerHost, c.Delay
+		if cfg.Patch {
+			patchedDir = cfg.Capturer.Collection().Dir()
+		}
 	})
+	if err == nil && patchedDir != "" {
+		err = finishPatch(ctx, patchedDir, summary, out)
+	}
 	if err == nil && summary.Gaps+summary.Unread+out.badSeeds > 0 {
 		return errIncomplete
+	}
+	return err
+}
+
+// finishPatch keeps the collection's report true. Its WACZ may be large, so that is left to the operator.
+func finishPatch(ctx context.Context, dir string, summary qa.Summary, out *output) error {
+	if _, err := report.Write(ctx, dir); err != nil {
+		return err
+	}
+	out.say("Report: %s", filepath.Join(dir, report.FileName))
+	file, err := waczOf(dir)
+	if _, statErr := os.Stat(file); statErr == nil && summary.Patched > 0 {
+		out.say("The WACZ is from before the patch. To renew it: copal export %s -o %s", dir, file)
 	}
 	return err
 }
@@ -90,6 +112,11 @@ func runQA(
 	if cfg.Patch {
 		out.say("Before patching: %s. Patched: %s. Gone from the live web: %d.", count(s.GapsFound, "gap"), count(s.Patched, "resource"), s.Gone)
 	}
+	if cfg.Patch && s.Gaps > 0 {
+		out.say("The patch could not close %s.", count(s.Gaps, "gap"))
+	} else if s.Gaps > 0 {
+		out.say("The same command with --patch tries to fetch what is missing.")
+	}
 	if err != nil {
 		out.say("Stopped at %d of %s. `copal qa` goes on from there, if it is given the same arguments.", s.Pages, count(s.Of, "page"))
 	} else if s.Of == 0 {
@@ -105,16 +132,18 @@ func runQA(
 func (o *output) qaResult(r *qa.Result, s qa.Summary) {
 	const shown = 5
 	o.result(r)
-	verdict := "whole"
+	line := fmt.Sprintf("%-8s %s", r.Verdict(), r.URL)
 	if r.Gaps > 0 {
-		verdict = count(r.Gaps, "gap")
+		line += fmt.Sprintf(" (%s)", count(r.Gaps, "gap"))
 	}
-	line := fmt.Sprintf("%-8s %s", verdict, r.URL)
 	if len(r.Patched) > 0 {
 		line += fmt.Sprintf(" (%d patched)", len(r.Patched))
 	}
 	for _, gap := range r.Findings[:min(r.Gaps, shown)] {
 		line += fmt.Sprintf("\n         %s %.200s: %s", gap.Kind, gap.URL, gap.Reason)
+	}
+	if r.Gaps > shown {
+		line += fmt.Sprintf("\n         and %d more", r.Gaps-shown)
 	}
 	for _, gone := range r.Gone[:min(len(r.Gone), shown)] {
 		line += fmt.Sprintf("\n         gone %.200s: %s", gone.URL, gone.Reason)

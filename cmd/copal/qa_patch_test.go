@@ -93,12 +93,11 @@ func TestPatchRetriesFailedPages(t *testing.T) {
 	urls := site.URLs("/fine", "/down", "/gone", "/partial")
 	u.run(exitIncomplete, append([]string{"capture", "-o", "out", "--mode", "classic"}, urls...)...).says("1 partial, 2 failed")
 	site.Add(fixture.Files{"/down": "<img src=/up.png>", "/gone": withStatus(http.StatusGone), "/a.png": fixture.PNG("a")})
-	u.run(exitOK, "qa", "out", "--patch", "--mode", "classic", "--allow-private", "--delay", "0").
-		says("gone "+site.URL("/gone"), "Gone from the live web: 1.")
+	u.run(exitIncomplete, quickPatch...).says("gone "+site.URL("/gone"), "Gone from the live web: 1.")
 
 	collection := fixture.Open(t, u.path("out"))
 	collection.WantWhole(t, site.URLs("/down", "/up.png", "/a.png")...)
-	pages := collection.Pages()
+	pages := slices.DeleteFunc(collection.Pages(), func(page *archive.Page) bool { return page.Replaced })
 	for _, page := range pages {
 		if len(pages) != 4 || (page.Outcome == archive.Complete) == (page.URL == site.URL("/gone")) {
 			t.Errorf("%s, of %d pages, is %s: %s", page.URL, len(pages), page.Outcome, page.Reason)

@@ -20,7 +20,11 @@ func (c *reportCommand) Run(ctx context.Context, out *output) error {
 	if err != nil {
 		return err
 	}
-	out.result(pageCountsOf(summary))
-	out.say("%v.\nEach version of a page is counted.\nReport: %s", pageCountsOf(summary), filepath.Join(c.Dir, report.FileName))
+	out.result(pageCountsOf(summary.Summary))
+	out.say("%v.\nEach version of a page is counted.", pageCountsOf(summary.Summary))
+	if summary.Replaced > 0 {
+		out.say("Not counted: %s that a later one has replaced.", count(summary.Replaced, "incomplete capture"))
+	}
+	out.say("Report: %s", filepath.Join(c.Dir, report.FileName))
 	return nil
 }

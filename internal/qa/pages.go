@@ -30,7 +30,7 @@ func (r *run) selectPages() (iter.Seq2[*archive.Page, error], error) {
 			if !inSample(position, wanted, total) {
 				continue
 			}
-			if err == nil && page.Outcome == archive.Skipped {
+			if err == nil && (page.Outcome == archive.Skipped || page.Replaced && r.Pages == nil) {
 				r.updateSummary(func(s *Summary) { s.Of-- })
 			} else if !yield(page, err) {
 				return
@@ -62,7 +62,7 @@ func sampleCandidates(all iter.Seq2[*archive.Page, error], total int) (iter.Seq2
 
 // isCandidate keeps a page that could not be read, so that the error is reported.
 func isCandidate(page *archive.Page, readErr error) bool {
-	return readErr != nil || page.Outcome != archive.Skipped && !isAlternate(page)
+	return readErr != nil || page.Outcome != archive.Skipped && !page.Replaced && !isAlternate(page)
 }
 
 var dataType = regexp.MustCompile(`[/+](json|xml|oembed)$`)

@@ -1,9 +1,9 @@
 package qa
 
 import (
+	"cmp"
 	"context"
 	"maps"
-	"net/http"
 	"slices"
 	"time"
 
@@ -22,8 +22,9 @@ const maxRounds = 4
 // A pagePatch is the state of one page over its rounds of patching.
 type pagePatch struct {
 	*run
-	page   *archive.Page
-	result *Result
+	page       *archive.Page
+	result     *Result
+	isFinished bool // a round has taken the page to its end, with no limit in the way
 
 	// The keys are lookup.FuzzyKey of a URL.
 	tried, gaps  map[string]bool
@@ -33,37 +34,44 @@ type pagePatch struct {
 // patch fetches what is missing in the offline replay. It returns the page and its offline replay as they are afterwards.
 func (r *run) patch(
 	ctx context.Context, page *archive.Page, offline *capture.Replay, result *Result,
-) (*archive.Page, *capture.Replay, error) {
-	stored, err := r.Capturer.Collection().Page(page.ID) // nil if the page is in another archive
-	if err != nil {
-		return nil, nil, err
-	}
-	captureFailed := stored != nil && (stored.Outcome == archive.Failed || stored.Outcome == archive.Blocked)
+) (_ *archive.Page, _ *capture.Replay, err error) {
 	p := &pagePatch{
-		run: r, page: page, result: result,
+		run: r, page: revised(page, offline, false), result: result,
 		tried: map[string]bool{}, gaps: map[string]bool{}, liveFailures: map[string]capture.Finding{},
 	}
-	for round := range maxRounds {
-		hasUntried := p.markTried(offline.Findings, round)
-		fetch := p.fetchMissing
-		if round == 0 && captureFailed {
-			fetch = p.captureAgain
-		} else if !hasUntried {
-			break
-		}
-		if err := r.withHostLimit(ctx, page.URL, fetch); err != nil {
+	for round := 0; round < maxRounds && p.markTried(findingsOf(p.page, offline), round); round++ {
+		if err := r.withHostLimit(ctx, page.URL, p.fetchMissing); err != nil {
 			return nil, nil, err
 		}
 		if offline, err = r.Capturer.Replay(ctx, capture.ReplayRequest{Archive: r.Archive, Page: p.page}); err != nil {
 			return nil, nil, err
 		}
+		p.page = revised(p.page, offline, p.isFinished)
 	}
-	p.explainGaps(offline)
-	if stored != nil && (r.Verify || len(result.Patched) > 0) {
-		p.page = withVerdict(p.page, offline, result.Patched)
-		err = r.Capturer.Collection().WritePage(p.page)
+	offline.Findings = findingsOf(p.page, offline)
+	p.explainGaps(offline.Findings)
+	return p.page, offline, p.save(page)
+}
+
+// save writes the page's record again, if the patch has anything to add to it.
+func (p *pagePatch) save(before *archive.Page) error {
+	if before.Outcome == "" {
+		return nil
 	}
-	return p.page, offline, err
+	stored, err := p.Capturer.Collection().Page(before.ID)
+	if err != nil {
+		return err
+	}
+	stored = cmp.Or(stored, before) // which is in another collection
+	if !p.Verify && len(p.result.Patched) == 0 && stored.Outcome == p.page.Outcome && stored.Reason == p.page.Reason {
+		return nil
+	}
+	patched := len(p.result.Patched)
+	if stored.Verified != nil {
+		patched += stored.Verified.Patched
+	}
+	p.page.Verified = &archive.Verdict{Time: time.Now(), Gaps: len(p.page.Lacks()), Patched: max(patched, len(p.page.Mends()))}
+	return p.Capturer.Collection().WritePage(p.page)
 }
 
 // withHostLimit keeps patches as polite as a crawl.
@@ -95,31 +103,14 @@ func (p *pagePatch) markTried(findings []capture.Finding, round int) (hasUntried
 	return hasUntried
 }
 
-func (p *pagePatch) captureAgain(ctx context.Context) error {
-	again, err := p.Capturer.Capture(ctx, capture.Request{URL: p.page.URL, ID: p.page.ID, Seed: p.page.Seed})
-	if err != nil {
-		return err
-	}
-	p.page = &again.Page
-	if p.page.Outcome == archive.Complete || p.page.Outcome == archive.Partial {
-		p.result.Patched = append(p.result.Patched, p.page.URL)
-		return nil
-	}
-	key := lookup.FuzzyKey(p.page.URL)
-	p.gaps[key] = true
-	p.liveFailures[key] = capture.Finding{
-		Kind: capture.Missing, URL: p.page.URL, Type: "document", Status: p.page.Status, Reason: p.page.Reason,
-		Gone: p.page.Status == http.StatusNotFound || p.page.Status == http.StatusGone,
-	}
-	return nil
-}
-
 func (p *pagePatch) fetchMissing(ctx context.Context) error {
 	patched, err := p.Capturer.Replay(ctx, capture.ReplayRequest{Archive: p.Archive, Page: p.page, Patch: true})
 	if err != nil {
 		return err
 	}
 	p.result.Patched = append(p.result.Patched, patched.Patched...)
+	isAsThorough := patched.Page.Route == string(capture.Browser) || patched.Page.Route == p.page.Route
+	p.isFinished = isAsThorough && len(patched.Shortfalls) == 0
 	for _, url := range patched.Patched {
 		delete(p.liveFailures, lookup.FuzzyKey(url))
 	}
@@ -137,33 +128,16 @@ func (p *pagePatch) fetchMissing(ctx context.Context) error {
 }
 
 // explainGaps lists the gaps that are no longer online, and says why the others remain.
-func (p *pagePatch) explainGaps(offline *capture.Replay) {
+func (p *pagePatch) explainGaps(findings []capture.Finding) {
 	for _, key := range slices.Sorted(maps.Keys(p.liveFailures)) {
 		if f := p.liveFailures[key]; f.Gone && p.gaps[key] {
 			f.Excuse = ""
 			p.result.Gone = append(p.result.Gone, f)
 		}
 	}
-	for i, f := range offline.Findings {
+	for i, f := range findings {
 		if failure, ok := p.liveFailures[lookup.FuzzyKey(f.URL)]; ok && f.Gap && f.Patchable {
-			offline.Findings[i].Reason += "; on the live web, " + failure.Reason
+			findings[i].Reason += "; on the live web, " + failure.Reason
 		}
 	}
-}
-
-// withVerdict returns the page's record with the verdict, and without the problems that were patched.
-func withVerdict(page *archive.Page, offline *capture.Replay, patched []string) *archive.Page {
-	p := *page
-	gaps := gapsIn(offline)
-	p.Verified = &archive.Verdict{Time: time.Now(), Gaps: len(gaps), Patched: len(patched)}
-	isPatched := func(problem archive.Problem) bool { return slices.Contains(patched, problem.URL) }
-	p.Problems = slices.DeleteFunc(slices.Clone(p.Problems), isPatched)
-	isGap := func(problem archive.Problem) bool { return problem.Gap }
-	switch {
-	case len(gaps) > 0 && p.Outcome == archive.Complete:
-		p.Outcome, p.Reason = archive.Partial, "in replay, "+gaps[0].URL+" is missing"
-	case len(gaps) == 0 && p.Outcome == archive.Partial && len(offline.Shortfalls) == 0 && !slices.ContainsFunc(p.Problems, isGap):
-		p.Outcome, p.Reason = archive.Complete, ""
-	}
-	return &p
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture"
+	"github.com/copal-archive/copal/internal/crawl/coordinator"
 	"github.com/copal-archive/copal/internal/net/hostlimit"
 )
 
@@ -36,6 +37,9 @@ type Config struct {
 
 	// OnResult is called for each page, one call at a time.
 	OnResult func(*Result, Summary)
+
+	CrawlRules *coordinator.Rules         // by which a patch follows links, if not those that the collection's crawl last ran with
+	OnCrawl    func(coordinator.Progress) // is told the counts of that crawl after a patch
 }
 
 // A Summary counts what a run has found, over resumes.
@@ -64,33 +68,55 @@ type run struct {
 	results *resultsFile
 	hosts   hostlimit.Limiter
 
-	mu      sync.Mutex // guards summary, and appending to results
+	mu      sync.Mutex // guards what follows, and appending to results
 	summary Summary
+	followUps
 }
 
 // Run checks the pages and writes the reports, also when ctx ends first.
 func Run(ctx context.Context, cfg Config) (Summary, error) {
-	r := &run{Config: cfg, hosts: hostlimit.Limiter{Pause: cfg.Delay}}
+	r := &run{Config: cfg, hosts: hostlimit.Limiter{Pause: cfg.Delay}, followUps: newFollowUps()}
 	pages, err := r.selectPages()
 	if err != nil {
 		return Summary{}, err
 	}
-	done := map[string]bool{}
 	r.results, err = openResults(cfg.Dir, r.settings(), func(earlier *Result) {
-		done[earlier.ID] = true
+		r.followUps.add(earlier)
 		r.summary.add(earlier)
 	})
 	if err != nil {
 		return Summary{}, err
 	}
-	checkErr := r.checkAll(ctx, pages, done)
+	checkErr := r.checkAll(ctx, r.withoutRetries(pages))
+	if checkErr == nil && r.Patch {
+		checkErr = r.followUp(ctx)
+	}
 	reportErr := r.writeReports()
 	closeErr := r.results.close(checkErr == nil)
 	return r.summary, errors.Join(checkErr, reportErr, closeErr)
 }
 
-// checkAll checks the pages whose IDs are not in done.
-func (r *run) checkAll(ctx context.Context, pages iter.Seq2[*archive.Page, error], done map[string]bool) error {
+// withoutRetries sets aside the pages that a patch is to capture again. Those being verified were captured just now.
+func (r *run) withoutRetries(pages iter.Seq2[*archive.Page, error]) iter.Seq2[*archive.Page, error] {
+	return func(yield func(*archive.Page, error) bool) {
+		for page, err := range pages {
+			if err == nil && r.Patch && !r.Verify && page.Outcome.LacksPage() && !r.isChecked(page.ID) {
+				r.retry[page.URL] = page
+			} else if !yield(page, err) {
+				return
+			}
+		}
+	}
+}
+
+func (r *run) isChecked(id string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.checked[id]
+}
+
+// checkAll checks the pages that have no result yet.
+func (r *run) checkAll(ctx context.Context, pages iter.Seq2[*archive.Page, error]) error {
 	group, working := errgroup.WithContext(ctx)
 	group.SetLimit(r.Capturer.Concurrency(""))
 	var storeErr error
@@ -104,7 +130,7 @@ func (r *run) checkAll(ctx context.Context, pages iter.Seq2[*archive.Page, error
 		}
 		if err != nil {
 			r.updateSummary(func(s *Summary) { s.Unread++ })
-		} else if !done[page.ID] {
+		} else if !r.isChecked(page.ID) {
 			group.Go(func() error { return r.checkAndSave(working, page) })
 		}
 	}
@@ -151,6 +177,7 @@ func (r *run) checkAndSave(ctx context.Context, page *archive.Page) error {
 		return err
 	}
 	r.summary.add(result)
+	r.followUps.add(result)
 	if r.OnResult != nil {
 		r.OnResult(result, r.summary)
 	}

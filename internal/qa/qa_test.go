@@ -190,27 +190,29 @@ func TestPatchesNeverGoIntoAnotherToolsArchive(t *testing.T) {
 
 func TestTheVerdictChangesTheOutcome(t *testing.T) {
 	const url = "http://a.test/a.png"
-	missing := []archive.Problem{{URL: url, Gap: true}}
+	lacking := archive.Page{Problems: []archive.Problem{{URL: url, Gap: true, Reason: "no answer"}}}
+	lacking.Decide()
+	cutShort := lacking
+	cutShort.Decide("time ran out")
+	served := capture.Replay{Served: map[string]archive.Entry{url: {Status: http.StatusOK}}}
 	for name, c := range map[string]struct {
-		page    archive.Page
-		replay  capture.Replay
-		patched []string
-		want    archive.Outcome
+		page       archive.Page
+		replay     capture.Replay
+		isFinished bool
+		want       string
 	}{
 		"a gap in replay": {
-			page: archive.Page{Outcome: archive.Complete}, replay: capture.Replay{Findings: []capture.Finding{{URL: url, Gap: true}}},
-			want: archive.Partial,
+			page:   archive.Page{Outcome: archive.Complete},
+			replay: capture.Replay{Findings: []capture.Finding{{URL: url, Gap: true, Reason: "not held"}}}, want: url + " is missing: not held",
 		},
-		"the only gap was patched": {
-			page: archive.Page{Outcome: archive.Partial, Problems: missing}, patched: []string{url}, want: archive.Complete,
-		},
-		"a gap from the capture remains": {page: archive.Page{Outcome: archive.Partial, Problems: missing}, want: archive.Partial},
-		"the replay reached a limit": {
-			page: archive.Page{Outcome: archive.Partial}, replay: capture.Replay{Shortfalls: []string{"time"}}, want: archive.Partial,
-		},
+		"the only gap was patched":       {page: lacking, replay: served},
+		"a gap from the capture remains": {page: lacking, isFinished: true, want: url + " is missing: no answer"},
+		"a limit remains":                {page: cutShort, replay: served, want: "time ran out"},
+		"a patch went past the limit":    {page: cutShort, replay: served, isFinished: true},
 	} {
-		if got := withVerdict(&c.page, &c.replay, c.patched); got.Outcome != c.want || got.Verified == nil {
-			t.Errorf("%s: got %s with the verdict %+v, want %s", name, got.Outcome, got.Verified, c.want)
+		got := revised(&c.page, &c.replay, c.isFinished)
+		if got.Reason != c.want || (got.Outcome == archive.Complete) != (c.want == "") {
+			t.Errorf("%s: got %s: %s", name, got.Outcome, got.Reason)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package qa
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/copal-archive/copal/archive"
@@ -16,7 +17,9 @@ type Result struct {
 	URL     string          `json:"url"`
 	Time    time.Time       `json:"ts"`
 	Title   string          `json:"title,omitempty"`
-	Outcome archive.Outcome `json:"outcome,omitempty"` // in the page's record, if it has one
+	Outcome archive.Outcome `json:"outcome,omitempty"` // if Copal captured the page
+
+	Replaces string `json:"replaces,omitempty"` // the ID of the failed or blocked capture for which a patch made this one
 
 	Gaps     int               `json:"gaps"`
 	Findings []capture.Finding `json:"findings,omitempty"` // the gaps first
@@ -45,36 +48,54 @@ func (r *run) check(ctx context.Context, page *archive.Page) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result.GapsFound = len(gapsIn(replay))
-	if r.Patch {
+	findings := findingsOf(page, replay)
+	result.GapsFound = len(gapsIn(findings))
+	if r.Patch && (page.Outcome == "" || page.Outcome.HasPage()) {
 		if page, replay, err = r.patch(ctx, page, replay, result); err != nil {
 			return nil, err
 		}
+	} else {
+		replay.Findings = findings
 	}
 	result.addReplay(page, replay)
+	if earlier := r.retried[page.URL]; earlier != nil && earlier.ID != page.ID {
+		result.addRetry(page, earlier)
+	}
 	if err := r.compareText(page, replay, result); err != nil {
 		return nil, err
 	}
 	return result, r.compareScreenshots(page, replay, result)
 }
 
-func gapsIn(replay *capture.Replay) []capture.Finding {
-	return slices.DeleteFunc(slices.Clone(replay.Findings), func(f capture.Finding) bool { return !f.Gap })
+// Verdict returns the page's outcome or, for another tool's page, the one that its gaps amount to.
+func (r *Result) Verdict() archive.Outcome {
+	switch {
+	case r.Outcome != "":
+		return r.Outcome
+	case r.Gaps == 0:
+		return archive.Complete
+	case r.Findings[0].Kind == capture.Denied:
+		return archive.Blocked
+	}
+	return archive.Partial
 }
 
 func (r *Result) warn(text string) { r.Hints = append(r.Hints, text) }
 
 func (r *Result) addReplay(page *archive.Page, replay *capture.Replay) {
-	r.Findings = gapsIn(replay)
-	r.Gaps = len(r.Findings)
-	r.Findings = append(r.Findings, slices.DeleteFunc(replay.Findings, func(f capture.Finding) bool { return f.Gap })...)
+	r.Findings, r.Gaps = replay.Findings, len(gapsIn(replay.Findings))
 	r.Time = page.Time
 	r.Outcome = page.Outcome
+	if r.Gaps > 0 && r.Outcome == archive.Complete {
+		r.Outcome = archive.Partial
+	}
 	if r.Title == "" {
 		r.Title = replay.Page.Title
 	}
 	for _, limit := range replay.Shortfalls {
-		r.warn("Not all of it was replayed: " + limit + ".")
+		if !strings.Contains(page.Reason, limit) {
+			r.warn("Not all of it was replayed: " + limit + ".")
+		}
 	}
 	for _, thrown := range replay.Page.ScriptErrors {
 		if !slices.Contains(page.ScriptErrors, thrown) {

@@ -28,7 +28,9 @@ type card struct {
 	Resources, Shared    int
 	Version, Versions    int // its place among the captures of its URL, from 1
 
+	Advice  Advice
 	Gaps    list[archive.Problem]
+	Mends   list[archive.Problem]
 	Guesses list[archive.Problem]
 	Notes   list[archive.Problem] // a plain note has only a Reason
 	Actions list[archive.Action]
@@ -56,7 +58,7 @@ func newCard(page *archive.Page) *card {
 		URL: clip(page.URL), FinalURL: clip(page.FinalURL), Title: clip(page.Title),
 		Outcome: page.Outcome, Reason: clip(page.Reason), Route: clip(page.Route), RouteReason: clip(page.RouteReason),
 		Time: page.Time, Seconds: page.Seconds, Status: page.Status, MIME: clip(page.MIME), Resources: len(page.Resources),
-		Verified: page.Verified,
+		Verified: page.Verified, Advice: AdviceOn(page),
 	}
 	for _, resource := range page.Resources {
 		if resource.Shared {
@@ -67,15 +69,18 @@ func newCard(page *archive.Page) *card {
 		c.Notes.add(archive.Problem{Reason: clip(note)})
 	}
 	for _, p := range page.Problems {
-		shown := archive.Problem{URL: clip(p.URL), Method: clip(p.Method), Type: clip(p.Type), Reason: clip(p.Reason)}
+		shown := archive.Problem{URL: clip(p.URL), Method: clip(p.Method), Type: clip(p.Type), Reason: clip(p.Reason), Mended: p.Mended}
 		if shown.Reason == "" {
 			shown.Reason = clip(string(p.Cause))
 		}
-		if p.Gap {
+		switch {
+		case p.Gap:
 			c.Gaps.add(shown)
-		} else if p.Guess {
+		case !p.Mended.IsZero():
+			c.Mends.add(shown)
+		case p.Guess:
 			c.Guesses.add(shown)
-		} else {
+		default:
 			c.Notes.add(shown)
 		}
 	}
@@ -93,7 +98,7 @@ func (c *card) Placeholder() string {
 	mediaType, _, _ := strings.Cut(c.MIME, ";")
 	mainType, subtype, _ := strings.Cut(mediaType, "/")
 	switch {
-	case c.Outcome != archive.Complete && c.Outcome != archive.Partial:
+	case !c.Outcome.HasPage():
 		return "No page"
 	case !c.IsFile():
 		return "Web page"

@@ -38,6 +38,12 @@ type contents struct {
 	Tables     []*table
 }
 
+// Failures returns the causes for which pages lack something.
+func (c contents) Failures() *table { return tableWithKey(c.Tables, failuresKey) }
+
+// LeftOut returns the reasons for which pages were not captured on purpose.
+func (c contents) LeftOut() *table { return tableWithKey(c.Tables, leftOutKey) }
+
 // render fetches each thumbnail as it is written, so only one is in memory at a time.
 func render(w io.Writer, c contents, thumbnail func(*card) (template.URL, error)) error {
 	page, err := Template(pageSource, template.FuncMap{"thumbnail": thumbnail})

@@ -18,22 +18,28 @@ import (
 // FileName is the report's name within a collection.
 const FileName = "report.html"
 
+// An Overview is what a report says first.
+type Overview struct {
+	Summary
+	LeftOut []*Row // what was not captured on purpose
+}
+
 // Write writes the report of the collection in dir. An older report stays until the new one is complete.
-func Write(ctx context.Context, dir string) (Summary, error) {
+func Write(ctx context.Context, dir string) (Overview, error) {
 	summary, err := write(ctx, dir)
 	if err != nil {
-		return Summary{}, fmt.Errorf("writing the report of %s: %w", dir, err)
+		return Overview{}, fmt.Errorf("writing the report of %s: %w", dir, err)
 	}
 	return summary, nil
 }
 
-func write(ctx context.Context, dir string) (_ Summary, err error) {
+func write(ctx context.Context, dir string) (_ Overview, err error) {
 	if dir, err = filepath.Abs(dir); err != nil { // so that "." has a name
-		return Summary{}, err
+		return Overview{}, err
 	}
 	collection, err := archive.Read(dir)
 	if err != nil {
-		return Summary{}, err
+		return Overview{}, err
 	}
 	defer func() { err = errors.Join(err, collection.Close()) }()
 
@@ -43,17 +49,17 @@ func write(ctx context.Context, dir string) (_ Summary, err error) {
 	reading.Go(func() error { return fetched.addRecords(ctx, collection) })
 	pages, err := selectPages(ctx, collection, stats.addPage)
 	if err := reading.Wait(); err != nil {
-		return Summary{}, err
+		return Overview{}, err
 	}
 	if err != nil {
-		return Summary{}, err
+		return Overview{}, err
 	}
 	stats.merge(fetched)
 	tables, err := stats.writeTables(ctx)
 	if err != nil {
-		return Summary{}, err
+		return Overview{}, err
 	}
-	return pages.summary(), atomicfile.Write(filepath.Join(dir, FileName), func(w io.Writer) error {
+	return Overview{pages.summary(), tableWithKey(tables, leftOutKey).First}, atomicfile.Write(filepath.Join(dir, FileName), func(w io.Writer) error {
 		return render(w, contents{filepath.Base(dir), pages, stats, tables}, records{collection}.thumbnail)
 	})
 }

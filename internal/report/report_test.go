@@ -57,7 +57,7 @@ func writeAndRead(t *testing.T, dir string) (string, Summary) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return string(page), summary
+	return string(page), summary.Summary
 }
 
 func wantInOrder(t *testing.T, page string, parts ...string) {

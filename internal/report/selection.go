@@ -16,7 +16,11 @@ type Summary struct {
 	Pages                                       int
 	Complete, Partial, Blocked, Failed, Skipped int
 	Unreadable                                  int // page records that could not be read; no part of Pages
+	Replaced                                    int // incomplete captures that a later one has replaced; no part of Pages
 }
+
+// replaced is the section of the incomplete captures that a later one has replaced.
+const replaced archive.Outcome = "replaced"
 
 // A section is the pages of one outcome.
 type section struct {
@@ -47,6 +51,7 @@ func newSelection() *selection {
 		{Outcome: archive.Partial, Meaning: "Something that a reader would miss could not be captured."},
 		{Outcome: archive.Complete, Meaning: "Nothing that a reader would miss is missing."},
 		{Outcome: archive.Skipped, Meaning: "There was no page to capture, or a rule said not to."},
+		{Outcome: replaced, Meaning: "These lacked something, and the page was captured again later. They are kept, and not counted."},
 	}}
 }
 
@@ -55,6 +60,9 @@ func (s *selection) Omitted() int { return s.Pages - s.Shown }
 
 func (s *selection) add(page *archive.Page) {
 	rank := s.rank(page.Outcome)
+	if page.Replaced {
+		rank = s.rank(replaced)
+	}
 	sec := s.Sections[rank]
 	sec.Count++
 	s.Pages++
@@ -105,7 +113,26 @@ func (s *selection) sort() {
 func (s *selection) summary() Summary {
 	count := func(outcome archive.Outcome) int { return s.Sections[s.rank(outcome)].Count }
 	return Summary{
-		Pages: s.Pages, Unreadable: s.Unreadable, Complete: count(archive.Complete), Partial: count(archive.Partial),
+		Pages: s.Pages - count(replaced), Complete: count(archive.Complete), Partial: count(archive.Partial),
 		Blocked: count(archive.Blocked), Failed: count(archive.Failed), Skipped: count(archive.Skipped),
+		Unreadable: s.Unreadable, Replaced: count(replaced),
+	}
+}
+
+// Verdict says in a sentence how the capture went.
+func (s *selection) Verdict() string {
+	total := s.summary()
+	incomplete := total.Partial + total.Blocked + total.Failed
+	switch tried := total.Complete + incomplete; {
+	case total.Complete+total.Partial == 0:
+		return "No page was captured."
+	case tried == 1 && incomplete == 0:
+		return "The page was captured, and nothing is missing from it."
+	case tried == 1:
+		return "The page was captured, but something is missing from it."
+	case incomplete == 0:
+		return count(tried, "page") + " were captured, and nothing is missing from them."
+	default:
+		return "Of " + count(tried, "page") + ", " + number(total.Complete) + " came whole and " + number(incomplete) + " did not."
 	}
 }

@@ -27,7 +27,10 @@ type Row struct {
 	URLs     int      `json:"urls,omitempty"`  // fetched or, for a trap or variants, cut
 	Bytes    int64    `json:"bytes,omitempty"` // as stored
 	Examples []string `json:"examples,omitempty"`
-	Reason   string   `json:"reason,omitempty"` // why a pattern of links is doubtful, and what was done
+	Reason   string   `json:"reason,omitempty"` // why a pattern of links is doubtful, and what was done; a failure in plain words
+	Next     string   `json:"next,omitempty"`   // what to do about it
+
+	Omission frontier.Omission `json:"why,omitempty"` // if a crawl has left the URLs out
 }
 
 func (r *Row) addPages(outcome archive.Outcome, pages int) {
@@ -75,13 +78,15 @@ type statistics struct {
 	Revisits                           int
 	Saved                              int64
 	hosts, statuses, formats, failures rowsByName
+	skipped                            rowsByName
 	doubtful                           *Doubtful
+	Site                               *card // the first seed
 }
 
 func newStatistics(dir string) *statistics {
 	return &statistics{
 		dir: dir, Total: Row{Name: "all"}, hosts: rowsByName{}, statuses: rowsByName{}, formats: rowsByName{}, failures: rowsByName{},
-		doubtful: NewDoubtful(),
+		skipped: rowsByName{}, doubtful: NewDoubtful(),
 	}
 }
 
@@ -96,17 +101,36 @@ func generalReason(reason string) string {
 }
 
 func (s *statistics) addPage(p *archive.Page) {
+	if p.Seed && (s.Site == nil || s.Site.Title == "" && p.Outcome.HasPage()) && !p.Replaced {
+		s.Site = newCard(p)
+	}
+	if p.Replaced {
+		return
+	}
 	s.Total.addPages(p.Outcome, 1)
 	s.doubtful.Add(p)
 	s.hosts.at(hostOf(p.URL)).addPages(p.Outcome, 1)
-	if p.Outcome == archive.Complete || p.Outcome == archive.Skipped {
-		return
+	switch p.Outcome {
+	case archive.Complete:
+	case archive.Skipped:
+		advice := adviceOnSkipped(p)
+		row := s.skipped.at(advice.What)
+		row.URLs++
+		row.Next = advice.Next
+		row.addExample(p.URL)
+	default:
+		advice := AdviceOn(p)
+		row := s.failures.at(generalReason(p.Reason))
+		row.addPages(p.Outcome, 1)
+		row.Reason, row.Next = advice.What, advice.Next
+		row.addExample(p.URL)
 	}
+}
+
+func (r *Row) addExample(url string) {
 	const examples = 3
-	row := s.failures.at(generalReason(p.Reason))
-	row.addPages(p.Outcome, 1)
-	if len(row.Examples) < examples {
-		row.Examples = append(row.Examples, p.URL)
+	if len(r.Examples) < examples {
+		r.Examples = append(r.Examples, url)
 	}
 }
 

@@ -19,6 +19,12 @@ const (
 	CSVFile  = "report.csv"
 )
 
+// The page shows these two tables as its summary.
+const (
+	failuresKey = "failures"
+	leftOutKey  = "left_out"
+)
+
 // shownRows is how many of a table's rows the page has.
 const shownRows = 100
 
@@ -38,7 +44,8 @@ func (s *statistics) writeTables(ctx context.Context) ([]*table, error) {
 		{Key: "traps", Title: "Traps that were cut", Column: "Pattern", rows: s.cut(frontier.Traps)},
 		{Key: "variants", Title: "Variants that were cut", Column: "Template", rows: s.cut(frontier.Variants)},
 		{Key: "doubtful", Title: "Doubtful links and requests", Column: "Pattern", rows: s.doubtful.rows.largestFirst},
-		{Key: "failures", Title: "Failures", Column: "Reason", HasPages: true, rows: s.failures.largestFirst},
+		{Key: failuresKey, rows: s.failures.largestFirst},
+		{Key: leftOutKey, rows: s.leftOut},
 		{Key: "seeds", Title: "Seeds", Column: "Seed", HasPages: true, rows: s.seeds},
 		{Key: "hosts", Title: "Hosts", Column: "Host", HasPages: true, rows: s.hosts.largestFirst},
 		{Key: "statuses", Title: "Statuses", Column: "Status", rows: s.statuses.largestFirst},
@@ -50,6 +57,15 @@ func (s *statistics) writeTables(ctx context.Context) ([]*table, error) {
 		})
 	})
 	return tables, err
+}
+
+func tableWithKey(tables []*table, key string) *table {
+	for _, t := range tables {
+		if t.Key == key {
+			return t
+		}
+	}
+	return new(table)
 }
 
 // write leaves the errors of asJSON to its Flush.

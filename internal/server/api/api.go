@@ -44,6 +44,7 @@ func (a *API) operations() []operation {
 		op("POST /jobs/{id}/pause", curator, a.Service.Pause, "Let the pages in flight end, and start no more."),
 		op("POST /jobs/{id}/resume", curator, a.Service.Resume, "Continue or, if the job is finished, crawl again."),
 		op("POST /jobs/{id}/stop", curator, a.Service.Stop, "End the QA that is running or else the job and its repeats."),
+		op("GET /jobs/{id}/left-out", curator, a.Service.LeftOut, "Count the URLs that a crawl has left out on purpose, by the reason."),
 		op("GET /jobs/{id}/traps", curator, a.Service.Traps, "List the worst traps, cut or suspected, that have not been decided on."),
 		op("GET /jobs/{id}/glimpse", curator, a.Jobs.Preview, "Get the thumbnail of a page that is being captured."),
 		op("GET /jobs/{id}/wacz", curator, a.Replay.Cache.Download, "Download the collection."),

@@ -36,6 +36,12 @@ CREATE VIRTUAL TABLE words USING fts5 (job, body, content = '', contentless_dele
 
 CREATE TABLE reviews (page INTEGER PRIMARY KEY, job TEXT NOT NULL, badness INTEGER NOT NULL, body TEXT NOT NULL);
 CREATE INDEX reviews_worst ON reviews (job, badness);
+`, `
+ALTER TABLE pages ADD COLUMN replaced INTEGER NOT NULL DEFAULT FALSE; -- by a later capture, so that it is no error any more
+UPDATE pages SET replaced = TRUE WHERE outcome IN ('partial', 'blocked', 'failed') AND EXISTS (
+	SELECT 1 FROM pages later
+	WHERE later.address = pages.address AND later.job = pages.job AND later.url = pages.url AND later.time > pages.time
+		AND (later.outcome IN ('complete', 'partial') OR pages.outcome != 'partial' AND later.outcome != 'skipped'));
 `}
 
 // Open opens the database in the server's directory, and creates its tables if they are missing.

@@ -53,8 +53,18 @@ func (j *Job) finishCrawl(failure error) {
 	j.State = Finished
 	j.Recrawl = false
 	_ = j.setRepeat(j.Every) // it was checked when it was set
-	captured := j.Progress.Outcomes[archive.Complete] + j.Progress.Outcomes[archive.Partial]
-	if j.Kind == KindPage && captured > 0 {
+	j.noteEmptiness()
+	if j.Kind == KindPage && j.Progress.captured() > 0 {
 		j.QA = &QARun{ID: database.NewID(), State: Running, Patch: true, Verify: true}
 	}
 }
+
+// noteEmptiness keeps a finished crawl that took nothing from passing for a success.
+func (j *Job) noteEmptiness() {
+	j.Error = ""
+	if j.Kind == KindCrawl && j.Progress.captured() == 0 {
+		j.Error = "No page was captured. Each page's own screen says why."
+	}
+}
+
+func (p Progress) captured() int { return p.Outcomes[archive.Complete] + p.Outcomes[archive.Partial] }

@@ -86,6 +86,9 @@ func (j *Job) setRepeat(every string) error {
 	return nil
 }
 
+// Skipped counts the pages that were dead links, or that a rule forbade.
+func (p Progress) Skipped() int { return p.Outcomes[archive.Skipped] }
+
 // Incomplete counts the pages that are partial, blocked or failed.
 func (p Progress) Incomplete() int {
 	return p.Outcomes[archive.Partial] + p.Outcomes[archive.Blocked] + p.Outcomes[archive.Failed]

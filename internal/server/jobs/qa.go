@@ -9,6 +9,7 @@ import (
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture"
+	"github.com/copal-archive/copal/internal/crawl/coordinator"
 	"github.com/copal-archive/copal/internal/qa"
 )
 
@@ -69,6 +70,12 @@ func runQA(ctx context.Context, env *Environment, store *Store, reviews *Reviews
 	cfg.Delay = settings.Delay
 
 	var saveErrs firstError
+	if j.Kind == KindCrawl {
+		cfg.CrawlRules = settings.Rules()
+		cfg.OnCrawl = func(p coordinator.Progress) {
+			saveErrs.keep(saveProgress(ctx, store, j.ID, Progress{p.Done, p.Queued, p.Bytes, p.Outcomes}))
+		}
+	}
 	cfg.OnResult = func(result *qa.Result, summary qa.Summary) {
 		saveErrs.keep(reviews.save(context.WithoutCancel(ctx), j, result))
 		saveErrs.keep(saveSummary(ctx, store, j, summary))
@@ -78,7 +85,32 @@ func runQA(ctx context.Context, env *Environment, store *Store, reviews *Reviews
 	if err != nil {
 		return err
 	}
+	if j.Kind == KindPage && j.QA.Patch {
+		saveErrs.keep(countLatestCapture(ctx, store, j, cfg.Archive))
+	}
 	return saveErrs.err
+}
+
+// countLatestCapture gives a single page's job the verdict that its patch has left.
+func countLatestCapture(ctx context.Context, store *Store, j *Job, collection *archive.Reader) error {
+	progress := j.Progress
+	for page, err := range collection.Pages() {
+		if err == nil && page.Outcome != archive.Skipped {
+			progress.Outcomes = map[archive.Outcome]int{page.Outcome: 1}
+		}
+	}
+	return saveProgress(ctx, store, j.ID, progress)
+}
+
+func saveProgress(ctx context.Context, store *Store, id string, progress Progress) error {
+	store.live.with(id, func(e *liveEntry) { e.progress = &progress })
+	_, err := store.update(ctx, id, func(j *Job) error {
+		if j.State == Finished {
+			j.noteEmptiness()
+		}
+		return nil
+	})
+	return err
 }
 
 // firstError lets a run continue when one page's review cannot be saved, and fail at its end.

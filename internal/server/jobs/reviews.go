@@ -9,9 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 
-	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/qa"
 	"github.com/copal-archive/copal/internal/server/database"
@@ -26,12 +24,8 @@ type Review struct {
 	Before string `json:"before,omitempty" doc:"The screenshot of its replay before it was patched."`
 }
 
-// Missing returns the page's gaps and, if its capture was not complete, what a patch would try again.
-func (r *Review) Missing() []capture.Finding {
-	return slices.DeleteFunc(slices.Clone(r.Findings), func(f capture.Finding) bool {
-		return !f.Gap && (!f.Patchable || r.Outcome == archive.Complete)
-	})
-}
+// Missing returns the page's gaps.
+func (r *Review) Missing() []capture.Finding { return r.Findings[:r.Gaps] }
 
 // gapSeverity sorts pages with gaps first, then those that were just patched, then those that only look different.
 const gapSeverity = 10_000
@@ -61,6 +55,9 @@ func NewReviews(store *Store, index *search.Index) *Reviews {
 
 func (s *Reviews) save(ctx context.Context, j *Job, result *qa.Result) error {
 	review := Review{Result: *result}
+	if err := s.index.Update(ctx, j.ID); err != nil { // a patch may have captured the page just now
+		return err
+	}
 	var previousJSON []byte
 	const query = "SELECT id, body FROM pages LEFT JOIN reviews ON page = id WHERE pages.job = ? AND page_id = ?"
 	if err := s.db.QueryRowContext(ctx, query, j.ID, result.ID).Scan(&review.Page, &previousJSON); err != nil {
@@ -83,6 +80,11 @@ func (s *Reviews) save(ctx context.Context, j *Job, result *qa.Result) error {
 		return err
 	}
 	_, err = s.db.ExecContext(ctx, "REPLACE INTO reviews VALUES (?, ?, ?, ?)", review.Page, j.ID, review.severity(), body)
+	if err != nil {
+		return err
+	}
+	const ofReplaced = "DELETE FROM reviews WHERE page IN (SELECT id FROM pages WHERE job = ? AND page_id = ? AND replaced)"
+	_, err = s.db.ExecContext(ctx, ofReplaced, j.ID, result.Replaces)
 	return err
 }
 
@@ -91,10 +93,11 @@ func (s *Reviews) deleteAll(ctx context.Context, jobID string) error {
 	return err
 }
 
-// recordIDsToCheck returns the id of the page that a job's QARun names, or else of each page with a gap.
+// recordIDsToCheck returns the id of the page that a job's QARun names, or else of each page that lacks something.
 func (s *Reviews) recordIDsToCheck(ctx context.Context, j *Job) ([]string, error) {
 	const query = `SELECT page_id FROM pages WHERE id = ?1
-		UNION ALL SELECT page_id FROM reviews JOIN pages ON id = page WHERE reviews.job = ?2 AND ?1 = 0 AND badness >= ?3`
+		UNION SELECT page_id FROM reviews JOIN pages ON id = page WHERE reviews.job = ?2 AND ?1 = 0 AND badness >= ?3 AND NOT replaced
+		UNION SELECT page_id FROM pages WHERE job = ?2 AND ?1 = 0 AND outcome IN ('partial', 'blocked', 'failed') AND NOT replaced`
 	rows, err := s.db.QueryContext(ctx, query, j.QA.Page, j.ID, gapSeverity)
 	if err != nil {
 		return nil, err

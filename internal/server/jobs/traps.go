@@ -5,9 +5,20 @@ import (
 	"slices"
 
 	"github.com/copal-archive/copal/internal/crawl/frontier"
+	"github.com/copal-archive/copal/internal/report"
 	"github.com/copal-archive/copal/internal/server/database"
 	"github.com/copal-archive/copal/internal/server/endpoint"
 )
+
+// LeftOut lists the URLs that a crawl has found and not asked for, by the reason.
+func (s *Service) LeftOut(ctx context.Context, in endpoint.Ref) (*database.List[*report.Row], error) {
+	j, err := s.store.Get(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := report.NotAskedFor(ctx, s.env.Index.CollectionDir(j.ID))
+	return &database.List[*report.Row]{Items: append([]*report.Row{}, rows...)}, err
+}
 
 // A Trap is a URL pattern whose pages keep having no new content.
 type Trap struct {

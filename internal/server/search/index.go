@@ -11,6 +11,7 @@ import (
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/internal/report"
+	"github.com/copal-archive/copal/internal/server/database"
 )
 
 const (
@@ -68,6 +69,9 @@ func (x *Index) addNextPages(ctx context.Context, id string, collection *archive
 	if err != nil || next == position {
 		return false, err
 	}
+	if pages, err = x.withReplaced(ctx, id, collection, pages); err != nil {
+		return false, err
+	}
 	textOf := func(p *archive.Page) ([]byte, error) { return readText(collection, p) }
 	for batch := range slices.Chunk(pages, batchPages) {
 		if err := x.addPages(ctx, id, batch, textOf); err != nil {
@@ -79,6 +83,28 @@ func (x *Index) addNextPages(ctx context.Context, id string, collection *archive
 	}
 	x.onChange(id)
 	return true, nil
+}
+
+// withReplaced adds the earlier captures that these pages have replaced, so that they are indexed again.
+func (x *Index) withReplaced(ctx context.Context, job string, collection *archive.Reader, pages []*archive.Page) ([]*archive.Page, error) {
+	const query = selectPages + `pages p INDEXED BY pages_by_address
+		WHERE address = ? AND job = ? AND outcome IN ('partial', 'blocked', 'failed') AND NOT replaced AND page_id != ?`
+	for _, p := range pages {
+		earlier, err := database.Query(ctx, x.db, database.Paging{Limit: database.MaxLimit}, scanPage, query, addressOf(p.URL), job, p.ID)
+		if err != nil {
+			return nil, err
+		}
+		for _, listed := range earlier.Items {
+			record, err := collection.Page(listed.RecordID)
+			if errors.Is(err, archive.ErrStore) {
+				return nil, err
+			}
+			if record != nil && record.Replaced {
+				pages = append(pages, record)
+			}
+		}
+	}
+	return pages, nil
 }
 
 func (x *Index) addPages(ctx context.Context, job string, pages []*archive.Page, textOf func(*archive.Page) ([]byte, error)) error {
@@ -102,9 +128,9 @@ func (x *Index) addPages(ctx context.Context, job string, pages []*archive.Page,
 	for i, p := range pages {
 		var id int64
 		err := tx.QueryRowContext(ctx, `
-			INSERT INTO pages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
-			ON CONFLICT DO UPDATE SET time = ?5, title = ?6, outcome = ?7, reason = ?8, pictured = ?9 RETURNING id`,
-			job, p.ID, p.URL, addressOf(p.URL), p.Time.UnixMilli(), p.Title, p.Outcome, p.Reason, p.Route == "browser").Scan(&id)
+			INSERT INTO pages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
+			ON CONFLICT DO UPDATE SET time = ?5, title = ?6, outcome = ?7, reason = ?8, pictured = ?9, replaced = ?10 RETURNING id`,
+			job, p.ID, p.URL, addressOf(p.URL), p.Time.UnixMilli(), p.Title, p.Outcome, p.Reason, p.Route == "browser", p.Replaced).Scan(&id)
 		if err != nil {
 			return err
 		}

@@ -24,15 +24,16 @@ type Page struct {
 	Outcome       archive.Outcome `json:"outcome"`
 	Reason        string          `json:"reason,omitempty"`
 	HasScreenshot bool            `json:"pictured" doc:"It went to the browser, and so has a screenshot."`
+	Replaced      bool            `json:"replaced,omitempty" doc:"It is incomplete, and a later capture is no worse."`
 
 	RecordID string `json:"-"` // its id within the collection
 }
 
-const selectPages = "SELECT id, p.job, url, time, title, outcome, reason, pictured, page_id FROM "
+const selectPages = "SELECT id, p.job, url, time, title, outcome, reason, pictured, replaced, page_id FROM "
 
 func scanPage(rows *sql.Rows) (p Page, after string, err error) {
 	var millis int64
-	err = rows.Scan(&p.ID, &p.Collection, &p.URL, &millis, &p.Title, &p.Outcome, &p.Reason, &p.HasScreenshot, &p.RecordID)
+	err = rows.Scan(&p.ID, &p.Collection, &p.URL, &millis, &p.Title, &p.Outcome, &p.Reason, &p.HasScreenshot, &p.Replaced, &p.RecordID)
 	p.Time = time.UnixMilli(millis).UTC()
 	return p, strconv.FormatInt(p.ID, 10), err
 }
@@ -46,6 +47,7 @@ func (x *Index) Page(ctx context.Context, id string) (Page, error) {
 type PageDetail struct {
 	Page
 	Record *archive.Page `json:"record"`
+	Advice report.Advice `json:"advice,omitzero" doc:"What went wrong, and what to do about it."`
 }
 
 // PageDetail reads a page's record from its collection.
@@ -62,7 +64,8 @@ func (x *Index) PageDetail(ctx context.Context, in endpoint.Ref) (*PageDetail, e
 	if record == nil {
 		return nil, endpoint.NotFound("page")
 	}
-	return &PageDetail{page, record}, nil
+	page.Outcome, page.Reason, page.Replaced = record.Outcome, record.Reason, record.Replaced
+	return &PageDetail{page, record, report.AdviceOn(record)}, nil
 }
 
 var screenshotTypes = map[string]string{"thumbnail": "image/jpeg", "view": "image/png", "fullPage": "image/png"}

@@ -15,7 +15,7 @@ type Query struct {
 	Text          string `query:"q" doc:"Words of the page, or the start of its URL."`
 	URL           string `query:"url" doc:"Every version of just this URL."`
 	Collection    string `query:"collection"`
-	Incomplete    bool   `query:"lacking" doc:"Only those that are partial, blocked or failed."`
+	Incomplete    bool   `query:"lacking" doc:"Only those that are partial, blocked or failed, and not replaced."`
 	HasScreenshot bool   `query:"pictured" doc:"Only those that have a screenshot."`
 }
 
@@ -60,7 +60,7 @@ func (x *Index) Search(ctx context.Context, q Query) (*database.List[Page], erro
 		where += " AND pictured"
 	}
 	if q.Incomplete {
-		where += " AND outcome IN ('partial', 'blocked', 'failed')"
+		where += " AND outcome IN ('partial', 'blocked', 'failed') AND NOT replaced"
 	}
 	return database.Query(ctx, x.db, q.Paging, scanPage, selectPages+from+" WHERE "+where+" ORDER BY "+order, args...)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/copal-archive/copal/internal/report"
 	"github.com/copal-archive/copal/internal/server/database"
 	"github.com/copal-archive/copal/internal/server/endpoint"
 	"github.com/copal-archive/copal/internal/server/jobs"
@@ -16,7 +17,8 @@ type jobScreen struct {
 	*jobs.Job
 	Latest, Incomplete *pageList
 	Traps              *database.List[jobs.Trap]
-	Captured           *search.PageDetail // of a single page
+	LeftOut            *database.List[*report.Row] // once the crawl has ended
+	Captured           *search.PageDetail          // of a single page
 }
 
 func (u *UI) jobScreen(ctx context.Context, in endpoint.Ref) (s jobScreen, err error) {
@@ -42,6 +44,11 @@ func (u *UI) jobScreen(ctx context.Context, in endpoint.Ref) (s jobScreen, err e
 	}
 	if s.Incomplete, err = u.Index.Search(ctx, search.Query{Collection: in.ID, Paging: paging, Incomplete: true}); err != nil {
 		return s, err
+	}
+	if s.State != jobs.Running {
+		if s.LeftOut, err = u.Service.LeftOut(ctx, in); err != nil {
+			return s, err
+		}
 	}
 	s.Traps, err = u.Service.Traps(ctx, in)
 	return s, err

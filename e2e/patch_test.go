@@ -1,0 +1,45 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/copal-archive/copal/internal/fixture"
+)
+
+func TestTheViewerShowsAPatchedPageWhole(t *testing.T) {
+	busy := func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "Busy", http.StatusBadGateway) }
+	site := fixture.Serve(t, fixture.Files{
+		"/": func(w http.ResponseWriter, r *http.Request) {
+			if _, err := r.Cookie("seen"); err != nil { // a redirect that the viewer must not loop on
+				http.SetCookie(w, &http.Cookie{Name: "seen", Value: "1"})
+				http.Redirect(w, r, "/", http.StatusFound)
+				return
+			}
+			fmt.Fprint(w, `<!doctype html><h1>Waiting</h1><img id=drop src=/drop.png><script src=/app.js></script>`)
+		},
+		"/drop.png": busy, "/app.js": busy,
+	})
+	dir, wacz := t.TempDir(), filepath.Join(t.TempDir(), "patched.wacz")
+	copal, err := program()
+	if err != nil {
+		t.Fatal(err)
+	}
+	capture := exec.CommandContext(t.Context(), copal, "capture", site.URL("/"), "-o", dir)
+	if output, _ := capture.CombinedOutput(); capture.ProcessState.ExitCode() != 3 {
+		t.Fatalf("the capture should be partial:\n%s", output)
+	}
+	site.Add(fixture.Files{
+		"/drop.png": fixture.PNG("drop"), "/title.txt": "Patched",
+		"/app.js": `fetch("/title" + ".txt").then((r) => r.text()).then((text) => document.querySelector("h1").textContent = text)`,
+	})
+	runCopal(t, "qa", dir, "--patch", "--allow-private")
+	runCopal(t, "export", dir, "-o", wacz)
+
+	v := openViewer(t, wacz, site.URL("/"))
+	v.want(`document.querySelector("h1").textContent`, "Patched")
+	v.want(`String(document.getElementById("drop").naturalWidth > 0)`, "true")
+}
