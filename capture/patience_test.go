@@ -13,7 +13,7 @@ import (
 // found captures a page as a crawl does that has followed a link to it.
 func (b *testCapturer) found(t *testing.T, site *fixture.Site, path string) (clicks int) {
 	t.Helper()
-	result, err := b.Capture(t.Context(), Request{URL: site.URL(path), Referer: site.URL("/")})
+	result, err := b.capturer.Capture(t.Context(), Request{URL: site.URL(path), Referer: site.URL("/")})
 	if err != nil || result.Page.Outcome != archive.Complete {
 		t.Fatalf("%s: %v, %+v", path, err, result)
 	}
