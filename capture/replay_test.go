@@ -101,7 +101,7 @@ func TestPollingPageEndsInReplay(t *testing.T) {
 	}
 }
 
-func TestWhatTheCaptureRecordedIsNoGap(t *testing.T) {
+func TestTheCapturesGapsAreThoseOfItsReplay(t *testing.T) {
 	t.Parallel()
 	site := fixture.Serve(t, fixture.Files{
 		"/":           `<img src=/dead.gif><img src=/blocked.png><img src=/silent.gif><img src=/large.gif><img src=/busy.gif><img src=/torn.gif>`,
@@ -117,7 +117,7 @@ func TestWhatTheCaptureRecordedIsNoGap(t *testing.T) {
 	page := b.capture(t, site.URL("/"), archive.Partial).Page
 
 	replay := newTestCapturer(t, Options{Mode: Classic}).replay(t, b.dir(), &page)
-	wantGaps(t, replay, site.URL("/torn.gif"))
+	wantGaps(t, replay, site.URLs("/silent.gif", "/large.gif", "/busy.gif", "/torn.gif")...)
 	patchable := map[string]bool{}
 	for _, f := range replay.Findings {
 		patchable[strings.TrimPrefix(f.URL, site.URL(""))] = f.Patchable

@@ -46,7 +46,7 @@ func TestPatchCompletesWhatWgetBegan(t *testing.T) {
 	}
 
 	r := u.run(exitOK, append(args, "-o", "patch", "--allow-private")...).
-		says("Before patching: 3 gaps.", "Gone from the live web: 1.").results()[site.URL("/")]
+		says("Before patching: 4 gaps.", "Gone from the live web: 1.").results()[site.URL("/")]
 	wantFindings(t, site, r.Gone, "error /gone.js")
 	fetched := site.URLs("/2.js", "/3.js", "/api", "/busy.png", "/last.png", "/pixel.png")
 	slices.Sort(r.Patched)

@@ -71,7 +71,7 @@ func TestQATellsGapsFromFalseAlarmsInAnExternalFile(t *testing.T) {
 		externalRecord(site.URL("/decoded.js"), "01-26",
 			"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nTransfer-Encoding: chunked\r\n\r\ndocument.title = 'Ran'")+
 		externalPage(site.URL("/"), `<img src=/absent.png><img src=/dead.gif><img src=/busy.gif><img src=/cut.gif>
-			<img src=/short.gif><img src=/late.gif><img src=/pixel.gif>
+			<img src=/short.gif><img src=/late.gif><img src="/pixel.gif?page=home">
 			<script>document.title = "`+strings.ReplaceAll(title, "/", `\/`)+`"; fetch("/feed?_=" + Date.now())</script>
 			<script>absent()</script>`)+
 		externalRecord(site.URL("/dead.gif"), "01-26", response(404, "text/plain", "No"))+

@@ -176,15 +176,19 @@ func TestAPatchOfOnePageMendsTheOthersAndLeavesTheQueue(t *testing.T) {
 	u.run(exitIncomplete, quickCrawl(site.URL("/"), "--limit", "3", "--exclude", "print")...).says("3 partial", "Excluded by a pattern (1 URL")
 	wantText(t, u.read("out/report.html"), "3 pages</b>", "failed to deliver a file", "Patch the collection", "Still queued", site.URL("/print"))
 	u.run(exitIncomplete, quickPatch...).says("3 gaps on 3 pages", "could not close 3 gaps", "on the live web, the server answered 502")
-	before := fixture.Open(t, u.path("out")).Pages()
+	before := map[string]*archive.Page{}
+	for _, page := range fixture.Open(t, u.path("out")).Pages() {
+		before[page.URL] = page
+	}
 
 	site.Add(fixture.Files{"/site.css": "p { background: url(/paper.png) }"})
 	u.run(exitOK, append(slices.Clone(quickPatch), "--url", site.URL("/a"))...).says("3 pages replayed: 0 gaps")
 	wantText(t, u.read("out/report.html"), "nothing is missing", "1 file added later")
 	wantHits(t, site, 0, "/c")
-	for i, page := range fixture.Open(t, u.path("out")).Pages() {
-		if page.ID != before[i].ID || !page.Time.Equal(before[i].Time) || len(page.Mends()) != 1 || !page.Mends()[0].Mended.After(page.Time) {
-			t.Errorf("%+v\nhas become %+v", before[i], page)
+	for _, page := range fixture.Open(t, u.path("out")).Pages() {
+		old := before[page.URL]
+		if page.ID != old.ID || !page.Time.Equal(old.Time) || len(page.Mends()) != 1 || !page.Mends()[0].Mended.After(page.Time) {
+			t.Errorf("%+v\nhas become %+v", old, page)
 		}
 	}
 }

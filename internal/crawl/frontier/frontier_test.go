@@ -179,8 +179,8 @@ func TestEveryStatementUsesAnIndex(t *testing.T) {
 	f.finish(f.leaseNext("/"), "http://a.test/home", "/a", "/b")
 	f.finish(f.leaseNext("/a"), "http://a.test/b")
 	for query := range f.tx.prepared {
-		if strings.Contains(query, "visit IS NOT NULL)") || strings.Contains(query, "'excluded')") {
-			continue // run once, when the rules change
+		if strings.Contains(query, "visit IS NOT NULL)") || strings.Contains(query, "'excluded')") || strings.Contains(query, "'aside'") {
+			continue // run once, at the start or when the rules change
 		}
 		rows, err := f.db.QueryContext(t.Context(), "EXPLAIN QUERY PLAN "+query, make([]any, strings.Count(query, "?"))...)
 		must(t, err)
