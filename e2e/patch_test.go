@@ -29,7 +29,8 @@ func TestTheViewerShowsAPatchedPageWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	capture := exec.CommandContext(t.Context(), copal, "capture", site.URL("/"), "-o", dir)
-	if output, _ := capture.CombinedOutput(); capture.ProcessState.ExitCode() != 3 {
+	output, _ := capture.CombinedOutput()
+	if capture.ProcessState.ExitCode() != 3 {
 		t.Fatalf("the capture should be partial:\n%s", output)
 	}
 	site.Add(fixture.Files{

@@ -21,7 +21,8 @@ const isSlowToScan = () => isLaterPage() && Boolean(document.getElementsByTagNam
 const maxEmptyFields = 3; // of the page's forms
 const maxEmptyRevealed = 4; // of all that one control has led to
 
-const fieldSelector = "input, textarea, select, label, legend, [role=checkbox], [role=radio], [role=combobox], [role=listbox], [role=option]";
+const fieldSelector = `input, textarea, select, label, legend,
+  [role=checkbox], [role=radio], [role=combobox], [role=listbox], [role=option]`;
 
 /**
  * Reports whether a control only helps to fill in a form, as a date picker or a menu of choices does.

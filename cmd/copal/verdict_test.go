@@ -128,7 +128,7 @@ func (s *flakySite) wantAgreement(t *testing.T, u *user) (pages pageCounts) {
 		t.Fatal(err)
 	}
 	for _, row := range []report.Row{figures.Total, figures.Seeds[0]} {
-		reported := pageCounts{archive.Complete: row.Complete, archive.Partial: row.Partial, archive.Blocked: row.Blocked, archive.Failed: row.Failed}
+		reported := pageCountsOf(report.Summary{Complete: row.Complete, Partial: row.Partial, Blocked: row.Blocked, Failed: row.Failed})
 		if reported.String() != pages.String() || !maps.Equal(replayed, gaps) {
 			t.Errorf("the records have %v, and the report's %q %v; they lack %v, and in QA %v", pages, row.Name, reported, gaps, replayed)
 		}
@@ -174,7 +174,7 @@ func TestAPatchOfOnePageMendsTheOthersAndLeavesTheQueue(t *testing.T) {
 		"/site.css": withStatus(http.StatusBadGateway),
 	})
 	u.run(exitIncomplete, quickCrawl(site.URL("/"), "--limit", "3", "--exclude", "print")...).says("3 partial", "Excluded by a pattern (1 URL")
-	wantText(t, u.read("out/report.html"), "3 pages</b>", "failed to deliver a file", "Patch the collection", "Still queued", site.URL("/print"))
+	wantText(t, u.read("out/report.html"), "3 pages</b>", "failed to deliver", "Patch the collection", "Still queued", site.URL("/print"))
 	u.run(exitIncomplete, quickPatch...).says("3 gaps on 3 pages", "could not close 3 gaps", "on the live web, the server answered 502")
 	before := map[string]*archive.Page{}
 	for _, page := range fixture.Open(t, u.path("out")).Pages() {
@@ -195,7 +195,7 @@ func TestAPatchOfOnePageMendsTheOthersAndLeavesTheQueue(t *testing.T) {
 
 func TestANewCaptureAltersNoOldOne(t *testing.T) {
 	u := newUser(t)
-	site := fixture.Serve(t, fixture.Files{"/shut": withStatus(http.StatusForbidden), "/": "<html><img src=/a.png>", "/a.png": withStatus(500)})
+	site := fixture.Serve(t, fixture.Files{"/shut": withStatus(403), "/": "<html><img src=/a.png>", "/a.png": withStatus(500)})
 	capture := []string{"capture", site.URL("/"), site.URL("/shut"), "-o", "out", "--mode", "classic"}
 	u.run(exitIncomplete, capture...)
 	u.run(exitIncomplete, "qa", "out", "--mode", "classic").says("blocked  "+site.URL("/shut"), "2 gaps on 2 pages", "--patch")

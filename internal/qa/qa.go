@@ -81,7 +81,7 @@ func Run(ctx context.Context, cfg Config) (Summary, error) {
 		return Summary{}, err
 	}
 	r.results, err = openResults(cfg.Dir, r.settings(), func(earlier *Result) {
-		r.followUps.add(earlier)
+		r.noteResult(earlier)
 		r.summary.add(earlier)
 	})
 	if err != nil {
@@ -177,7 +177,7 @@ func (r *run) checkAndSave(ctx context.Context, page *archive.Page) error {
 		return err
 	}
 	r.summary.add(result)
-	r.followUps.add(result)
+	r.noteResult(result)
 	if r.OnResult != nil {
 		r.OnResult(result, r.summary)
 	}

@@ -30,7 +30,7 @@ func newFollowUps() followUps {
 	}
 }
 
-func (f *followUps) add(result *Result) {
+func (f *followUps) noteResult(result *Result) {
 	f.checked[result.ID] = true
 	for _, url := range result.Patched {
 		f.patched[url] = true

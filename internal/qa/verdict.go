@@ -42,7 +42,8 @@ func findingOf(lack archive.Problem, page *archive.Page, replay *capture.Replay)
 	if kind, ok := findingKinds[lack.Cause]; ok {
 		f.Kind = kind
 	}
-	if _, isHeld := replay.Served[lack.URL]; page.Outcome.LacksPage() {
+	_, isHeld := replay.Served[lack.URL]
+	if page.Outcome.LacksPage() {
 		f.Status = page.Status
 	} else if isHeld && lack.Cause != archive.Unfinished {
 		f.Reason += "; the archive has it from another capture, and a patch checks that the page works with it"

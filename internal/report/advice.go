@@ -27,18 +27,29 @@ var causes = []struct {
 	{regexp.MustCompile(`no host named|could not look up`), Advice{
 		"The server's name could not be found.", "Check the address. If it is right, the site may be gone."}},
 	{regexp.MustCompile(`refused the connection|cannot be reached`), Advice{"The server was down, or could not be reached.", patchLater}},
-	{regexp.MustCompile(`response timeout`), Advice{"The server took too long to answer.", "Patch the collection, with a longer --response-timeout."}},
+	{regexp.MustCompile(`response timeout`), Advice{
+		"The server took too long to answer.", "Patch the collection, with a longer --response-timeout.",
+	}},
 	{regexp.MustCompile(`page timeout|behavior's .* ran out`), Advice{
 		"The page was still loading things when its time ran out.", "Patch it, with a longer --page-timeout and --behavior-timeout."}},
-	{regexp.MustCompile(`its forms`), Advice{"The page has forms that lead to other pages.", "Crawl the page, instead of capturing it alone."}},
-	{regexp.MustCompile(`--max-|size limit`), Advice{"Something was over a limit of size.", "Patch it, with the limit raised that its reason names."}},
-	{regexp.MustCompile(`DRM`), Advice{"The sound or video is copy-protected, and cannot play from an archive.", "Ask its publisher for the file."}},
+	{regexp.MustCompile(`its forms`), Advice{
+		"The page has forms that lead to other pages.", "Crawl the page, instead of capturing it alone.",
+	}},
+	{regexp.MustCompile(`--max-|size limit`), Advice{
+		"Something was over a limit of size.", "Patch it, with the limit raised that its reason names.",
+	}},
+	{regexp.MustCompile(`DRM`), Advice{
+		"The sound or video is copy-protected, and cannot play from an archive.", "Ask its publisher for the file.",
+	}},
 	{regexp.MustCompile(`Ruffle`), Advice{"The Flash movies were not run.", "Run copal setup, and capture the page again."}},
 	{regexp.MustCompile(`entry gate`), Advice{
-		"The site asks a question at its entrance that Copal could not answer.", "Answer it once with copal login, and capture with that profile."}},
+		"The site asks a question at its entrance that Copal could not answer.",
+		"Answer it once with copal login, and capture with that profile."}},
 	{regexp.MustCompile(`redirects`), Advice{
 		"The address does not lead to a page.", "Open it in a browser. If it works there, capture it with --interactive."}},
-	{regexp.MustCompile(`log ?in|password|session`), Advice{"The site wants a login.", "Make a profile with copal login, and patch with it."}},
+	{regexp.MustCompile(`log ?in|password|session`), Advice{
+		"The site wants a login.", "Make a profile with copal login, and patch with it.",
+	}},
 }
 
 // AdviceOn returns the advice on the first thing that a page lacks. It is empty if the page lacks nothing.
@@ -49,7 +60,9 @@ func AdviceOn(page *archive.Page) Advice {
 	}
 	lack := lacks[0]
 	if lack.Pattern != "" {
-		return Advice{"A request was held back, since it might change the site.", "If it only reads, patch with --allow-doubtful and its pattern."}
+		return Advice{
+			"A request was held back, since it might change the site.", "If it only reads, patch with --allow-doubtful and its pattern.",
+		}
 	}
 	reason := generalReason(lack.Reason)
 	for _, cause := range causes {
@@ -65,7 +78,9 @@ func AdviceOn(page *archive.Page) Advice {
 	case lack.Cause == archive.Missing:
 		return Advice{"In replay, the page asks for a file that the archive does not have.", "Patch the collection."}
 	case strings.Contains(reason, "answered 4") && !strings.Contains(reason, "answered 429"):
-		return Advice{"The site would not give a file that the page needs.", "Patch the collection. If that does not help, tell the site's owner."}
+		return Advice{
+			"The site would not give a file that the page needs.", "Patch the collection. If that does not help, tell the site's owner.",
+		}
 	}
 	return Advice{"The site failed to deliver a file that the page needs.", patchLater}
 }

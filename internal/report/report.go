@@ -59,7 +59,8 @@ func write(ctx context.Context, dir string) (_ Overview, err error) {
 	if err != nil {
 		return Overview{}, err
 	}
-	return Overview{pages.summary(), tableWithKey(tables, leftOutKey).First}, atomicfile.Write(filepath.Join(dir, FileName), func(w io.Writer) error {
+	overview := Overview{pages.summary(), tableWithKey(tables, leftOutKey).First}
+	return overview, atomicfile.Write(filepath.Join(dir, FileName), func(w io.Writer) error {
 		return render(w, contents{filepath.Base(dir), pages, stats, tables}, records{collection}.thumbnail)
 	})
 }

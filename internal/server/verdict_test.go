@@ -55,7 +55,8 @@ func TestCapturingABlockedPageAgainKeepsTheOldCapture(t *testing.T) {
 	site.Add(fixture.Files{"/": "<html>Open"})
 	c.wantIncomplete(c.finish("POST /jobs/"+j.ID+"/resume", ""), 1, 0)
 	versions := c.pages("collection=" + j.ID).Items
-	if len(versions) != 2 || versions[0].Outcome != archive.Complete || versions[1].Outcome != archive.Blocked || !versions[1].Time.Equal(old.Time) {
+	if len(versions) != 2 || versions[0].Outcome != archive.Complete || versions[1].Outcome != archive.Blocked ||
+		!versions[1].Time.Equal(old.Time) {
 		t.Errorf("the versions are %+v", versions)
 	}
 }

@@ -100,6 +100,7 @@ func (tx *Tx) SetSettings(ctx context.Context, settings string) error {
 
 // Settings returns those of the crawl in dir, or "".
 func Settings(ctx context.Context, dir string) (settings string, err error) {
-	err = readSince(ctx, dir, settingsVersion, `SELECT settings FROM frontier_crawl`, func(rows *sql.Rows) error { return rows.Scan(&settings) })
+	scan := func(rows *sql.Rows) error { return rows.Scan(&settings) }
+	err = readSince(ctx, dir, settingsVersion, `SELECT settings FROM frontier_crawl`, scan)
 	return settings, err
 }

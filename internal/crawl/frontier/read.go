@@ -86,7 +86,8 @@ func SeedTotals(ctx context.Context, dir string, each func(SeedTotal)) error {
 	err := read(ctx, dir, `
 		SELECT coalesce(s.url, s.key), t.outcome, t.pages, t.bytes FROM (
 			SELECT coalesce(seed, id) AS seed, iif(state = 'done', outcome, '') AS outcome, count(*) AS pages, sum(bytes) AS bytes
-			FROM frontier_urls WHERE state IN ('done', 'queued', 'aside', 'leased') AND coalesce(role, '') NOT IN ('index', 'alternate') GROUP BY 1, 2
+			FROM frontier_urls WHERE state IN ('done', 'queued', 'aside', 'leased') AND coalesce(role, '') NOT IN ('index', 'alternate')
+			GROUP BY 1, 2
 		) t JOIN frontier_urls s ON s.id = t.seed ORDER BY t.seed`, func(rows *sql.Rows) error {
 		var (
 			url     string

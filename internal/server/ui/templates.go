@@ -64,6 +64,7 @@ func render(w http.ResponseWriter, r *http.Request, status int, name string, con
 // problemsOf returns the first of a page's gaps, or of its other problems.
 func problemsOf(p *archive.Page, gaps bool) []archive.Problem {
 	const shown = 100
-	found := slices.DeleteFunc(slices.Clone(p.Problems), func(p archive.Problem) bool { return p.Gap != gaps || p.Guess || !p.Mended.IsZero() })
+	isOther := func(p archive.Problem) bool { return p.Gap != gaps || p.Guess || !p.Mended.IsZero() }
+	found := slices.DeleteFunc(slices.Clone(p.Problems), isOther)
 	return found[:min(len(found), shown)]
 }
