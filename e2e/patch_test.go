@@ -11,7 +11,10 @@ import (
 )
 
 func TestTheViewerShowsAPatchedPageWhole(t *testing.T) {
-	busy := func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "Busy", http.StatusBadGateway) }
+	busy := func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusServiceUnavailable) // so the page is tried twice, and its second record is a revisit
+		fmt.Fprint(w, "Patched")                     // and so is title.txt, of an error that the index leaves out
+	}
 	site := fixture.Serve(t, fixture.Files{
 		"/": func(w http.ResponseWriter, r *http.Request) {
 			if _, err := r.Cookie("seen"); err != nil { // a redirect that the viewer must not loop on
@@ -28,7 +31,7 @@ func TestTheViewerShowsAPatchedPageWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	capture := exec.CommandContext(t.Context(), copal, "capture", site.URL("/"), "-o", dir)
+	capture := exec.CommandContext(t.Context(), copal, "crawl", site.URL("/"), "-o", dir, "--mode", "classic", "--retries", "1")
 	output, _ := capture.CombinedOutput()
 	if capture.ProcessState.ExitCode() != 3 {
 		t.Fatalf("the capture should be partial:\n%s", output)

@@ -89,6 +89,11 @@ func (e *exporter) entryToIndex(ctx context.Context, r *index.Row, normalized *n
 		if err != nil {
 			return nil, err
 		}
+		isOriginalLeftOut, err := e.wouldHide(ctx, original)
+		if err != nil {
+			return nil, err
+		}
+		r.SetIf(index.IsViewerIncompatible, isOriginalLeftOut) // the viewer finds an original through the index
 		r.SetIf(index.IsViewerIncompatible, original.Has(index.IsViewerIncompatible) && r.Coding != "") // its original may get decoded
 	}
 	// ReplayWeb.page shares raw bodies among records by digest, and reads each by its own
@@ -121,8 +126,9 @@ func (e *exporter) wouldHide(ctx context.Context, r *index.Row) (bool, error) {
 	} else if r.Status >= http.StatusBadRequest {
 		goodStatus = http.StatusFound
 	}
-	const another = "WHERE url = ? AND status IN (200, ?) AND method = ? AND request_query = ? AND id != ? AND " + isComplete
-	better, err := e.Index.First(ctx, another, r.URL, goodStatus, r.Method, r.RequestQuery, r.ID)
+	const another = `WHERE url = ? AND status IN (200, ?) AND method = ? AND request_query = ?
+		AND (digest, status, truncated) != (?, ?, ?) AND ` + isComplete
+	better, err := e.Index.First(ctx, another, r.URL, goodStatus, r.Method, r.RequestQuery, r.Digest, r.Status, r.Truncated)
 	if better == nil || isPart {
 		return better != nil, err
 	}
