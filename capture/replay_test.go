@@ -144,3 +144,23 @@ func TestAHeadRequestIsNoGapAndHasARecordForViewers(t *testing.T) {
 	wantHits(t, site, 1, "/large")
 	wantGaps(t, b.replay(t, b.dir(), &page))
 }
+
+func TestARequestThatOnlyTheReplayMakesIsAGapIfThoseLikeItHadContent(t *testing.T) {
+	t.Parallel()
+	site := fixture.Serve(t, fixture.Files{
+		"/": `<script>const word = () => crypto.randomUUID().replace(/\d|-/g, "x");
+			for (const path of ["/told?about=", "/story?about=", "/cards/", "/cards/", "/cards/"]) fetch(path + word())</script>`,
+		"/told": status(http.StatusNoContent), "/story": "Once upon a time",
+	})
+	b := newTestCapturer(t, Options{Mode: Browser})
+	page := b.capture(t, site.URL("/"), archive.Complete).Page
+	var gaps []string
+	for _, f := range b.replay(t, b.dir(), &page).Findings {
+		if path, _, _ := strings.Cut(f.URL, "?"); f.Gap {
+			gaps = append(gaps, path)
+		}
+	}
+	if len(gaps) != 1 || gaps[0] != site.URL("/story") {
+		t.Errorf("the gaps are %q", gaps)
+	}
+}

@@ -117,6 +117,23 @@ func (g *gapJudge) isAfterCapture(e *archive.Entry) bool {
 	return e != nil && g.original.Seconds > 0 && e.Time.Sub(g.original.Time).Seconds() > g.original.Seconds
 }
 
+// wereAllNotFound reports whether the capture asked for several URLs in url's folder, and each was a 404.
+func (g *gapJudge) wereAllNotFound(url string) bool {
+	const enough = 3
+	path, _, _ := strings.Cut(url, "?")
+	folder, notFound := path[:strings.LastIndexByte(path, '/')+1], 0
+	for held, resource := range g.original.Resources {
+		switch {
+		case !strings.HasPrefix(held, folder):
+		case resource.Status != http.StatusNotFound:
+			return false
+		default:
+			notFound++
+		}
+	}
+	return notFound >= enough
+}
+
 // excuse returns why a reader would not miss x, or "".
 func (g *gapJudge) excuse(x *recorder.Exchange, f Finding) string {
 	state, why := x.State(), g.Fetcher.ReasonFor(x)
@@ -138,6 +155,8 @@ func (g *gapJudge) excuse(x *recorder.Exchange, f Finding) string {
 		return "the capture recorded it: " + recorded.Reason
 	case wasHeld && held.Status < http.StatusBadRequest:
 		return ""
+	case state.Kind == recorder.Data && g.wereAllNotFound(f.URL):
+		return "the live site had nothing for any request like it"
 	case g.Fetcher.IsUnneededSegment(f.URL):
 		return "replay tools play another rendition, or it is of a live stream"
 	case why.IsOptional(), !state.Own && x.Request.URL.Path() == "/favicon.ico":

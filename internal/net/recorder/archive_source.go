@@ -46,6 +46,8 @@ func (a *ArchiveSource) respond(ctx context.Context, x *Exchange) error {
 		return a.Fallback.respond(ctx, x)
 	case stored == nil && x.decision.HoldBack:
 		return x.decision.failure()
+	case stored == nil && a.Lookup.IsCounter(r):
+		return &Failure{Cause: archive.Missing, Reason: "it only reports a visit", Deliberate: true}
 	case stored == nil:
 		return &Failure{Cause: archive.Missing, Reason: "it is not in the archive"}
 	case stored.HTTP.Status == http.StatusSwitchingProtocols && r.Upgrades():
