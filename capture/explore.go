@@ -33,8 +33,8 @@ func (r *rendering) explore(ctx context.Context) error {
 		return r.explorer.Explore(ctx)
 	}
 	target := strings.TrimPrefix(r.url.String(), r.url.Origin())
-	triesAll := sitefacts.IsSpotCheck(target) || r.request.Urgent
 	standing := r.standing()
+	triesAll := sitefacts.IsSpotCheck(target) && standing != behaviors.MinorPage || r.request.Urgent
 	controls := facts.NewControls(r.knownFacts(), r.recording, standing, triesAll) // read only now, since other pages may have ended meanwhile
 	r.explorer.Remember(controls)
 	err := r.explorer.Explore(ctx)

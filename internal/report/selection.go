@@ -133,6 +133,6 @@ func (s *selection) Verdict() string {
 	case incomplete == 0:
 		return count(tried, "page") + " were captured, and nothing is missing from them."
 	default:
-		return "Of " + count(tried, "page") + ", " + number(total.Complete) + " came whole and " + number(incomplete) + " did not."
+		return "Something is missing from " + number(incomplete) + " of " + count(tried, "page") + "."
 	}
 }

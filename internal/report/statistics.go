@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/internal/crawl/frontier"
@@ -80,7 +81,31 @@ type statistics struct {
 	hosts, statuses, formats, failures rowsByName
 	skipped                            rowsByName
 	doubtful                           *Doubtful
-	Site                               *card // the first seed
+	seed                               *card // the latest
+	hasManySeeds                       bool
+}
+
+// Site returns the seed that names the collection, if it has just one.
+func (s *statistics) Site() *card {
+	if s.hasManySeeds {
+		return nil
+	}
+	return s.seed
+}
+
+// Hosts returns the names of the first few hosts that have pages.
+func (s *statistics) Hosts() string {
+	const shown = 3
+	var names []string
+	for _, row := range slices.SortedFunc(maps.Values(s.hosts), largerFirst) {
+		if row.Complete+row.Incomplete() > 0 {
+			names = append(names, row.Name)
+		}
+	}
+	if len(names) > shown {
+		return strings.Join(names[:shown], ", ") + " and " + count(len(names)-shown, "other host")
+	}
+	return strings.Join(names, ", ")
 }
 
 func newStatistics(dir string) *statistics {
@@ -101,11 +126,12 @@ func generalReason(reason string) string {
 }
 
 func (s *statistics) addPage(p *archive.Page) {
-	if p.Seed && (s.Site == nil || s.Site.Title == "" && p.Outcome.HasPage()) && !p.Replaced {
-		s.Site = newCard(p)
-	}
 	if p.Replaced {
 		return
+	}
+	if p.Seed {
+		s.hasManySeeds = s.hasManySeeds || s.seed != nil && s.seed.fullURL != p.URL
+		s.seed = newCard(p)
 	}
 	s.Total.addPages(p.Outcome, 1)
 	s.doubtful.Add(p)
