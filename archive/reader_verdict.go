@@ -1,9 +1,11 @@
 package archive
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/copal-archive/copal/archive/internal/warc"
@@ -26,7 +28,21 @@ func (r *Reader) update(p *Page) error {
 	if p.Verified != nil {
 		p.Verified.Gaps = len(p.Lacks())
 	}
+	if err == nil && p.Outcome == Skipped && strings.HasPrefix(p.Reason, UnreadList) {
+		p.Replaced, err = r.wasReadLater(p)
+	}
 	return err
+}
+
+// UnreadList begins the Reason of a sitemap or a feed that could not be read. One that could has no page record.
+const UnreadList = "a sitemap or a feed whose pages may be missing: "
+
+func (r *Reader) wasReadLater(p *Page) (bool, error) {
+	location := cmp.Or(p.FinalURL, p.URL)
+	entries, err := r.Lookup(location)
+	return slices.ContainsFunc(entries, func(e Entry) bool {
+		return e.URL == location && e.Status == http.StatusOK && !e.IsBroken() && e.Time.Sub(p.Time).Seconds() > p.Seconds+1
+	}), err
 }
 
 // mend closes the gaps that need no replay. A script or a style sheet may lead to more files, so only a patch closes its gap.

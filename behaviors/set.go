@@ -40,7 +40,7 @@ type Set struct {
 
 // New checks the options, and returns the behaviors that they choose.
 func New(options Options) (*Set, error) {
-	options.Timeout = cmp.Or(options.Timeout, 45*time.Second)
+	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	options.Repeats = cmp.Or(options.Repeats, 100)
 	if options.Timeout < 0 || options.Repeats < 0 {
 		return nil, errors.New("the behaviors' timeout and repeats must be above zero")
@@ -97,3 +97,6 @@ func (s *Set) Scripts() []string { return s.scripts }
 
 // RunsFlash reports whether pages will ask for Ruffle, under /.copal/ruffle/ on their own origin.
 func (s *Set) RunsFlash() bool { return s.enabled[flash.name] }
+
+// DefaultTimeout is the time that each behavior has on a page, unless the options give another.
+const DefaultTimeout = 45 * time.Second

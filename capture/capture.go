@@ -13,6 +13,9 @@ func (c *Capturer) Capture(ctx context.Context, r Request) (*Result, error) {
 	if c.collection == nil {
 		return nil, errors.New("a capture needs a collection to go into")
 	}
+	if r.Probe != "" {
+		return c.probe(ctx, r)
+	}
 	p, err := c.newPageCapture(r, liveSource{c.collection})
 	if err != nil {
 		return nil, err

@@ -52,7 +52,7 @@ func Open(ctx context.Context, dir string, options Options) (*Capturer, error) {
 
 // OpenSharingBrowser is like Open, but shares c's Chrome, if it has one. It must be closed before c is.
 func (c *Capturer) OpenSharingBrowser(ctx context.Context, dir string, options Options) (*Capturer, error) {
-	options, err := options.withDefaults()
+	options, err := options.WithDefaults()
 	if err != nil {
 		return nil, err
 	}

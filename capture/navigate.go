@@ -44,6 +44,7 @@ func (n *navigation) hasResponse() bool { return n.main != nil && n.main.State()
 func (p *pageCapture) fetchPage(ctx context.Context) {
 	ctx, cancel := context.WithDeadline(ctx, p.deadline)
 	defer cancel()
+	defer watchForSilence(p.request)()
 	request := recorder.FetchRequest{URL: p.url, Kind: recorder.Document, Main: true, Again: true, Known: p.request.Known, Post: p.post}
 	request.Referer, _ = weburl.Parse(p.request.Referer) // nil for a seed
 	if p.main == nil {                                   // or it is the result of the operator's own search
@@ -122,6 +123,9 @@ func (p *pageCapture) robotsForbids(ctx context.Context, u *weburl.URL) bool {
 	if err != nil {
 		p.failure = "robots.txt could not be had, which forbids everything (--robots ignore overrules that): " + err.Error()
 		p.result.Retry = true
+		if u.Origin() == p.url.Origin() {
+			p.result.Unavailable = "robots.txt could not be had: " + err.Error()
+		}
 		return true
 	}
 	if file != nil && u.Origin() == p.url.Origin() {

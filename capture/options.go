@@ -96,7 +96,7 @@ const (
 
 // Validate reports the first setting that Open would refuse. It starts nothing.
 func (o Options) Validate() error {
-	o, err := o.withDefaults()
+	o, err := o.WithDefaults()
 	if err != nil {
 		return err
 	}
@@ -124,7 +124,8 @@ func (o Options) network() (config httpclient.Config, err error) {
 	return config, err
 }
 
-func (o Options) withDefaults() (Options, error) {
+// WithDefaults returns the options with what is not set filled in.
+func (o Options) WithDefaults() (Options, error) {
 	o.Mode = cmp.Or(o.Mode, Browser)
 	if o.Mode != Browser && o.Mode != Classic && o.Mode != Auto {
 		return o, fmt.Errorf("there is no mode %q: use browser, classic or auto", o.Mode)

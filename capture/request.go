@@ -30,6 +30,14 @@ type Request struct {
 	// ChangesSince, if set, makes the index a publisher's change log, of which only later lines are wanted.
 	ChangesSince *time.Time `json:"changes_since,omitempty"`
 
+	// Probe, if set, is a URL on the same host that has worked before. It is asked for instead of URL, and nothing
+	// is recorded. The Result says only whether the host is Unavailable. A robots.txt that is yet to be read goes first.
+	Probe string `json:"probe,omitempty"`
+
+	// OnSilence, if set, is called, from any goroutine, if the host lets some seconds pass without an answer.
+	// What it returns is called when the wait is over.
+	OnSilence func() (ended func()) `json:"-"`
+
 	// OnFetched, if set, is shown the result once the page makes no more requests, and before it is on disk.
 	OnFetched func(*Result) `json:"-"`
 
@@ -74,6 +82,10 @@ type Result struct {
 	Unchanged bool   `json:"unchanged,omitempty"` // it and its resources are as Known, so it has no new page record
 
 	SessionLost string `json:"session_lost,omitempty"` // why the page shows that the profile is logged out
+
+	Unavailable string `json:"unavailable,omitempty"` // how the page itself failed, if all its host's pages may fail so
+	Private     bool   `json:"private,omitempty"`     // that is because its address may not be asked
+	Probed      bool   `json:"probed,omitempty"`      // it is the result of a Probe
 
 	Unasked    bool          `json:"unasked,omitempty"`   // robots.txt forbids it, so the host was not troubled
 	Retry      bool          `json:"retry,omitempty"`     // another try may do better

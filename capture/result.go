@@ -35,12 +35,16 @@ func (p *pageCapture) buildResult() *Result {
 			r.Hints = p.hints()
 		}
 		r.Retry = r.Retry || p.mayDoBetter() || r.Throttled && p.page.Outcome != archive.Complete
+		p.describeAvailability(r)
 	}
 	// Only now, since the state in these links would make the page seem to have changed.
 	r.Links, r.Withheld = append(r.Links, p.forms.links...), append(r.Withheld, p.forms.withheld...)
 	r.Flawed = p.page.Outcome == archive.Partial && slices.ContainsFunc(p.page.Problems, func(problem archive.Problem) bool {
 		u, err := weburl.Parse(problem.URL)
-		return problem.Gap && (problem.Cause == archive.Unanswered || problem.Cause == archive.Broken) && err == nil && u.Site() == p.url.Site()
+		status := p.page.Resources[problem.URL].Status
+		isTransfer := problem.Cause == archive.Unanswered || problem.Cause == archive.Broken
+		isGateway := status == http.StatusBadGateway || status == http.StatusGatewayTimeout
+		return problem.Gap && (isTransfer || isGateway) && err == nil && u.Site() == p.url.Site()
 	})
 	if p.request.Index {
 		p.describeFeed(r)
@@ -73,7 +77,7 @@ func (p *pageCapture) describeFeed(r *Result) {
 	wasGuessedInVain := isClientError && p.url.Target == resources.SitemapPath
 	r.Broken = p.page.Outcome != archive.Complete && !wasGuessedInVain && !r.Unasked
 	if r.Broken {
-		p.page.Outcome, p.page.Reason = archive.Skipped, "a sitemap or a feed whose pages may be missing: "+p.page.Reason
+		p.page.Outcome, p.page.Reason = archive.Skipped, archive.UnreadList+p.page.Reason
 	}
 }
 
@@ -100,7 +104,7 @@ func (p *pageCapture) mayDoBetter() bool {
 	if failure := p.main.State().Failure; failure != nil {
 		return !failure.HostDown && (failure.Cause == archive.Unanswered || failure.Cause == archive.Broken && failure.Transient)
 	}
-	return p.page.Status >= http.StatusInternalServerError && p.page.Status != http.StatusNotImplemented || p.isSoftFailure
+	return isServerError(p.page.Status) || p.isSoftFailure
 }
 
 func retryAfter(field string) time.Duration {

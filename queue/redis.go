@@ -7,12 +7,18 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 )
 
-const commandTimeout = 5 * time.Second
+const (
+	commandTimeout = 5 * time.Second
+
+	maxIdleTime        = 50 * time.Second       // load balancers drop a connection, without a word, after a minute or more
+	maxIdleTimeOverTLS = 900 * time.Millisecond // the least timeout that a server can have is a second
+)
 
 // Redis is a connection to a server. It is safe for concurrent use.
 type Redis struct {
@@ -42,6 +48,9 @@ func Connect(ctx context.Context, serverURL string, log *slog.Logger) (*Redis, e
 		err = fmt.Errorf("connecting to Redis at %s (check that it runs, and the URL's address and password): %w", r.options.Addr, err)
 		return nil, errors.Join(err, r.Close())
 	}
+	if err := r.client.Publish(ctx, wakeupChannel("check"), "").Err(); err != nil { // a new user has no right to channels
+		return nil, errors.Join(r.lost("trying a channel", err), r.Close())
+	}
 	return r, nil
 }
 
@@ -66,11 +75,18 @@ func (r *Redis) newClient() *redis.Client {
 	options.ContextTimeoutEnabled = true
 	options.DialTimeout = cmp.Or(options.DialTimeout, commandTimeout)
 	options.ReadTimeout = cmp.Or(options.ReadTimeout, commandTimeout)
+	options.ConnMaxIdleTime = cmp.Or(options.ConnMaxIdleTime, maxIdleTime)
+	if options.TLSConfig != nil { // only without TLS does the client notice that the server has closed an idle connection
+		options.ConnMaxIdleTime = min(options.ConnMaxIdleTime, maxIdleTimeOverTLS)
+	}
 	return redis.NewClient(&options)
 }
 
-// lost describes a failed command.
+// lost describes a failed command. A refusal is no loss, since connecting again would not help.
 func (r *Redis) lost(doing string, err error) error {
+	if strings.Contains(err.Error(), "NOPERM") { // asynq keeps only the text of an error
+		return fmt.Errorf("the Redis at %s refuses this user while %s (give it `~* &* +@all` with ACL SETUSER): %w", r.options.Addr, doing, err)
+	}
 	if r.private != nil {
 		return fmt.Errorf("%w while %s (was the private server killed, or out of memory?): %w", ErrLost, doing, err)
 	}

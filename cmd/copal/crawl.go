@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -51,8 +52,12 @@ func (c *crawlCommand) Run(ctx context.Context, line *kong.Context, out *output,
 			out.page(page)
 			monitor.Page(string(page.Outcome), page.Route, page.Seconds)
 		},
+		OnReopened: func(pages int, why string) { out.say("Trying %s again: %s.", count(pages, "URL"), why) },
 		OnStatus: func(s coordinator.Status) {
-			out.setStatus(fmt.Sprintf("%v; %d running, %d queued", pageCounts(s.Outcomes), s.Running, s.Queued))
+			waits := describeWaits(s.Waits)
+			counts := fmt.Sprintf("%v; %d running, %d queued", pageCounts(s.Outcomes), s.Running, s.Queued)
+			out.setStatus(strings.Join(append([]string{counts}, waits...), "; "))
+			monitor.SetNotes(waits)
 			monitor.Report(s.Trouble, gaugesOf(s)...)
 		},
 	})
@@ -68,7 +73,7 @@ func (c *crawlCommand) Run(ctx context.Context, line *kong.Context, out *output,
 	if err := cmp.Or(finishCollection(ctx, c.Output, c.WACZ, out), err); err != nil {
 		return err
 	}
-	if !pageCounts(progress.Outcomes).isSuccess() || out.badSeeds+len(progress.Paused) > 0 {
+	if !pageCounts(progress.Outcomes).isSuccess() || out.badSeeds+len(progress.Paused)+len(progress.GivenUp())+progress.Unread > 0 {
 		return errIncomplete
 	}
 	return nil
@@ -107,10 +112,18 @@ func (c *crawlCommand) printSummary(ctx context.Context, progress coordinator.Pr
 	for _, site := range slices.Sorted(maps.Keys(progress.Paused)) {
 		out.say("%s is paused, for its session is lost (%s). Log in again, and the same command goes on.", site, progress.Paused[site])
 	}
-	if stopped {
+	if progress.Unread > 0 {
+		out.say("Sitemaps or feeds that could not be read: %d. Their pages may be missing, and the same command tries again.", progress.Unread)
+	}
+	leftByLimit := progress.Queued - out.sayGivenUp(progress.GivenUp())
+	switch {
+	case stopped:
 		out.say("Stopped with %s queued. The same command resumes.", count(progress.Queued, "URL"))
-	} else if progress.Queued > 0 && len(progress.Paused) == 0 {
-		out.say("The limit left %s queued. Raise it to go on.", count(progress.Queued, "URL"))
+	case leftByLimit == 0 || len(progress.Paused) > 0:
+	case c.Recrawl:
+		out.say("The limit left %s queued. The same command goes on with them.", count(leftByLimit, "URL"))
+	default:
+		out.say("The limit left %s queued. Raise it to go on.", count(leftByLimit, "URL"))
 	}
 }
 
@@ -145,6 +158,7 @@ func gaugesOf(s coordinator.Status) []metrics.Gauge {
 		{Name: "stored_bytes", Help: "Bytes of responses stored, over resumes.", Value: s.Bytes},
 		{Name: "workers", Help: "Workers on other machines.", Value: int64(s.Workers)},
 		{Name: "files_unshipped", Help: "WARC files that are only on a worker.", Value: int64(s.PendingUploads)},
+		{Name: "hosts_waiting", Help: "Hosts that are down, or have asked for a pause.", Value: int64(len(s.Waits))},
 		{Name: "sites_paused", Help: "Sites whose session is lost.", Value: int64(len(s.Paused))},
 	}
 }

@@ -65,12 +65,16 @@ func (o *output) say(format string, args ...any) {
 		o.log.Info(fmt.Sprintf(format, args...))
 		return
 	}
-	fmt.Fprintln(o, strings.Map(func(r rune) rune {
+	fmt.Fprintln(o, withoutControls(fmt.Sprintf(format, args...)))
+}
+
+func withoutControls(text string) string {
+	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' {
 			return ' '
 		}
 		return r
-	}, fmt.Sprintf(format, args...)))
+	}, text)
 }
 
 func (o *output) setStatus(status string) {
@@ -80,7 +84,7 @@ func (o *output) setStatus(status string) {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.status = fmt.Sprintf("%.*s", width-1, status)
+	o.status = fmt.Sprintf("%.*s", width-1, strings.ReplaceAll(withoutControls(status), "\n", " "))
 	fmt.Fprint(os.Stderr, "\r\x1b[K", o.status)
 }
 

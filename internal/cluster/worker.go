@@ -160,7 +160,7 @@ func (w *worker) capture(ctx context.Context, message queue.Task, task Task) (Re
 	if err != nil {
 		return w.decline(ctx, err), nil
 	}
-	if !task.Index && !reply.Resource {
+	if !task.Index && !reply.Resource && !reply.Probed {
 		w.OnPage(&reply.Page)
 	}
 	return reply, nil

@@ -49,6 +49,9 @@ type Crawl struct {
 	Robots   string        `group:"Politeness" enum:"obey,ignore" default:"obey" help:"What to do about robots.txt: obey or ignore."`
 	Retries  int           `group:"Politeness" default:"2" help:"Further tries of a page that may do better."`
 
+	OutageWait time.Duration        `group:"Trouble" default:"3m" placeholder:"TIME" help:"How long a host that has stopped answering is waited for (default: 3m)."`
+	TryAgain   coordinator.TryAgain `group:"Trouble" enum:"passing,all,none" default:"passing" help:"Which incomplete pages of earlier runs are tried again: passing (those whose trouble may have passed), all or none."`
+
 	Refresh    time.Duration `group:"Change" placeholder:"TIME" help:"Keep running, and capture seeds, sitemaps and feeds again this often. No page is captured more often."`
 	RefreshMax time.Duration `group:"Change" placeholder:"TIME" help:"The longest wait before an unchanged page is captured again (default: 720h)."`
 	ChangeLog  []Address     `group:"Change" sep:"none" placeholder:"URL" help:"Poll this list of times and changed URLs."`
@@ -67,7 +70,7 @@ func (c *Crawl) Check() error {
 	switch least := min(c.Limit, c.HostLimit, c.ExtraHops, c.Retries, *cmp.Or(c.Depth, new(0))); {
 	case c.PerHost < 1:
 		return UsageErrorf("--per-host must be 1 or more")
-	case least < 0, min(c.Delay, c.LimitTime, c.HostLimitTime, c.Refresh, c.RefreshMax) < 0:
+	case least < 0, min(c.Delay, c.LimitTime, c.HostLimitTime, c.Refresh, c.RefreshMax, c.OutageWait) < 0:
 		return UsageErrorf("limits, depths, delays and intervals must be 0 or more")
 	case c.Refresh > 0 && c.Refresh < time.Second, c.RefreshMax > 0 && (c.Refresh == 0 || c.RefreshMax < c.Refresh):
 		return UsageErrorf("--refresh must be 1s or more, and --refresh-max needs a --refresh that is no longer")
@@ -93,6 +96,7 @@ func (c *Crawl) coordinatorConfig() coordinator.Config {
 		HostLimit: coordinator.Limits{Pages: c.HostLimit, Bytes: int64(c.HostLimitSize), Time: c.HostLimitTime},
 		PerHost:   c.PerHost, Delay: c.Delay, Robots: c.Robots == "obey", Retries: c.Retries,
 		Refresh: frontier.Refresh{Floor: c.Refresh, Ceiling: c.RefreshMax}, Recrawl: c.Recrawl,
+		OutageWait: c.OutageWait, TryAgain: c.TryAgain,
 		AllVariants: c.Variants == "all", ObeyHints: c.Hints == "obey",
 		Redis: c.Redis, NoBrowser: c.Mode == capture.Classic, MinFree: int64(c.MinFree),
 	}

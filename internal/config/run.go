@@ -15,13 +15,14 @@ import (
 
 // RunOptions are what a run needs besides its settings.
 type RunOptions struct {
-	Log       *slog.Logger
-	OnPage    func(*archive.Page, coordinator.Progress)
-	OnStatus  func(coordinator.Status) // is called about once a second
-	Watch     func(capture.Progress)
-	OnBadSeed func(error)
-	Drain     <-chan struct{}   // once closed, no more pages start, and the run ends with those in flight
-	Browser   *capture.Capturer // whose Chrome is to be shared, if any
+	Log        *slog.Logger
+	OnPage     func(*archive.Page, coordinator.Progress)
+	OnStatus   func(coordinator.Status) // is called about once a second
+	Watch      func(capture.Progress)
+	OnBadSeed  func(error)
+	OnReopened func(pages int, why string) // is called at the start, for what earlier runs have left
+	Drain      <-chan struct{}             // once closed, no more pages start, and the run ends with those in flight
+	Browser    *capture.Capturer           // whose Chrome is to be shared, if any
 
 	Untrusted bool // the seeds are not the operator's, so none may be a private address
 	Single    bool // the seeds are a curator's single pages: they go ahead of crawls, and are captured again each time
@@ -41,6 +42,7 @@ func (c *Crawl) Run(ctx context.Context, run RunOptions) (progress coordinator.P
 	}
 	cfg := c.coordinatorConfig()
 	cfg.Log, cfg.OnPage, cfg.OnStatus, cfg.Drain, cfg.Single = run.Log, run.OnPage, run.OnStatus, run.Drain, run.Single
+	cfg.Page, cfg.OnReopened = coordinator.PageLimitsOf(options), run.OnReopened
 	var trusted []string
 	if !run.Untrusted {
 		trusted = c.TrustedURLs()

@@ -3,12 +3,15 @@ package qa
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"math"
 	"os"
 	"path"
 	"path/filepath"
+
+	"github.com/gofrs/flock"
 )
 
 // The files in a run's directory.
@@ -18,6 +21,7 @@ const (
 	ReportFile  = "report.html"
 
 	PicturesDir      = "pictures"
+	lockFile         = "qa.lock"
 	unfinishedSuffix = ".open"
 )
 
@@ -31,6 +35,7 @@ type header struct {
 type resultsFile struct {
 	dir  string
 	file *os.File
+	lock *flock.Flock
 }
 
 // openResults calls earlier for each result of an unfinished run with the same settings. If there is none, it starts a new file.
@@ -38,16 +43,22 @@ func openResults(dir, settings string, earlier func(*Result)) (*resultsFile, err
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
+	lock := flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o666))
+	if isLocked, err := lock.TryLock(); err != nil {
+		return nil, err
+	} else if !isLocked {
+		return nil, fmt.Errorf("another QA run is writing to %s: wait for it to end, or give this one another directory with -o", dir)
+	}
 	file, err := os.OpenFile(filepath.Join(dir, ResultsFile+unfinishedSuffix), os.O_RDWR|os.O_CREATE, 0o644)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, lock.Close())
 	}
-	f := &resultsFile{dir, file}
+	f := &resultsFile{dir, file, lock}
 	if err := f.resumeOrRestart(header{Version: 1, Settings: settings}, earlier); err != nil {
-		return nil, errors.Join(err, file.Close())
+		return nil, errors.Join(err, f.close(false))
 	}
 	if err := os.MkdirAll(filepath.Join(dir, PicturesDir), 0o755); err != nil {
-		return nil, errors.Join(err, file.Close())
+		return nil, errors.Join(err, f.close(false))
 	}
 	return f, nil
 }
@@ -127,6 +138,7 @@ func (f *resultsFile) addScreenshot(name string, jpeg []byte) (relative string, 
 }
 
 func (f *resultsFile) close(finished bool) error {
+	defer f.lock.Close()
 	if err := f.file.Close(); err != nil || !finished {
 		return err
 	}

@@ -20,9 +20,9 @@ var omissions = map[frontier.Omission]Advice{
 func adviceOnSkipped(page *archive.Page) Advice {
 	switch {
 	case strings.HasPrefix(page.Reason, "robots.txt forbids"):
-		return Advice{"Forbidden by robots.txt.", "If you have the right to, crawl with --robots ignore."}
-	case strings.HasPrefix(page.Reason, "a sitemap or a feed"):
-		return Advice{"Sitemaps or feeds that could not be read, so their pages may be missing.", "Crawl again with --recrawl."}
+		return Advice{"Forbidden by robots.txt.", "If you have the right to, resume with --robots ignore."}
+	case strings.HasPrefix(page.Reason, archive.UnreadList):
+		return Advice{"Sitemaps or feeds that could not be read, so their pages may be missing.", "Resume the crawl when the site is well again."}
 	case page.Status == http.StatusNotFound || page.Status == http.StatusGone || strings.HasPrefix(page.Reason, "a dead link"):
 		return Advice{What: "Dead links: the site has no such pages."}
 	case strings.HasPrefix(page.Reason, "blocked by the rule"):

@@ -13,8 +13,8 @@ import (
 )
 
 var (
-	// cookieLine is a line of the Netscape format: domain, subdomains, path, secure, expiry, name and value.
-	cookieLine = regexp.MustCompile(`(?i)^(\S+)\t(true|false)\t(/[^\t]*)\t(true|false)\t(-?\d*)(?:\.\d*)?\t([^\t=]+)(?:\t([^\t]*))?$`)
+	// cookieLine is a line of the Netscape format: domain, subdomains, path, secure, expiry, name and value. A name may be empty.
+	cookieLine = regexp.MustCompile(`(?i)^(\S+)\t(true|false)\t(/[^\t]*)\t(true|false)\t(-?\d*)(?:\.\d*)?(?:\t([^\t=]*)(?:\t([^\t]*))?)?$`)
 	spaces     = regexp.MustCompile(` +`)
 )
 
@@ -33,6 +33,9 @@ func parseCookiesTxt(text string) (list []*http.Cookie, err error) {
 		if field == nil {
 			const fields = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value, with tabs between"
 			return nil, fmt.Errorf("line %d is no cookie in the Netscape format: %s", i+1, fields)
+		}
+		if field[6]+field[7] == "" { // a browser would not keep it
+			continue
 		}
 		c := &http.Cookie{
 			Domain: strings.ToLower(field[1]), Path: field[3], Secure: strings.EqualFold(field[4], "true"), HttpOnly: httpOnly,

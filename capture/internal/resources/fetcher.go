@@ -35,6 +35,7 @@ type Options struct {
 	MaxTiles          int
 	CapturedAt        time.Time // if the page comes from an archive, where no stream is live any more
 
+	FollowsLinks bool       // a crawl is to follow the page's links
 	WantsShape   bool       // of the page's markup, for auto mode
 	WantsFeeds   bool       // that the page links to
 	IsFeed       bool       // the page is a sitemap or a feed, and is wanted only for its links
@@ -180,7 +181,7 @@ func (f *Fetcher) follow(document *extract.Document, from Reason) {
 		case extract.Font:
 			f.followFont(ref, why)
 		case extract.Refresh:
-			f.pageLinks.add(ref.URL)
+			f.pageLinks.add(ref.URL, maxLinks)
 			why.afterRefresh = true
 			if !from.afterRefresh && !ref.Guess { // one step only: refreshes can count up for ever
 				f.fetch(ref.URL, recorder.Document, why)

@@ -12,7 +12,8 @@ import (
 
 const (
 	maxLinks          = 100_000
-	maxAlternates     = 32 // any more are plain links, which a limit of pages counts
+	maxListedLinks    = 2_000_000 // of a sitemap or a feed; the protocol allows 50,000, and many sites ignore that
+	maxAlternates     = 32        // any more are plain links, which a limit of pages counts
 	maxLinkedFiles    = 500
 	maxLinkedFileSize = 1e9
 )
@@ -25,9 +26,9 @@ type linkSet struct {
 }
 
 // add reports whether u is in the set, which it is not if the set is full.
-func (s *linkSet) add(u *weburl.URL) bool {
+func (s *linkSet) add(u *weburl.URL, limit int) bool {
 	url := u.String()
-	if s.known[url] || len(s.urls) == maxLinks {
+	if s.known[url] || len(s.urls) >= limit {
 		return s.known[url]
 	}
 	if s.known == nil {
@@ -40,10 +41,19 @@ func (s *linkSet) add(u *weburl.URL) bool {
 
 // addLink reports whether u is among the links now.
 func (f *Fetcher) addLink(u *weburl.URL) bool {
-	if len(f.pageLinks.urls) == maxLinks {
-		f.Log.Note(fmt.Sprintf("Only the first %d links were kept.", maxLinks))
+	limit := maxLinks
+	if f.IsFeedRead() {
+		limit = maxListedLinks
 	}
-	return f.pageLinks.add(u)
+	if f.pageLinks.add(u, limit) {
+		return true
+	}
+	if f.FollowsLinks {
+		f.Log.MarkPartial(fmt.Sprintf("it has over %d links, and only those are followed", limit))
+	} else {
+		f.Log.Note(fmt.Sprintf("Only the first %d links were kept.", limit))
+	}
+	return false
 }
 
 // followLink keeps a link for the crawl, and fetches it now if it leads to a file.

@@ -68,6 +68,17 @@ func (c *Cache) Of(ctx context.Context, u *weburl.URL, get Getter) (*robots.File
 	return rules.file, nil
 }
 
+// Has reports whether the rules of u's origin have been read.
+func (c *Cache) Has(u *weburl.URL) bool {
+	rules, ok := c.byOrigin.Peek(u.Origin())
+	if !ok {
+		return false
+	}
+	rules.mu.Lock()
+	defer rules.mu.Unlock()
+	return !rules.expires.IsZero()
+}
+
 func fetch(ctx context.Context, site *weburl.URL, get Getter) (*robots.File, error) {
 	u, err := site.Resolve("/robots.txt")
 	for hop := 0; err == nil && hop <= maxRedirects; hop++ {

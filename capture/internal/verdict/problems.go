@@ -132,10 +132,13 @@ func isPlayed(x *recorder.Exchange) bool {
 
 // hasMedia reports whether anything can be played. A dead source may be one of several for the same player.
 func (c *Capture) hasMedia() bool {
-	return slices.ContainsFunc(c.Exchanges, func(x *recorder.Exchange) bool {
-		state := x.State()
-		return isPlayed(x) && state.Failure == nil && state.Response.Status == http.StatusOK
-	})
+	if c.canPlay == nil {
+		c.canPlay = new(slices.ContainsFunc(c.Exchanges, func(x *recorder.Exchange) bool {
+			state := x.State()
+			return isPlayed(x) && state.Failure == nil && state.Response.Status == http.StatusOK
+		}))
+	}
+	return *c.canPlay
 }
 
 func wantsLogin(status int) bool {

@@ -43,6 +43,8 @@ type Capture struct {
 
 	Check []*recorder.Exchange // those of a check that the browser has passed, which are no part of the page
 	View  *View                // of Main; nil if that has no response
+
+	canPlay *bool // once hasMedia has looked
 }
 
 // Judge writes in the page's record what the page is, what it lacks, and how its capture ended.

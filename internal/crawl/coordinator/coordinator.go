@@ -24,13 +24,18 @@ type coordinator struct {
 	running     map[string]frontier.Lease // by task id
 	remote      *cluster.Leases           // what workers on other machines hold
 	workerCount int
+	workerSlots int
+	silent      *silentPages
 
-	moreLinks   bool      // the frontier has more links to follow
-	nextDue     time.Time // of a page that is to be captured again
-	done        int       // pages, over resumes
-	bytes       int64     // likewise
-	retries     int       // of the pages that are done, those that are queued for a new capture
-	resultCount int       // in this run
+	moreLinks   bool           // the frontier has more links to follow
+	nextDue     time.Time      // of a page that is to be captured again
+	done        int            // pages, over resumes
+	bytes       int64          // likewise
+	retries     int            // of the pages that are done, those that are queued for a new capture
+	resultCount int            // in this run
+	doneBefore  int            // pages that the limit does not count, since earlier runs of a recrawl took them
+	reopened    map[string]int // pages that this run tries again, by the reason
+	unread      int            // sitemaps and feeds, once the run has ended
 
 	onlyAlternates bool // the crawl has all the pages that it may, but not yet their alternates
 
@@ -46,6 +51,7 @@ func newCoordinator(dir string, cfg Config) *coordinator {
 	return &coordinator{
 		cfg: cfg, dir: dir, began: time.Now(), hosts: politeness.New(cfg.politeness()), remote: cluster.NewLeases(),
 		running: map[string]frontier.Lease{}, paused: map[string]string{}, warnedAt: map[string]time.Time{},
+		silent: newSilentPages(cfg), reopened: map[string]int{},
 	}
 }
 
@@ -115,6 +121,7 @@ func (c *coordinator) wait(ctx context.Context, incoming <-chan taskResult) (res
 			results = append(results, result)
 		case found := <-c.hosts.Lookups():
 			c.hosts.SetAddress(found)
+		case <-c.silent.added:
 		case <-time.After(time.Until(c.nextWake())):
 		case <-c.cfg.Drain:
 		case <-ctx.Done():
@@ -144,18 +151,23 @@ func (c *coordinator) nextWake() (at time.Time) {
 
 // freeSlots is how many more pages may start. No more wait in Redis than the workers have slots, so crawls share them evenly.
 func (c *coordinator) freeSlots() int {
-	if c.diskFull != nil {
+	if c.diskFull != nil || c.isIdle() { // probes alone must not keep a crawl going
 		return 0
 	}
 	return min(c.hosts.Slots(), c.pagesAllowed()) - len(c.running)
 }
 
+func (c *coordinator) updateSlots() {
+	c.hosts.SetSlots(c.cfg.politeness().Slots + c.workerSlots + c.silent.count())
+}
+
+func (c *coordinator) isIdle() bool { return c.hosts.AllBlocked() && c.nextDue.IsZero() }
+
 func (c *coordinator) finished() bool { return c.noPagesLeft() && c.remote.FileCount() == 0 }
 
 // noPagesLeft reports whether no page is running, and none is to start.
 func (c *coordinator) noPagesLeft() bool {
-	idle := c.hosts.AllBlocked() && c.nextDue.IsZero()
-	return len(c.running) == 0 && !c.moreLinks && (idle || c.pagesAllowed() <= 0)
+	return len(c.running) == 0 && !c.moreLinks && (c.isIdle() || c.pagesAllowed() <= 0)
 }
 
 func (c *coordinator) reportPages(pages []*archive.Page) {
@@ -169,6 +181,13 @@ func (c *coordinator) reportPages(pages []*archive.Page) {
 func (c *coordinator) progress() Progress {
 	return Progress{
 		Done: c.done, Queued: c.hosts.Queued(), Running: len(c.running), Bytes: c.bytes,
-		Outcomes: c.frontier.Outcomes(), Paused: maps.Clone(c.paused),
+		Outcomes: c.frontier.Outcomes(), Paused: maps.Clone(c.paused), Unread: c.unread,
 	}
+}
+
+// progressWithWaits is too slow to be called for every page.
+func (c *coordinator) progressWithWaits() Progress {
+	progress := c.progress()
+	progress.Waits = c.hosts.Waits(time.Now())
+	return progress
 }

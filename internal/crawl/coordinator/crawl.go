@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"os"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/copal-archive/copal/archive"
@@ -53,6 +54,11 @@ type Config struct {
 	Robots  bool          // obey robots.txt, and its Crawl-delay
 	Retries int           // of a page that may do better another time
 
+	OutageWait time.Duration // for a host that is down, before the crawl may end without it
+	TryAgain   TryAgain      // which of earlier runs' incomplete pages are captured again; none if empty
+	Page       PageLimits    // as the Capture has them
+	OnReopened func(pages int, why string)
+
 	// Resolve, if set, gives a host's IP address, by which PerHost and Delay then count.
 	Resolve func(ctx context.Context, host string) string
 
@@ -93,6 +99,13 @@ type Progress struct {
 	Running  int
 	Outcomes map[archive.Outcome]int // of those done
 	Paused   map[string]string       // why each site is, for this run
+	Waits    []HostWait              // not in the Progress of a page
+	Unread   int                     // sitemaps and feeds whose pages may be missing, once the run has ended
+}
+
+// GivenUp returns the hosts whose queues are left for another run.
+func (p Progress) GivenUp() []HostWait {
+	return slices.DeleteFunc(slices.Clone(p.Waits), func(w HostWait) bool { return !w.GivenUp })
 }
 
 // Capture captures one page, and returns once its records are on disk. It limits
@@ -127,7 +140,7 @@ func Run(
 	if err = c.run(ctx, seeds, capturePage); err != nil {
 		err = cmp.Or(ctx.Err(), err)
 	}
-	return c.progress(), cmp.Or(err, c.log.close(), c.frontier.Close())
+	return c.progressWithWaits(), cmp.Or(err, c.log.close(), c.frontier.Close())
 }
 
 func (c *coordinator) run(ctx context.Context, seeds iter.Seq2[scope.Seed, error], capturePage Capture) error {
@@ -163,7 +176,7 @@ func (c *coordinator) run(ctx context.Context, seeds iter.Seq2[scope.Seed, error
 func (cfg Config) inProcess() bool { return cfg.NoBrowser && cfg.Redis == "" }
 
 func (cfg Config) politeness() politeness.Options {
-	options := politeness.Options{PerHost: cfg.PerHost, Slots: cfg.Concurrency, Delay: cfg.Delay, Resolve: cfg.Resolve}
+	options := politeness.Options{PerHost: cfg.PerHost, Slots: cfg.Concurrency, Delay: cfg.Delay, OutageWait: cfg.OutageWait, Resolve: cfg.Resolve}
 	if cfg.inProcess() && cfg.Delay == 0 && cfg.PerHost >= minPerHostToLeaseAhead && cfg.Resolve == nil {
 		options.PerHost *= leasesAhead
 		options.Slots *= leasesAhead

@@ -31,12 +31,15 @@ type localDispatcher struct {
 	hostSlots hostlimit.Limiter
 	slots     chan struct{} // a semaphore over all hosts
 	slowdowns slowdowns
+	silent    *silentPages
 }
 
 type localLimits struct {
 	tasks    int // that may be out at once
 	fetching int // of those, that make requests at once
 	perHost  int // of those, on one host; 0 for no limit
+
+	silent *silentPages // if set, such pages do not count as fetching
 }
 
 // startLocalDispatcher returns one that runs until close is called.
@@ -46,6 +49,7 @@ func startLocalDispatcher(ctx context.Context, capturePage Capture, limits local
 		tasks:    make(chan task, limits.tasks),
 		finished: make(chan taskResult, limits.tasks),
 		perHost:  limits.perHost,
+		silent:   limits.silent,
 		slots:    make(chan struct{}, limits.fetching),
 	}
 	d.ctx, d.stop = context.WithCancelCause(ctx)
@@ -99,11 +103,12 @@ func (d *localDispatcher) runTasks() {
 func (d *localDispatcher) run(t task) (taskResult, error) {
 	storedBefore := d.slowdowns.addPage(t.host)
 	defer d.slowdowns.removePage(t.host)
-	release, err := d.acquire(t.host)
+	releaseHost, releaseSlot, err := d.acquire(t.host)
 	if err != nil {
 		return taskResult{}, err
 	}
-	defer release()
+	defer releaseHost()
+	defer releaseSlot()
 	if err := d.ctx.Err(); err != nil {
 		return taskResult{}, err
 	}
@@ -118,7 +123,14 @@ func (d *localDispatcher) run(t task) (taskResult, error) {
 			result.slowedHost = t.host
 			d.slowdowns.add(t.host)
 		}
-		release()
+		releaseSlot()
+		releaseHost()
+	}
+	if d.silent != nil {
+		t.Request.OnSilence = func() func() {
+			releaseSlot()
+			return d.silent.add()
+		}
 	}
 	captured, err := d.capture(d.ctx, t.Request)
 	if err != nil {
@@ -128,23 +140,24 @@ func (d *localDispatcher) run(t task) (taskResult, error) {
 	return result, nil
 }
 
-// acquire waits for a slot on the host, and then for one of all. Calling release again does nothing.
-func (d *localDispatcher) acquire(host string) (release func(), err error) {
-	releaseHost := func() {}
+// acquire waits for a slot on the host, and then for one of all. Releasing either again does nothing.
+func (d *localDispatcher) acquire(host string) (releaseHost, releaseSlot func(), err error) {
+	releaseHost = func() {}
 	if d.perHost > 0 {
 		if releaseHost, err = d.hostSlots.Acquire(d.ctx, host, d.perHost); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	d.slots <- struct{}{} // those ahead end with d.ctx
-	return sync.OnceFunc(func() {
-		<-d.slots
-		releaseHost()
-	}), nil
+	return sync.OnceFunc(releaseHost), sync.OnceFunc(func() { <-d.slots }), nil
 }
 
 func (c *coordinator) crawlInProcess(ctx context.Context, capturePage Capture) error {
-	d := startLocalDispatcher(ctx, capturePage, localLimits{tasks: c.hosts.Slots(), fetching: c.cfg.Concurrency, perHost: c.cfg.PerHost})
+	limits := localLimits{
+		tasks: c.cfg.politeness().Slots + c.silent.most, fetching: c.cfg.Concurrency, perHost: c.cfg.PerHost,
+		silent: c.silent,
+	}
+	d := startLocalDispatcher(ctx, capturePage, limits)
 	err := c.loop(d.ctx, d)
 	d.stop(nil)
 	_ = d.close() // the loop has returned the cause, if there was one

@@ -133,7 +133,9 @@ func (c *coordinator) crawlOnConnection(ctx context.Context, redis *queue.Redis,
 		background.Go(func() { connection.ServeLookups(working, c.collection.LookupForWorker) })
 	}
 	if c.cfg.Concurrency > 0 {
-		background.Go(func() { stop(connection.WorkLocally(working, c.cfg.Concurrency, capturePage)) })
+		background.Go(func() {
+			stop(connection.WorkLocally(working, c.cfg.Concurrency+c.silent.most, c.silent.watch(capturePage)))
+		})
 	}
 	d := &redisDispatcher{coordinator: c, cluster: connection, received: make(chan taskResult, maxBatch)}
 	background.Go(func() { stop(d.receive(working)) })

@@ -15,7 +15,7 @@ func (c *coordinator) pagesAllowed() int {
 	case c.draining, limit.reachedBy(frontier.Usage{Bytes: c.bytes, Seconds: time.Since(c.began).Seconds()}):
 		return 0
 	case limit.Pages > 0 && !c.onlyAlternates:
-		return limit.Pages - c.done + c.retries
+		return limit.Pages - (c.done - c.doneBefore) + c.retries
 	}
 	return math.MaxInt
 }
@@ -23,7 +23,7 @@ func (c *coordinator) pagesAllowed() int {
 // checkPageLimit keeps a crawl that has all its pages going for their alternates.
 func (c *coordinator) checkPageLimit(ctx context.Context, tx *frontier.Tx) (err error) {
 	c.onlyAlternates = false
-	if c.cfg.Limit.reachedBy(frontier.Usage{Pages: c.done}) {
+	if c.cfg.Limit.reachedBy(frontier.Usage{Pages: c.done - c.doneBefore - c.retries}) {
 		c.onlyAlternates, err = tx.HasAlternates(ctx, "")
 	}
 	return err

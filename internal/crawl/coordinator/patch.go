@@ -27,13 +27,14 @@ type Rules struct {
 	AllVariants      bool
 	ObeyHints        bool
 	Limit, HostLimit Limits
+	Page             PageLimits
 }
 
 // Rules returns those of cfg.
 func (cfg Config) Rules() *Rules {
 	return &Rules{
 		Depth: cfg.Depth, Policy: cfg.Policy, Canon: cfg.Canon, NotTraps: cfg.NotTraps, Allowed: cfg.Allowed, Sitemaps: cfg.Sitemaps,
-		Robots: cfg.Robots, AllVariants: cfg.AllVariants, ObeyHints: cfg.ObeyHints, Limit: cfg.Limit, HostLimit: cfg.HostLimit,
+		Robots: cfg.Robots, AllVariants: cfg.AllVariants, ObeyHints: cfg.ObeyHints, Limit: cfg.Limit, HostLimit: cfg.HostLimit, Page: cfg.Page,
 	}
 }
 
@@ -86,21 +87,26 @@ func (p Patch) Run(ctx context.Context, collection *archive.Collection, captureP
 	return Run(ctx, collection, nil, capturePage, cfg)
 }
 
-// noteStart stores the run's rules. A patch only sets the queue aside.
+// noteStart marks the crawl as running. A patch only sets the queue aside.
 func (c *coordinator) noteStart(ctx context.Context, tx *frontier.Tx) error {
 	if c.cfg.patch != nil {
 		return tx.SetQueueAside(ctx)
 	}
-	rules, _ := json.Marshal(c.cfg.Rules()) // numbers, strings and patterns always encode
-	if err := tx.SetSettings(ctx, string(rules)); err != nil {
-		return err
-	}
-	return tx.SetFinished(ctx, false)
+	return tx.SetEnding(ctx, frontier.Unfinished)
 }
 
-func (c *coordinator) noteEnd(ctx context.Context, tx *frontier.Tx) error {
+func (c *coordinator) noteEnd(ctx context.Context, tx *frontier.Tx) (err error) {
 	if c.cfg.patch != nil {
 		return tx.RestoreQueue(ctx)
 	}
-	return tx.SetFinished(ctx, true)
+	if c.unread, err = tx.CountUnread(ctx); err != nil {
+		return err
+	}
+	switch {
+	case !c.cfg.Recrawl || c.hosts.Queued() == 0:
+		return tx.SetEnding(ctx, frontier.Finished)
+	case c.pagesAllowed() <= 0 || c.onlyAlternates:
+		return tx.SetEnding(ctx, frontier.RecrawlAtLimit)
+	}
+	return tx.SetEnding(ctx, frontier.RecrawlLeftHosts)
 }

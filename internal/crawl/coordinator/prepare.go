@@ -54,7 +54,7 @@ func (c *coordinator) prepare(ctx context.Context, seeds iter.Seq2[scope.Seed, e
 	if !hasSeeds {
 		return ErrNoSeeds
 	}
-	if err := c.reviseVerdicts(ctx, true); err != nil {
+	if err := c.reopen(ctx); err != nil {
 		return err
 	}
 	_, _, err = c.step(ctx, nil, false)
@@ -97,6 +97,9 @@ func (c *coordinator) resume(ctx context.Context, tx *frontier.Tx) error {
 		return err
 	}
 	c.bytes = usage.Bytes
+	if c.doneBefore, err = tx.PagesBefore(ctx); err != nil {
+		return err
+	}
 	return c.noteStart(ctx, tx)
 }
 

@@ -35,7 +35,7 @@ func (c *coordinator) checkDisk() {
 
 // reportStatus calls OnStatus. Its caller may pass an error that keeps pages from starting.
 func (c *coordinator) reportStatus(trouble error) {
-	status := Status{Progress: c.progress(), Workers: c.workerCount, PendingUploads: c.remote.FileCount()}
+	status := Status{Progress: c.progressWithWaits(), Workers: c.workerCount, PendingUploads: c.remote.FileCount()}
 	trouble = cmp.Or(trouble, c.diskFull)
 	if trouble != nil {
 		status.Trouble = trouble.Error()

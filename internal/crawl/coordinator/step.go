@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -68,6 +69,13 @@ func (c *coordinator) store(ctx context.Context, tx *frontier.Tx, results []task
 			}
 			continue
 		}
+		if reply.Probed {
+			c.noteProbe(lease, &reply.Result)
+			if err := tx.Release(ctx, lease, false); err != nil {
+				return nil, err
+			}
+			continue
+		}
 		done, err := c.storeReply(ctx, tx, lease, reply)
 		if err != nil {
 			return nil, err
@@ -84,6 +92,10 @@ func (c *coordinator) store(ctx context.Context, tx *frontier.Tx, results []task
 func (c *coordinator) storeReply(ctx context.Context, tx *frontier.Tx, lease frontier.Lease, reply *cluster.Reply) (done bool, err error) {
 	c.resultCount++
 	c.log.add(lease, &reply.Result)
+	isHostsFault, err := c.noteAvailability(ctx, tx, lease, &reply.Result)
+	if err != nil {
+		return false, err
+	}
 	c.adaptPace(lease, &reply.Result)
 	if err := tx.ApplyCookies(ctx, lease.URL.Site(), reply.Result.Cookies); err != nil {
 		return false, err
@@ -93,6 +105,9 @@ func (c *coordinator) storeReply(ctx context.Context, tx *frontier.Tx, lease fro
 	}
 	if reply.SessionLost != "" && !c.cfg.Single {
 		return false, c.pauseSite(ctx, tx, lease, reply.SessionLost)
+	}
+	if isHostsFault {
+		return false, tx.Release(ctx, lease, false)
 	}
 	if reply.Postponed {
 		if _, err := tx.Identify(ctx, lease, false); err != nil {
@@ -118,6 +133,7 @@ func (c *coordinator) finishPage(ctx context.Context, tx *frontier.Tx, lease fro
 		Alternates: reply.Alternates, Known: reply.Known, Content: reply.Content,
 		NoNewContent: reply.Novelty < frontier.MinNovelty && lease.Attempt == 1, // another attempt finds nothing that the first did not
 		Evidence:     evidenceOf(&reply.Result, lease),
+		IsUnread:     isUnread(lease, &reply.Result),
 	}
 	if reply.AwaitsFile != "" && c.remote.AwaitFile(reply.AwaitsFile) {
 		result.AwaitsFile = reply.AwaitsFile
@@ -154,13 +170,18 @@ func evidenceOf(result *capture.Result, lease frontier.Lease) frontier.Evidence 
 // adaptPace slows down on a host as its responses ask.
 func (c *coordinator) adaptPace(lease frontier.Lease, result *capture.Result) {
 	throttled := result.Page.Status == http.StatusTooManyRequests || result.Page.Status == http.StatusServiceUnavailable
-	c.hosts.Adapt(lease.Host, time.Now(), politeness.Feedback{
+	wait := c.hosts.Adapt(lease.Host, time.Now(), politeness.Feedback{
 		CrawlDelay: result.CrawlDelay, RetryAfter: result.RetryAfter, NoRequest: result.Unasked,
 		Overloaded: result.Throttled || result.Retry && lease.Failures < c.cfg.Retries, Throttled: throttled,
+		Reason: cmp.Or(result.Page.Reason, "it answered 429 or 503"),
 	})
+	if time.Until(wait.Until) > notablePause {
+		c.logWait(wait)
+	}
 }
 
 func (c *coordinator) lease(ctx context.Context, tx *frontier.Tx) (tasks []task, err error) {
+	c.updateSlots()
 	for c.freeSlots() > 0 {
 		host, ok := c.hosts.Next(time.Now())
 		if !ok {
@@ -198,6 +219,11 @@ func (c *coordinator) lease(ctx context.Context, tx *frontier.Tx) (tasks []task,
 			return nil, err
 		}
 		t := c.newTask(lease, cookies, facts)
+		if c.hosts.WantsProbe(host) { // it holds the page's lease, so that it travels and is lost as any task does
+			if t.Request.Probe, err = tx.KnownGood(ctx, lease); err != nil {
+				return nil, err
+			}
+		}
 		c.running[t.ID] = lease
 		tasks = append(tasks, t)
 	}

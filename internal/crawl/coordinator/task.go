@@ -29,7 +29,7 @@ func (c *coordinator) newTask(lease frontier.Lease, cookies []*http.Cookie, fact
 	t.Request = c.newRequest(lease)
 	t.Request.Cookies, t.Request.Facts = cookies, facts
 	runningHere := len(c.running) - c.remote.TaskCount()
-	if c.cfg.Cluster != nil && runningHere >= c.cfg.Concurrency {
+	if c.cfg.Cluster != nil && runningHere >= c.cfg.Concurrency+c.silent.count() {
 		t.QueueName = cluster.QueueName(c.cfg.Cluster.Options.Mode, c.priorityOf(lease))
 		c.remote.AddTask(t.ID, t.QueueName)
 	}

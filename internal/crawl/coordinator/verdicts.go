@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/internal/crawl/frontier"
@@ -13,12 +14,17 @@ import (
 type revision struct {
 	frontier.Done
 	page    *archive.Page
-	requeue bool
+	requeue string // why, if it is
 }
 
 // reviseVerdicts makes the frontier count each incomplete page as the archive now does: a patch, or a later page,
-// may have brought what it lacked. At a run's start, it also queues the pages whose links are yet to be had.
-func (c *coordinator) reviseVerdicts(ctx context.Context, atStart bool) (err error) {
+// may have brought what it lacked. At a run's start, it also queues the pages whose links are yet to be had,
+// and those that one of the reasons applies to.
+func (c *coordinator) reviseVerdicts(ctx context.Context, atStart bool, reasons ...reason) (err error) {
+	selected := frontier.Incomplete
+	if len(reasons) > 0 {
+		selected = reasons[len(reasons)-1].among
+	}
 	var revised []string
 	if c.cfg.patch != nil && atStart {
 		revised = c.cfg.patch.Revised
@@ -27,7 +33,7 @@ func (c *coordinator) reviseVerdicts(ctx context.Context, atStart bool) (err err
 		return err
 	}
 	var reader *archive.Reader
-	for batch, err := range c.frontier.Incomplete(ctx, revised) {
+	for batch, err := range c.frontier.Pages(ctx, selected, revised) {
 		if err != nil {
 			return err
 		}
@@ -37,7 +43,7 @@ func (c *coordinator) reviseVerdicts(ctx context.Context, atStart bool) (err err
 			}
 			defer reader.Close()
 		}
-		revisions, err := c.revisionsOf(reader, batch, atStart)
+		revisions, err := c.revisionsOf(reader, batch, atStart, reasons)
 		if err != nil {
 			return err
 		}
@@ -48,7 +54,9 @@ func (c *coordinator) reviseVerdicts(ctx context.Context, atStart bool) (err err
 	return c.log.flush()
 }
 
-func (c *coordinator) revisionsOf(reader *archive.Reader, batch []frontier.Done, atStart bool) (revisions []revision, err error) {
+func (c *coordinator) revisionsOf(
+	reader *archive.Reader, batch []frontier.Done, atStart bool, reasons []reason,
+) (revisions []revision, err error) {
 	for _, done := range batch {
 		page, err := latestCapture(reader, c.pageID(done.ID, done.Version-1))
 		if errors.Is(err, archive.ErrStore) {
@@ -57,12 +65,14 @@ func (c *coordinator) revisionsOf(reader *archive.Reader, batch []frontier.Done,
 		if err != nil || page == nil { // `copal check` reports a damaged record
 			continue
 		}
-		isRetried := c.cfg.patch != nil && c.cfg.patch.Retry != nil && c.cfg.patch.Retry(page)
-		isHadWithoutLinks := c.cfg.patch == nil && page.Outcome.HasPage()
+		why := slices.IndexFunc(reasons, func(r reason) bool { return r.applies(page) })
+		isHadWithoutLinks := done.Outcome.LacksPage() && page.Outcome.HasPage()
 		switch {
-		case done.Outcome.LacksPage() && atStart && (isRetried || isHadWithoutLinks):
-			revisions = append(revisions, revision{Done: done, requeue: true})
-		case done.Outcome.LacksPage() && page.Outcome.HasPage(): // the crawl's next run captures it, for its links
+		case why >= 0:
+			revisions = append(revisions, revision{Done: done, requeue: reasons[why].text})
+		case isHadWithoutLinks && atStart && c.cfg.patch == nil:
+			revisions = append(revisions, revision{Done: done, requeue: "their links are yet to be followed"})
+		case isHadWithoutLinks: // the crawl's next run captures it
 		case done.Outcome != page.Outcome:
 			revisions = append(revisions, revision{Done: done, page: page})
 			if err := c.keepVerdict(page); err != nil {
@@ -93,8 +103,11 @@ func (c *coordinator) keepVerdict(page *archive.Page) error {
 
 func (c *coordinator) storeRevisions(ctx context.Context, tx *frontier.Tx, revisions []revision) error {
 	for _, r := range revisions {
-		if r.requeue {
-			c.retries++
+		if r.requeue != "" {
+			c.reopened[r.requeue]++
+			if r.Outcome != archive.Skipped {
+				c.retries++
+			}
 			if err := tx.Retry(ctx, r.Done); err != nil {
 				return err
 			}

@@ -36,8 +36,8 @@ func (c *coordinator) checkHeartbeats(ctx context.Context, connection *cluster.D
 }
 
 func (c *coordinator) setWorkers(count, slots int) {
-	c.workerCount = count
-	c.hosts.SetSlots(c.cfg.Concurrency + slots)
+	c.workerCount, c.workerSlots = count, slots
+	c.updateSlots()
 }
 
 // reclaim queues again the pages of lost tasks, and those of lost files that did not reach the store.

@@ -53,5 +53,5 @@ func (tx *Tx) finishAlternate(ctx context.Context, lease Lease, result Result) e
 	if err := tx.exec(ctx, `UPDATE frontier_urls SET outcome = NULL WHERE id = ?`, lease.ID); err != nil {
 		return err
 	}
-	return tx.addUsage(ctx, lease.Host, false, result)
+	return tx.addUsage(ctx, lease, false, result)
 }

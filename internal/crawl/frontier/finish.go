@@ -29,6 +29,7 @@ type Result struct {
 	Evidence       Evidence
 	Bytes          int64
 	Group          string // the routing group by which it was captured without a browser, if it was
+	IsUnread       bool   // it is a sitemap or a feed whose pages may be missing
 	AwaitsFile     string // the file that must reach the store before it is safe, if any
 }
 
@@ -46,7 +47,7 @@ func (tx *Tx) Finish(ctx context.Context, lease Lease, result Result) error {
 		UPDATE frontier_urls SET state = 'done', outcome = ?, bytes = bytes + ?, routed = ?, failures = 0, visit = id,
 			version = version + 1, known = ?, content = ?, role = nullif(role, 'redo')
 		WHERE id = ? AND state = 'leased' AND attempt = ?`,
-		string(result.Page.Outcome), result.Bytes, nullIfEqual(result.Group, ""), nullIfEqual(result.Known, ""), result.Content,
+		string(storedOutcome(lease, result)), result.Bytes, nullIfEqual(result.Group, ""), nullIfEqual(result.Known, ""), result.Content,
 		lease.ID, lease.Attempt)
 	if err != nil {
 		return err
@@ -100,14 +101,7 @@ func (tx *Tx) updateTotals(ctx context.Context, lease Lease, result Result) erro
 	if err := tx.addToTotal(ctx, result.Page.Outcome, 1); err != nil {
 		return err
 	}
-	return tx.addUsage(ctx, lease.Host, lease.Role != Redo && lease.outcome == "", result)
-}
-
-func (tx *Tx) addUsage(ctx context.Context, host string, isNewPage bool, result Result) error {
-	return tx.exec(ctx, `
-		INSERT INTO frontier_hosts VALUES (?1, ?2, ?3, ?4)
-		ON CONFLICT DO UPDATE SET pages = pages + ?2, bytes = bytes + ?3, seconds = seconds + ?4`,
-		host, isNewPage, result.Bytes, result.Page.Seconds)
+	return tx.addUsage(ctx, lease, lease.Role != Redo && lease.outcome == "", result)
 }
 
 func (tx *Tx) storeLinks(ctx context.Context, lease Lease, result Result, visit int) error {

@@ -121,7 +121,13 @@ func (tx *Tx) noteRules(ctx context.Context) error {
 	if tx.options.AllVariants || tx.options.ObeyHints {
 		rules += fmt.Sprint(" ", tx.options.AllVariants, tx.options.ObeyHints)
 	}
+	if len(tx.options.Canon.Ignore)+len(tx.options.Canon.Keep) > 0 {
+		rules += fmt.Sprintf(" %q", tx.options.Canon)
+	}
 	if err := tx.row(ctx, `SELECT rules FROM frontier_crawl`).Scan(&last); err != nil || last == rules {
+		return err
+	}
+	if err := tx.renewKeys(ctx); err != nil {
 		return err
 	}
 	if err := tx.requeueAllowed(ctx); err != nil {

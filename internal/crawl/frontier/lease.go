@@ -133,27 +133,5 @@ func (tx *Tx) announce(ctx context.Context, condition string, args ...any) error
 		fmt.Sprintf(`SELECT host, 1 FROM frontier_urls WHERE (%s) AND depth <= %d`, condition, tx.options.Depth), args...)
 }
 
-// A Usage is what a host, or the whole crawl, has taken so far.
-type Usage struct {
-	Pages   int
-	Bytes   int64
-	Seconds float64
-}
-
-// Usage returns a host's or, for "", the sum of all.
-func (tx *Tx) Usage(ctx context.Context, host string) (u Usage, err error) {
-	var row *sql.Row
-	if host == "" {
-		row = tx.row(ctx, `SELECT coalesce(sum(pages), 0), coalesce(sum(bytes), 0), total(seconds) FROM frontier_hosts`)
-	} else {
-		row = tx.row(ctx, `SELECT pages, bytes, seconds FROM frontier_hosts WHERE host = ?`, host)
-	}
-	err = row.Scan(&u.Pages, &u.Bytes, &u.Seconds)
-	if errors.Is(err, sql.ErrNoRows) {
-		return u, nil
-	}
-	return u, err
-}
-
 // IsChangeLog reports whether the URL is a publisher's list of changes.
 func (l Lease) IsChangeLog() bool { return l.Role == Index && l.Depth == 0 }

@@ -17,9 +17,18 @@ type Done struct {
 	Outcome archive.Outcome
 }
 
-// Incomplete yields, in batches, the pages that are partial, blocked or failed, and those with the given URLs.
-func (f *Frontier) Incomplete(ctx context.Context, urls []string) iter.Seq2[[]Done, error] {
-	const isIncomplete = `outcome IN ('partial', 'blocked', 'failed')`
+// A Selection is a set of outcomes, as an SQL condition.
+type Selection string
+
+// The selections. Only the first has an index.
+const (
+	Incomplete  Selection = `outcome IN ('partial', 'blocked', 'failed')`
+	NotComplete Selection = `outcome != 'complete'`
+	AnyOutcome  Selection = `outcome IS NOT NULL`
+)
+
+// Pages yields, in batches, the selected pages that are done, and the complete ones with the given URLs.
+func (f *Frontier) Pages(ctx context.Context, selected Selection, urls []string) iter.Seq2[[]Done, error] {
 	keys := []string{}
 	for _, url := range urls {
 		if u, err := weburl.Parse(url); err == nil {
@@ -28,7 +37,7 @@ func (f *Frontier) Incomplete(ctx context.Context, urls []string) iter.Seq2[[]Do
 	}
 	return func(yield func([]Done, error) bool) {
 		for after := int64(0); ; {
-			batch, err := f.tx.done(ctx, isIncomplete+` AND id > ? ORDER BY id LIMIT 1000`, after)
+			batch, err := f.tx.done(ctx, string(selected)+` AND id > ? ORDER BY id LIMIT 1000`, after)
 			if len(batch) == 0 && err == nil {
 				break
 			}
@@ -36,6 +45,9 @@ func (f *Frontier) Incomplete(ctx context.Context, urls []string) iter.Seq2[[]Do
 				return
 			}
 			after = batch[len(batch)-1].ID
+		}
+		if selected == AnyOutcome {
+			return
 		}
 		list, _ := json.Marshal(keys) // strings always encode
 		if batch, err := f.tx.done(ctx, `outcome = 'complete' AND key IN (SELECT value FROM json_each(?))`, list); len(batch) > 0 || err != nil {
@@ -72,8 +84,16 @@ func (tx *Tx) SetOutcome(ctx context.Context, page Done, outcome archive.Outcome
 	return tx.exec(ctx, `UPDATE frontier_urls SET outcome = ? WHERE id = ?`, string(outcome), page.ID)
 }
 
-// Retry queues a page for a new capture. The old one counts until then.
+// Retry queues a page for a new capture. The old one counts until then, unless it was skipped and so is no capture.
 func (tx *Tx) Retry(ctx context.Context, page Done) error {
+	if page.Outcome == archive.Skipped {
+		if _, err := tx.subtractFromTotals(ctx, `id = ?`, page.ID); err != nil {
+			return err
+		}
+		if err := tx.exec(ctx, `UPDATE frontier_urls SET outcome = NULL, version = version - 1 WHERE id = ?`, page.ID); err != nil {
+			return err
+		}
+	}
 	if err := tx.exec(ctx, `UPDATE frontier_urls SET known = NULL WHERE id = ?`, page.ID); err != nil {
 		return err
 	}

@@ -147,30 +147,6 @@ func (tx *Tx) noteModified(ctx context.Context, key string, modified int64, prio
 		ON CONFLICT DO UPDATE SET due = excluded.due`, changed, (firstInterval * tx.options.Refresh.Floor).Milliseconds(), id)
 }
 
-// SetFinished notes whether the crawl has come to its end.
-func (tx *Tx) SetFinished(ctx context.Context, finished bool) error {
-	return tx.exec(ctx, `UPDATE frontier_crawl SET finished = ?`, finished)
-}
-
-// Recrawl queues every page again, and resets the totals, if the crawl is finished. If not, it is simply to be resumed.
-func (tx *Tx) Recrawl(ctx context.Context) error {
-	var finished bool
-	if err := tx.row(ctx, `SELECT finished FROM frontier_crawl`).Scan(&finished); err != nil || !finished {
-		return err
-	}
-	clear(tx.outcomes)
-	if err := tx.exec(ctx, `DELETE FROM frontier_totals`); err != nil {
-		return err
-	}
-	if err := tx.exec(ctx, `DELETE FROM frontier_hosts`); err != nil {
-		return err
-	}
-	if err := tx.exec(ctx, `UPDATE frontier_urls SET outcome = NULL, lane = 0 WHERE state = 'done'`); err != nil {
-		return err
-	}
-	return tx.requeue(ctx, `state = 'done'`)
-}
-
 // AddSpecial adds a change log or a search, whose links are followed within s.
 func (tx *Tx) AddSpecial(ctx context.Context, u *weburl.URL, role Role, s scope.Scope) error {
 	return tx.addURL(ctx, u, path{scope: s, role: role})

@@ -110,6 +110,10 @@ ALTER TABLE frontier_crawl ADD COLUMN settings TEXT NOT NULL DEFAULT ''; -- of t
 CREATE INDEX frontier_aside ON frontier_urls (id) WHERE state = 'aside';
 CREATE INDEX frontier_incomplete ON frontier_urls (id) WHERE outcome IN ('partial', 'blocked', 'failed');
 CREATE TABLE frontier_excluded (key TEXT PRIMARY KEY) WITHOUT ROWID; -- links that were never queued
+`, `
+-- The column 'finished' holds an Ending. An index has the outcome 'failed' only if its pages may be missing.
+ALTER TABLE frontier_crawl ADD COLUMN pages_before INTEGER NOT NULL DEFAULT 0; -- that earlier runs of a recrawl have taken
+ALTER TABLE frontier_hosts ADD COLUMN known_good TEXT; -- the last URL that worked, by which an outage is told
 `}
 
 // settingsVersion is the first that has the settings and the excluded links.

@@ -1,6 +1,9 @@
 package politeness
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 const (
 	firstBackoff = 2 * time.Second // doubled for each refusal in a row
@@ -16,10 +19,11 @@ type Feedback struct {
 	NoRequest              bool // no request was made
 	Overloaded             bool // something failed in a way that more requests would make worse
 	Throttled              bool // the page itself got the status 429 or 503
+	Reason                 string
 }
 
-// Adapt slows down on a host, or stops doing so, when one of its pages has ended.
-func (s *Schedule) Adapt(name string, now time.Time, feedback Feedback) {
+// Adapt slows down on a host, or stops doing so, when one of its pages has ended. If that begins a pause, it returns the wait.
+func (s *Schedule) Adapt(name string, now time.Time, feedback Feedback) (wait Wait) {
 	s.update(name, func(h *host) {
 		backingOff := now.Before(h.backoffUntil)
 		switch {
@@ -36,8 +40,21 @@ func (s *Schedule) Adapt(name string, now time.Time, feedback Feedback) {
 		h.delayFor(h.crawlDelay, now)
 		if feedback.Overloaded {
 			backoff := min(firstBackoff<<min(max(h.throttleCount-1, 0), 10), maxBackoff)
-			h.delayFor(max(backoff, min(feedback.RetryAfter, maxRetryAfter)), now)
-			h.backoffUntil = h.nextAllowed
+			h.pause(now, backoff, feedback.Reason, feedback.RetryAfter)
+			wait = h.wait()
 		}
 	})
+	return wait
+}
+
+// pause lasts as long as the host has asked for, if that is longer. It never shortens an earlier one.
+func (h *host) pause(now time.Time, span time.Duration, reason string, retryAfter time.Duration) {
+	if retryAfter > span {
+		span = min(retryAfter, maxRetryAfter)
+		reason = fmt.Sprintf("%s, and its Retry-After asks for %v", reason, retryAfter.Round(time.Second))
+	}
+	if until := now.Add(span); until.After(h.backoffUntil) && !h.held {
+		h.backoffUntil, h.pauseReason = until, reason
+	}
+	h.delayFor(span, now)
 }

@@ -15,7 +15,7 @@ type HostQueue struct {
 // Queued counts the pages that wait, on all hosts.
 func (s *Schedule) Queued() int { return s.queued }
 
-// AllBlocked reports whether no page waits, except on blocked hosts.
+// AllBlocked reports whether no page waits, except on hosts that are blocked or given up.
 func (s *Schedule) AllBlocked() bool { return s.queued == s.blocked }
 
 // Running counts the pages in flight on a host that Next has returned.

@@ -14,6 +14,8 @@ type Options struct {
 	Slots   int           // pages in flight in all
 	Delay   time.Duration // from the last start or end of a page to the next start on its host
 
+	OutageWait time.Duration // for a host that is down, before the crawl may end without it
+
 	// Resolve, if set, gives a host's IP address, by which PerHost and Delay then count too.
 	Resolve func(ctx context.Context, host string) string
 }
@@ -23,17 +25,22 @@ type Options struct {
 type Schedule struct {
 	perHost, slots int
 	delay          time.Duration
+	outageWait     time.Duration
 	resolve        func(ctx context.Context, host string) string
 	addresses      *addresses
 
 	hosts   map[string]*host
-	ready   hostHeap // those that may start a page
-	delayed hostHeap // those within their delay
+	paused  map[string]*host // those that may have a Wait
+	ready   hostHeap         // those that may start a page, and answered the last time
+	unknown hostHeap         // the others that may
+	delayed hostHeap         // those within their delay
 	turns   int
 
 	queued, running int
-	blocked         int // of those queued, on hosts that have reached a limit
+	blocked         int // of those queued, on hosts that have reached a limit or are given up
 	unserved        int // hosts with pages queued and none running
+	answering       int // hosts with pages queued that answered the last time
+	runningUnknown  int // pages on the hosts that did not
 }
 
 type host struct {
@@ -48,20 +55,30 @@ type host struct {
 	crawlDelay    time.Duration
 	throttleCount int // responses with 429 or 503 in a row
 	backoffUntil  time.Time
+	pauseReason   string
+	hasAnswered   bool // the last time
+	outage
 
 	heap  *hostHeap // the one that it is in, if any
 	index int
 }
 
-func (h *host) unserved() bool { return h.queued > 0 && h.running == 0 && !h.blocked }
+func (h *host) unserved() bool {
+	return h.queued > 0 && h.running == 0 && !h.blocked && h.downSince.IsZero() && !h.held
+}
+
+func (h *host) mustGoSingly() bool { return h.crawlDelay > 0 || h.throttleCount > 0 || h.wantProbe }
+
+// goesBefore puts the fewest running first, or a slow host would in time gather all the slots.
+func goesBefore(a, b *host) bool { return cmp.Or(a.running-b.running, a.turn-b.turn) < 0 }
 
 // New returns an empty Schedule. The caller must Close it.
 func New(o Options) *Schedule {
 	return &Schedule{
-		perHost: o.PerHost, slots: o.Slots, delay: o.Delay, resolve: o.Resolve,
-		addresses: newAddresses(), hosts: map[string]*host{},
-		// Fewest running first, or a slow host would in time gather all the slots.
-		ready:   hostHeap{less: func(a, b *host) bool { return cmp.Or(a.running-b.running, a.turn-b.turn) < 0 }},
+		perHost: o.PerHost, slots: o.Slots, delay: o.Delay, outageWait: o.OutageWait, resolve: o.Resolve,
+		addresses: newAddresses(), hosts: map[string]*host{}, paused: map[string]*host{},
+		ready:   hostHeap{less: goesBefore},
+		unknown: hostHeap{less: goesBefore},
 		delayed: hostHeap{less: func(a, b *host) bool { return a.nextAllowed.Before(b.nextAllowed) }},
 	}
 }
@@ -84,6 +101,11 @@ func (s *Schedule) Next(now time.Time) (name string, ok bool) {
 		s.update(h.name, func(h *host) { h.nextAllowed = time.Time{} })
 	}
 	h := s.ready.first()
+	// Up to a quarter of the slots are kept from hosts that may never answer.
+	hasRoom := s.runningUnknown < s.slots-min(s.answering, s.slots/4)
+	if other := s.unknown.first(); other != nil && hasRoom && (h == nil || goesBefore(other, h)) {
+		h = other
+	}
 	free := s.slots - s.running
 	// Up to half the slots are kept for hosts that will want one when their delay is over.
 	if h == nil || free <= 0 || h.running > 0 && free <= min(s.unserved, s.slots/2) {
@@ -115,6 +137,7 @@ func (s *Schedule) End(name string, now time.Time) {
 	s.update(name, func(h *host) {
 		h.running--
 		h.blocked = false
+		h.nextAllowed = cmp.Or(h.nextAllowed, now) // so that it is not forgotten before its result is stored
 	})
 }
 
@@ -151,14 +174,21 @@ func (s *Schedule) update(name string, change func(*host)) {
 	s.addToTotals(h, -1)
 	change(h)
 	s.addToTotals(h, 1)
+	if h.pauseReason != "" {
+		s.paused[name] = h
+	}
+	mayStart := h.queued > 0 && (h.running == 0 || h.running < s.perHost && !h.mustGoSingly())
 	switch {
-	case h.blocked, h.waitingForIP:
+	case h.blocked, h.waitingForIP, h.held:
 	case !h.nextAllowed.IsZero():
 		heap.Push(&s.delayed, h)
-	case h.queued > 0 && (h.running == 0 || h.running < s.perHost && h.crawlDelay == 0 && h.throttleCount == 0):
+	case mayStart && h.hasAnswered:
 		heap.Push(&s.ready, h)
+	case mayStart:
+		heap.Push(&s.unknown, h)
 	case h.queued == 0 && h.running == 0:
 		delete(s.hosts, name)
+		delete(s.paused, name)
 	}
 }
 
@@ -166,8 +196,13 @@ func (s *Schedule) addToTotals(h *host, sign int) {
 	if h.unserved() {
 		s.unserved += sign
 	}
-	if h.blocked {
+	if h.blocked || h.givenUp {
 		s.blocked += sign * h.queued
+	}
+	if !h.hasAnswered {
+		s.runningUnknown += sign * h.running
+	} else if h.queued > 0 && !h.blocked {
+		s.answering += sign
 	}
 }
 

@@ -43,7 +43,9 @@ func New(cfg Config) *Client {
 	if cfg.Dial == nil {
 		cfg.Dial = new(net.Dialer).DialContext
 	}
-	return &Client{Guard: guard, dialer: dialer{guard: guard, proxy: cfg.Proxy, dial: cfg.Dial, roots: cfg.Roots}}
+	c := &Client{Guard: guard}
+	c.dialer = dialer{guard: guard, proxy: cfg.Proxy, dial: counting(cfg.Dial), roots: cfg.Roots, closeIdle: c.pool.closeOldestIdle}
+	return c
 }
 
 // Close closes the pooled connections, which cuts any HTTP/2 exchange still under way.

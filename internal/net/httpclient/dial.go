@@ -3,6 +3,7 @@ package httpclient
 import (
 	"context"
 	"crypto/x509"
+	"fmt"
 	"net"
 	"net/netip"
 	"net/url"
@@ -19,14 +20,30 @@ const (
 type dialer struct {
 	guard *Guard
 	proxy *url.URL
-	dial  func(ctx context.Context, network, address string) (net.Conn, error)
+	dial  dialFunc
 	roots *x509.CertPool
+
+	closeIdle func() (closedAny bool)
 
 	alwaysTunnel bool // through an HTTP proxy, even for an http URL
 }
 
+type dialFunc func(ctx context.Context, network, address string) (net.Conn, error)
+
 // open connects to u's server. The address is "" if only an upstream proxy knows it.
 func (d dialer) open(ctx context.Context, u *weburl.URL) (conn net.Conn, ip string, err error) {
+	d.awaitRoom(ctx)
+	for giveUpAt := time.Now().Add(shortageTimeout); ; {
+		if conn, ip, err = d.openOnce(ctx, u); !isShortage(err) {
+			return conn, ip, err
+		}
+		if time.Now().After(giveUpAt) || !d.closeIdle() && !pause(ctx) {
+			return nil, "", fmt.Errorf("%w: %v", ErrShortage, err)
+		}
+	}
+}
+
+func (d dialer) openOnce(ctx context.Context, u *weburl.URL) (conn net.Conn, ip string, err error) {
 	addresses, err := d.guard.permitted(ctx, u)
 	if d.proxy != nil {
 		if isRefusal(err) {

@@ -10,7 +10,7 @@ import (
 
 // causeOf prefers the reason why ctx ended to the error that followed from it.
 func causeOf(ctx context.Context, err error) error {
-	if err != nil && ctx.Err() != nil {
+	if err != nil && ctx.Err() != nil && !errors.Is(err, ErrShortage) {
 		return context.Cause(ctx)
 	}
 	return err
@@ -23,6 +23,7 @@ func isRefusal(err error) bool {
 
 // winsock has the numbers that Windows gives these errors, which are not package syscall's.
 var winsock = map[syscall.Errno]syscall.Errno{
+	syscall.EMFILE: 10024, syscall.ENOBUFS: 10055,
 	syscall.ENETUNREACH: 10051, syscall.ECONNRESET: 10054, syscall.ECONNREFUSED: 10061, syscall.EHOSTUNREACH: 10065,
 }
 

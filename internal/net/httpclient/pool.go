@@ -2,6 +2,7 @@ package httpclient
 
 import (
 	"context"
+	"io"
 	"net"
 	"slices"
 	"sync"
@@ -28,6 +29,7 @@ type server struct {
 	http1Only   bool
 	pendingDial *pendingDial // the dial in progress
 	expiry      *time.Timer
+	lastUsed    time.Time
 }
 
 type pendingDial struct {
@@ -114,7 +116,7 @@ func (p *pool) take(u *weburl.URL) *http1Conn {
 func (p *pool) keep(u *weburl.URL, conn *http1Conn) {
 	p.mu.Lock()
 	s := p.server(u)
-	room := len(s.idle) < maxIdle && !p.closed
+	room := len(s.idle) < maxIdle && !p.closed && openConnections.Load() < int64(MaxConnections())*3/4
 	if room {
 		s.idle = append(s.idle, conn)
 	}
@@ -129,12 +131,13 @@ func (p *pool) server(u *weburl.URL) *server {
 	origin := u.Origin()
 	if s := p.servers[origin]; s != nil {
 		s.expiry.Reset(idleTimeout)
+		s.lastUsed = time.Now()
 		return s
 	}
 	if p.servers == nil {
 		p.servers = map[string]*server{}
 	}
-	s := &server{expiry: time.AfterFunc(idleTimeout, func() { p.expire(origin) })}
+	s := &server{lastUsed: time.Now(), expiry: time.AfterFunc(idleTimeout, func() { p.expire(origin) })}
 	p.servers[origin] = s
 	return s
 }
@@ -152,6 +155,34 @@ func (p *pool) expire(origin string) {
 	if s != nil {
 		s.close()
 	}
+}
+
+// closeOldestIdle closes the idle connections of the server that has been unused the longest.
+func (p *pool) closeOldestIdle() (closedAny bool) {
+	isIdle := func(c *http2Conn) bool { return c.InFlight() == 0 }
+	p.mu.Lock()
+	var oldest *server
+	for _, s := range p.servers {
+		if (oldest == nil || s.lastUsed.Before(oldest.lastUsed)) && (len(s.idle) > 0 || slices.ContainsFunc(s.http2, isIdle)) {
+			oldest = s
+		}
+	}
+	var idle []io.Closer
+	if oldest != nil {
+		for _, conn := range oldest.idle {
+			idle = append(idle, conn)
+		}
+		if i := slices.IndexFunc(oldest.http2, isIdle); i >= 0 {
+			idle = append(idle, oldest.http2[i])
+			oldest.http2 = slices.Delete(oldest.http2, i, i+1)
+		}
+		oldest.idle = nil
+	}
+	p.mu.Unlock()
+	for _, conn := range idle {
+		_ = conn.Close()
+	}
+	return len(idle) > 0
 }
 
 func (p *pool) close() {

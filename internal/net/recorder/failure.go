@@ -17,6 +17,7 @@ type Failure struct {
 	HostDown    bool // the server is not there for any visitor
 	Transient   bool // another try may work
 	WrongScheme bool // the host is there, but does not speak this scheme
+	Private     bool // the guard has refused its address
 
 	truncated string // for WARC-Truncated
 }
@@ -28,8 +29,8 @@ func (x *Exchange) failureOf(err error) *Failure {
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		return failure
 	}
-	if _, ok := errors.AsType[*httpclient.RefusedError](err); ok {
-		return &Failure{Cause: archive.Refused, Reason: err.Error(), HostDown: true}
+	if refusal, ok := errors.AsType[*httpclient.RefusedError](err); ok {
+		return &Failure{Cause: archive.Refused, Reason: err.Error(), HostDown: true, Private: !refusal.Own}
 	}
 	if errors.Is(err, httpclient.ErrUntrusted) {
 		return &Failure{Cause: archive.Refused, Reason: err.Error()}

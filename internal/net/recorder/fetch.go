@@ -61,6 +61,9 @@ func (x *Exchange) fetch(ctx context.Context) error {
 	defer watchdog.Stop()
 	request, prior := x.conditionalRequest()
 	resp, err := rec.client.Fetch(ctx, request)
+	if errors.Is(err, httpclient.ErrShortage) {
+		return rec.fail(err)
+	}
 	if err != nil {
 		return err
 	}
@@ -154,7 +157,7 @@ func (x *Exchange) metadata(resp *httpclient.Response, stored *spool.Spool) map[
 	return metadata
 }
 
-// fail ends the whole recording, because the archive cannot be written.
+// fail ends the whole recording, for trouble that is Copal's own and must not be put down to the site.
 func (rec *Recording) fail(err error) error {
 	rec.mu.Lock()
 	defer rec.mu.Unlock()

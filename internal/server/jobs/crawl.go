@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/copal-archive/copal/archive"
@@ -40,14 +41,21 @@ func runCrawl(ctx context.Context, env *Environment, store *Store, j *Job, drain
 	for site, why := range progress.Paused {
 		return fmt.Errorf("the login to %s is lost (%s): have the server's profile renewed, and resume", site, why)
 	}
+	for _, host := range progress.GivenUp() {
+		return fmt.Errorf("%w, such as %s (%s): resume when it answers again", errHostsDown, host.Host, host.Reason)
+	}
 	return nil
 }
+
+var errHostsDown = errors.New("pages are left on hosts that are down")
 
 // finishCrawl records how runCrawl ended, and what comes next: a repeat, or the verification of a single page.
 func (j *Job) finishCrawl(failure error) {
 	if failure != nil {
 		j.State = Failed
 		j.Error = failure.Error()
+	}
+	if comesBack := j.Every != "" && errors.Is(failure, errHostsDown); failure != nil && !comesBack {
 		return
 	}
 	j.State = Finished

@@ -9,12 +9,15 @@ import (
 	"github.com/copal-archive/copal/internal/crawl/coordinator"
 )
 
+const maxWaits = 10
+
 // Live is what is known of a job only while it is being worked on.
 type Live struct {
 	Running int                     `json:"running"`
 	Trouble string                  `json:"trouble,omitempty" doc:"Why no page can start."`
 	Paused  map[string]string       `json:"paused,omitempty" doc:"The sites whose session is lost."`
 	Hosts   []coordinator.HostQueue `json:"hosts,omitempty" doc:"The longest queues."`
+	Waits   []coordinator.HostWait  `json:"waits,omitempty" doc:"Of the hosts that are down or have asked for a pause, those with the most pages."`
 	History []Sample                `json:"history,omitempty"`
 	Preview *capture.Progress       `json:"glimpse,omitempty" doc:"Of a single page."`
 }
@@ -72,6 +75,7 @@ func (t *liveTable) setStatus(id string, s coordinator.Status) {
 		e.progress = &Progress{s.Done, s.Queued, s.Bytes, s.Outcomes}
 		e.live = Live{
 			Running: s.Running, Trouble: s.Trouble, Paused: s.Paused, Hosts: s.Hosts, Preview: e.live.Preview,
+			Waits:   slices.Clone(s.Waits[:min(len(s.Waits), maxWaits)]),
 			History: addSample(e.live.History, Sample{time.Now().UTC(), s.Done}),
 		}
 	})

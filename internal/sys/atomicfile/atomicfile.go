@@ -3,7 +3,6 @@ package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"io"
 	"os"
@@ -34,7 +33,12 @@ func WriteBytes(path string, content []byte, mode os.FileMode) error {
 func Replace(path string, fill func(*os.File) error) error { return replace(path, 0o666, fill) }
 
 func replace(path string, mode os.FileMode, fill func(*os.File) error) error {
-	part := path + "." + rand.Text()[:8] + ".part" // there may be several writers
+	removeStaleParts(path)
+	part, unlock, err := reservePart(path)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	file, err := os.OpenFile(part, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err

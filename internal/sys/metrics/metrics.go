@@ -23,6 +23,7 @@ type Monitor struct {
 	mu         sync.Mutex
 	gauges     map[string]prometheus.Gauge
 	problem    string
+	notes      []string
 	lastReport time.Time
 }
 
@@ -68,6 +69,13 @@ func (m *Monitor) Report(problem string, gauges ...Gauge) {
 	}
 }
 
+// SetNotes gives the lines that follow "ok": trouble that is not the process's own, and that a restart would not help.
+func (m *Monitor) SetNotes(notes []string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.notes = notes
+}
+
 func (m *Monitor) health(w http.ResponseWriter, _ *http.Request) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -77,7 +85,11 @@ func (m *Monitor) health(w http.ResponseWriter, _ *http.Request) {
 	case time.Since(m.lastReport) > maxReportAge:
 		http.Error(w, "no status report for "+time.Since(m.lastReport).Round(time.Second).String(), http.StatusServiceUnavailable)
 	default:
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		fmt.Fprintln(w, "ok")
+		for _, note := range m.notes {
+			fmt.Fprintln(w, note)
+		}
 	}
 }
 
