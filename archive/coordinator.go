@@ -25,6 +25,9 @@ func (c *Collection) Register(ctx context.Context, manifest []byte) (file string
 	if !held {
 		return "", fmt.Errorf("a worker has uploaded %s, but it cannot be seen in the store", m.File)
 	}
+	if err := index.AppendToManifest(c.dir, index.KnownFile{Name: m.File, Size: m.Size, SHA256: m.SHA256}); err != nil {
+		return "", err
+	}
 	known, err := c.index.HasFile(ctx, m.File)
 	if err != nil || known {
 		return m.File, err

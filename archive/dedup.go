@@ -15,6 +15,11 @@ func (c *Collection) Latest(url string) (*Entry, error) {
 	if found == nil {
 		return nil, err
 	}
+	if found.Type == warc.TypeRevisit {
+		if original, err := c.find(found.DedupKey()); original == nil {
+			return nil, err
+		}
+	}
 	return &found.Entry, nil
 }
 

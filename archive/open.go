@@ -13,33 +13,40 @@ import (
 
 	"github.com/copal-archive/copal/archive/internal/index"
 	"github.com/copal-archive/copal/archive/internal/writer"
+	"github.com/copal-archive/copal/internal/storage/sqlitedb"
 	"github.com/copal-archive/copal/internal/sys/atomicfile"
 )
 
 // Open opens the collection in dir for writing, and creates it if necessary.
 // It repairs the files that a killed writer has left, and brings the index up to date.
 func Open(dir string, opts Options) (*Collection, error) {
-	c, err := open(context.Background(), dir, opts, false)
+	c, err := open(context.Background(), dir, opts, nil)
 	if err != nil {
 		return nil, fmt.Errorf("opening the collection %s: %w", dir, err)
 	}
 	return c, nil
 }
 
-// Reindex rebuilds the index of the collection in dir from its WARC files.
-// Other tables in the database stay as they are.
-func Reindex(ctx context.Context, dir string) error {
+// Reindex rebuilds the index of the collection in dir from its WARC files, and compares all their digests. It keeps
+// what the index knows of lost records. Other tables stay as they are, unless the database is damaged: see [Rebuild].
+func Reindex(ctx context.Context, dir string) error { return Rebuild(ctx, dir, func(string) {}) }
+
+// Rebuild is Reindex. If the database is damaged, it moves that to a directory
+// in the collection, and calls salvage, which may copy other tables from there.
+func Rebuild(ctx context.Context, dir string, salvage func(keptIn string)) error {
 	if _, err := index.ListFiles(dir); err != nil {
 		return err
 	}
-	c, err := open(ctx, dir, Options{}, true)
+	c, err := open(ctx, dir, Options{}, salvage)
 	if err != nil {
 		return fmt.Errorf("reindexing %s: %w", dir, err)
 	}
 	return c.Close()
 }
 
-func open(ctx context.Context, dir string, opts Options, reindex bool) (_ *Collection, err error) {
+// open rebuilds the index if salvage is set.
+func open(ctx context.Context, dir string, opts Options, salvage func(keptIn string)) (_ *Collection, err error) {
+	reindex := salvage != nil
 	c := &Collection{dir: dir, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler))}
 	isWorker := opts.Home != nil
 	if err := c.checkTempDir(); err != nil {
@@ -53,6 +60,11 @@ func open(ctx context.Context, dir string, opts Options, reindex bool) (_ *Colle
 	}
 	if err := index.SaveLocations(ctx, dir, index.Locations{Store: opts.Store, DedupeFrom: opts.DedupeFrom, Worker: isWorker}); err != nil {
 		return nil, errors.Join(err, c.lock.Close())
+	}
+	if reindex {
+		if err := replaceDamagedDatabase(ctx, dir, salvage); err != nil {
+			return nil, errors.Join(err, c.lock.Close())
+		}
 	}
 	if c.index, err = index.Open(dir, dir); err != nil {
 		return nil, errors.Join(err, c.lock.Close())
@@ -74,6 +86,14 @@ func open(ctx context.Context, dir string, opts Options, reindex bool) (_ *Colle
 	return c, nil
 }
 
+func replaceDamagedDatabase(ctx context.Context, dir string, salvage func(keptIn string)) error {
+	keptIn, err := sqlitedb.SetAsideIfDamaged(ctx, dir)
+	if keptIn != "" {
+		salvage(keptIn)
+	}
+	return err
+}
+
 // recover completes what the last writer has left undone.
 func (c *Collection) recover(ctx context.Context, opts Options, reindex bool) error {
 	if err := c.emptyTempDir(); err != nil {
@@ -82,14 +102,28 @@ func (c *Collection) recover(ctx context.Context, opts Options, reindex bool) er
 	if err := writer.RepairFiles(ctx, c.index, c.log); err != nil {
 		return err
 	}
-	if reindex {
-		if err := c.index.Forget(ctx, ""); err != nil {
-			return err
-		}
-	}
 	if opts.Home != nil { // the coordinator indexes the store's files
 		return nil
 	}
+	if !reindex {
+		if err := c.audit(ctx, index.QuickAudit); err != nil {
+			return err
+		}
+		return c.indexFiles(ctx, opts)
+	}
+	if err := c.audit(ctx, index.EveryDigest); err != nil {
+		return err
+	}
+	if err := c.index.ForgetAllButLost(ctx); err != nil {
+		return err
+	}
+	if err := c.indexFiles(ctx, opts); err != nil {
+		return err
+	}
+	return c.index.MarkLostAsIndexed(ctx)
+}
+
+func (c *Collection) indexFiles(ctx context.Context, opts Options) error {
 	for _, source := range c.index.MissingSources {
 		c.log.Warn("a collection that this one is deduplicated against cannot be read; if it has moved, name it again", "collection", source)
 	}

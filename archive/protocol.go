@@ -15,9 +15,10 @@ const storeUnavailable = "store unavailable"
 
 // An uploadManifest describes a file that a worker has uploaded. It has the index rows, so the coordinator need not read the file.
 type uploadManifest struct {
-	File string
-	Size int64
-	Rows []wireRow
+	File   string
+	Size   int64
+	SHA256 string
+	Rows   []wireRow
 }
 
 // A wireRow is an index row as it is sent between machines. Its field names are part of the protocol.

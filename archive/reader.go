@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/copal-archive/copal/archive/internal/external"
 	"github.com/copal-archive/copal/archive/internal/index"
@@ -21,8 +22,9 @@ import (
 // Its methods may be called concurrently.
 type Reader struct {
 	indexes  index.Set
-	external *external.Index // the one among them for files outside collections, if any
-	tempDir  *tempdir.Dir    // holds an index that is not a collection's own
+	external *external.Index             // the one among them for files outside collections, if any
+	tempDir  *tempdir.Dir                // holds an index that is not a collection's own
+	lost     atomic.Pointer[lostRecords] // once they have been looked for
 }
 
 // Read opens the collection in dir for reading. If it has lost its index, a temporary one is built.
@@ -70,7 +72,7 @@ func (r *Reader) addTempIndex(dir string) (x *index.Index, err error) {
 // Lookup returns the records that share url's SURT key, oldest first: those of any method
 // and status, over HTTP and HTTPS, with and without "www.". An asset's key is its URL.
 func (r *Reader) Lookup(url string) ([]Entry, error) {
-	return r.indexes.Entries("WHERE key = ? ORDER BY time, rowid", index.KeyOf(url))
+	return r.withoutLost(r.indexes.Entries("WHERE key = ? ORDER BY time, rowid", index.KeyOf(url)))
 }
 
 // LookupPath returns the records whose key is that of url without its query, with any
@@ -80,7 +82,7 @@ func (r *Reader) LookupPath(url string, limit int) ([]Entry, error) {
 	if limit <= 0 {
 		limit = math.MaxInt
 	}
-	entries, err := r.indexes.Entries("WHERE key = ? OR key >= ? AND key < ? LIMIT ?", key, key+"?", key+string('?'+1), limit)
+	entries, err := r.withoutLost(r.indexes.Entries("WHERE key = ? OR key >= ? AND key < ? LIMIT ?", key, key+"?", key+string('?'+1), limit))
 	return entries[:min(limit, len(entries))], err
 }
 
@@ -93,7 +95,7 @@ func (r *Reader) Entries(ctx context.Context) iter.Seq2[Entry, error] {
 					yield(Entry{}, err)
 					return
 				}
-				if !yield(found.Entry, nil) {
+				if !x.IsLost(found.Entry) && !yield(found.Entry, nil) {
 					return
 				}
 			}

@@ -86,6 +86,9 @@ func (r *Reader) PageCount() (count int, err error) {
 }
 
 func (r *Reader) pageAt(found *index.Row) (p *Page, err error) {
+	if slices.ContainsFunc(r.indexes, func(x *index.Index) bool { return x.IsLost(found.Entry) }) {
+		return lostPage(found.Entry), nil
+	}
 	x := r.indexes[0]
 	p = &Page{}
 	if found.Type != external.TypeListed {

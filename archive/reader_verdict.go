@@ -20,6 +20,9 @@ const (
 
 // update brings a page's verdict up to what the archive holds now.
 func (r *Reader) update(p *Page) error {
+	if err := r.applyLosses(p); err != nil {
+		return err
+	}
 	if err := r.mend(p); err != nil {
 		return err
 	}
@@ -41,7 +44,7 @@ func (r *Reader) wasReadLater(p *Page) (bool, error) {
 	location := cmp.Or(p.FinalURL, p.URL)
 	entries, err := r.Lookup(location)
 	return slices.ContainsFunc(entries, func(e Entry) bool {
-		return e.URL == location && e.Status == http.StatusOK && !e.IsBroken() && e.Time.Sub(p.Time).Seconds() > p.Seconds+1
+		return e.URL == location && e.Status == http.StatusOK && !e.IsBroken() && e.Time.Sub(p.Time).Seconds() > p.Seconds
 	}), err
 }
 
@@ -121,7 +124,7 @@ func (r *Reader) Replacement(p *Page) (*Page, error) {
 		if later == nil { // Check reports one that is damaged
 			continue
 		}
-		if err := r.mend(later); err != nil {
+		if err := errors.Join(r.applyLosses(later), r.mend(later)); err != nil {
 			return nil, err
 		}
 		if later.replaces(p) {
@@ -133,6 +136,9 @@ func (r *Reader) Replacement(p *Page) (*Page, error) {
 
 func (p *Page) replaces(earlier *Page) bool {
 	isDeadLink := p.Status == http.StatusNotFound || p.Status == http.StatusGone
+	if earlier.Reason == lostReason && p.Outcome == Skipped { // the lost record may have said just that
+		return true
+	}
 	return p.Outcome.HasPage() || earlier.Outcome.LacksPage() && (p.Outcome.LacksPage() || isDeadLink)
 }
 

@@ -63,7 +63,7 @@ func (w *WorkerCollection) Upload(ctx context.Context, deliver func(manifest []b
 }
 
 func (w *WorkerCollection) manifestOf(ctx context.Context, f index.StoredFile) ([]byte, error) {
-	manifest := uploadManifest{File: f.Name, Size: f.Size}
+	manifest := uploadManifest{File: f.Name, Size: f.Size, SHA256: f.SHA256}
 	for row, err := range w.c.index.Rows(ctx, "WHERE file = ? ORDER BY rowid", f.Name) {
 		if err != nil {
 			return nil, err

@@ -16,6 +16,11 @@ func (c *Capturer) Capture(ctx context.Context, r Request) (*Result, error) {
 	if r.Probe != "" {
 		return c.probe(ctx, r)
 	}
+	if r.Restore {
+		if result, err := c.restore(ctx, r); result != nil || err != nil {
+			return result, err
+		}
+	}
 	p, err := c.newPageCapture(r, liveSource{c.collection})
 	if err != nil {
 		return nil, err

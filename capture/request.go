@@ -20,6 +20,7 @@ type Request struct {
 	Robots   bool `json:"robots,omitempty"`   // obey robots.txt
 	Index    bool `json:"index,omitempty"`    // it is a sitemap or a feed, and wanted only for its links
 	Redo     bool `json:"redo,omitempty"`     // it went classic once, and its group has been disproved
+	Restore  bool `json:"restore,omitempty"`  // if the collection has the page complete, only its links are wanted, from there
 
 	Expect Expectation `json:"expect,omitempty"`
 

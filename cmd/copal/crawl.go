@@ -70,8 +70,15 @@ func (c *crawlCommand) Run(ctx context.Context, line *kong.Context, out *output,
 		return err
 	}
 	c.printSummary(ctx, progress, err != nil, out)
-	if err := cmp.Or(finishCollection(ctx, c.Output, c.WACZ, out), err); err != nil {
+	if finishErr := finishCollection(ctx, c.Output, c.WACZ, out); errors.Is(finishErr, errIncomplete) {
+		return cmp.Or(err, finishErr)
+	} else if err := cmp.Or(finishErr, err); err != nil {
 		return err
+	}
+	if len(progress.Damage.Files) > 0 {
+		out.say("Damaged: %s: %s. The %s that the damage had cost were captured again, and later runs no longer warn of it.",
+			progress.Damage.Files[0].Name, progress.Damage.Files[0].Problem, count(len(progress.Damage.Pages), "page"))
+		return errIncomplete
 	}
 	if !pageCounts(progress.Outcomes).isSuccess() || out.badSeeds+len(progress.Paused)+len(progress.GivenUp())+progress.Unread > 0 {
 		return errIncomplete

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -17,7 +18,11 @@ func (*exportCommand) Help() string {
 }
 
 func (c *exportCommand) Run(ctx context.Context, out *output) error {
-	return export(ctx, c.Dir, c.Output, out)
+	exportErr := export(ctx, c.Dir, c.Output, out)
+	if exportErr != nil && !errors.Is(exportErr, errIncomplete) {
+		return exportErr
+	}
+	return cmp.Or(auditCollections(ctx, []string{c.Dir}, out), exportErr)
 }
 
 func export(ctx context.Context, dir, file string, out *output) error {

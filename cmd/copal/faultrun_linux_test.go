@@ -50,6 +50,8 @@ type faultRun struct {
 	gateAt       []int                  // the numbers of requested pages at which it is set
 	longestHold  time.Duration          // within the response timeout, or waiting at the gate would itself be a fault
 	badResponder atomic.Pointer[badResponder]
+	outage       atomic.Pointer[outage]
+	damagesFile  bool
 	failedOnce   sync.Map
 	stored       map[string]bool // the pages that were stored before a fault
 }
@@ -80,7 +82,7 @@ func TestFaults(t *testing.T) {
 				user: newUser(t), random: random, pages: 150, maxGateDelay: 4000, faults: len(chosen),
 				requested: map[string][]time.Time{}, stored: map[string]bool{},
 			}
-			if needs&needsStore != 0 || seed >= len(faults) && random.IntN(3) == 0 {
+			if needs&needsStore != 0 || seed >= len(faults) && random.IntN(3) == 0 && needs&needsLocalFiles == 0 {
 				f.store = store
 			}
 			f.begin(needs, seed)
@@ -164,7 +166,9 @@ func (f *faultRun) serve() {
 		"/p": func(w http.ResponseWriter, r *http.Request) {
 			f.mu.Lock()
 			url := f.site.URL(r.URL.RequestURI())
-			f.requested[url] = append(f.requested[url], time.Now())
+			if isProbe := r.Header.Get("Sec-Fetch-Dest") != "document"; !isProbe {
+				f.requested[url] = append(f.requested[url], time.Now())
+			}
 			if len(f.gateAt) > 0 && len(f.requested) >= f.gateAt[0] && f.gate == nil {
 				f.gate, f.gateAt = make(chan struct{}), f.gateAt[1:]
 			}
@@ -244,17 +248,36 @@ func (f *faultRun) checkResult() {
 		}
 	})
 	f.coordinator.wait(exitOK).says(fmt.Sprintf("%d pages: %[1]d complete.", f.pages))
+	if !f.damagesFile {
+		f.drainWorkers()
+	}
+	f.checkCollection()
+	if f.damagesFile {
+		f.damageAndResume()
+		f.drainWorkers()
+	}
+	fixture.Await(f.t, "all processes to end", func() bool { return len(fixture.Survivors(f.children)) == 0 })
+}
+
+func (f *faultRun) drainWorkers() {
 	for _, w := range f.workers {
 		f.children = append(f.children, fixture.Descendants(w.Process.Pid)...)
 		w.drain(exitOK)
 	}
+}
+
+func (f *faultRun) wantAllWhole(stored *fixture.Archive) {
+	for n := 1; n <= f.pages; n++ {
+		stored.WantWhole(f.t, f.site.URLs(fmt.Sprint("/p?", n), fmt.Sprint("/own.png?", n), fmt.Sprint("/same.png?", n))...)
+	}
+}
+
+func (f *faultRun) checkCollection() {
 	f.run(exitOK, "check", f.dir)
 	f.run(exitOK, "export", f.dir, "-o", "all.wacz") // which goes by the WARC files alone
 	f.run(exitOK, "check", "all.wacz")
 	stored := fixture.OpenAll(f.t, f.path("all.wacz"))
-	for n := 1; n <= f.pages; n++ {
-		stored.WantWhole(f.t, f.site.URLs(fmt.Sprint("/p?", n), fmt.Sprint("/own.png?", n), fmt.Sprint("/same.png?", n))...)
-	}
+	f.wantAllWhole(stored)
 	pages := stored.Pages()
 	incomplete := slices.IndexFunc(pages, func(p *archive.Page) bool { return p.Outcome != archive.Complete })
 	if len(pages) != f.pages || incomplete >= 0 {
@@ -270,5 +293,4 @@ func (f *faultRun) checkResult() {
 		}
 	}
 	f.t.Logf("%d of %d pages were stored before a fault, and %d fetches were repeated", len(f.stored), f.pages, again)
-	fixture.Await(f.t, "all processes to end", func() bool { return len(fixture.Survivors(f.children)) == 0 })
 }

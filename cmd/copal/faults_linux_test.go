@@ -23,6 +23,7 @@ const (
 	needsStore
 	needsSmallDisk
 	needsShortTimeout
+	needsLocalFiles
 )
 
 type fault struct {
@@ -61,6 +62,10 @@ var faults = []fault{
 		}
 	})},
 	{"origin lies", 0, respondBadly(func(conn net.Conn, body []byte) { sendStart(conn, 2*len(body), body[:len(body)/2]) })},
+	{"origin is down", 0, originDown(reset)},
+	{"origin answers 502", 0, originDown(func(w http.ResponseWriter) { w.WriteHeader(http.StatusBadGateway) })},
+	{"low descriptors", 0, (*faultRun).starveWorker},
+	{"damage a file", needsLocalFiles, func(f *faultRun) { f.damagesFile = f.store == "" }},
 }
 
 func (f *faultRun) anyWorker() *relayedWorker { return f.workers[f.random.IntN(len(f.workers))] }
@@ -179,6 +184,10 @@ func sendStart(conn net.Conn, length int, body []byte) {
 }
 
 func (f *faultRun) respond(w http.ResponseWriter, r *http.Request, body []byte) {
+	if o := f.outage.Load(); o != nil && time.Now().Before(o.until) {
+		o.answer(w)
+		return
+	}
 	if s := f.badResponder.Load(); s != nil && s.left.Add(-1) >= 0 {
 		if _, before := f.failedOnce.Swap(number(r), true); !before {
 			conn, _, _ := http.NewResponseController(w).Hijack()

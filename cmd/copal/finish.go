@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"strings"
@@ -24,7 +25,7 @@ func (o *output) sayLeftOut(rows []*report.Row) {
 	}
 }
 
-// finishCollection writes the report, even after Ctrl-C, and then the WACZ if it is wanted.
+// finishCollection writes the report, even after Ctrl-C, and then the WACZ if it is wanted. Damage makes it errIncomplete.
 func finishCollection(ctx context.Context, dir string, wacz bool, out *output) error {
 	out.setStatus("Writing the report...")
 	overview, err := report.Write(context.WithoutCancel(ctx), dir)
@@ -33,8 +34,9 @@ func finishCollection(ctx context.Context, dir string, wacz bool, out *output) e
 	}
 	out.sayLeftOut(overview.LeftOut)
 	out.say("Report: %s", filepath.Join(dir, report.FileName))
+	verdict := out.sayDamage(overview.Damage)
 	if !wacz {
-		return nil
+		return verdict
 	}
 	file, err := waczOf(dir)
 	if err != nil {
@@ -44,5 +46,5 @@ func finishCollection(ctx context.Context, dir string, wacz bool, out *output) e
 		out.say("The WACZ was not written. For one of the pages so far: copal export %s -o %s", dir, file)
 		return ctx.Err()
 	}
-	return export(ctx, dir, file, out)
+	return cmp.Or(export(ctx, dir, file, out), verdict)
 }

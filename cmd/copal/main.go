@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/copal-archive/copal/internal/config"
+	"github.com/copal-archive/copal/internal/storage/sqlitedb"
 	"github.com/copal-archive/copal/internal/sys/version"
 )
 
@@ -79,5 +80,8 @@ func run(ctx context.Context, signals *signals, args []string) int {
 		return exitUsage
 	}
 	out.say("copal: %v", err)
+	if sqlitedb.IsDamage(err) {
+		out.say("The database is damaged. `copal check DIR --reindex` keeps it, and makes a new one with all that can be saved.")
+	}
 	return exitCouldNotRun
 }

@@ -68,6 +68,9 @@ func (c *qaCommand) Run(ctx context.Context, out *output) error {
 	if err == nil && patchedDir != "" {
 		err = finishPatch(ctx, patchedDir, summary, out)
 	}
+	if err == nil {
+		err = auditCollections(ctx, c.Paths, out)
+	}
 	if err == nil && summary.Gaps+summary.Unread+out.badSeeds > 0 {
 		return errIncomplete
 	}

@@ -26,5 +26,5 @@ func (c *reportCommand) Run(ctx context.Context, out *output) error {
 		out.say("Not counted: %s that a later one has replaced.", count(summary.Replaced, "incomplete capture"))
 	}
 	out.say("Report: %s", filepath.Join(c.Dir, report.FileName))
-	return nil
+	return out.sayDamage(summary.Damage)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,12 +50,13 @@ func (c *viewCommand) Run(ctx context.Context, out *output) (err error) {
 	if err != nil {
 		return err
 	}
+	verdict := auditCollections(ctx, c.Paths, out)
 	handler, err := viewer.New(wacz)
 	if err != nil {
 		return err
 	}
 	c.announce(listener.Addr().(*net.TCPAddr), origin.String()+"/", out)
-	return serveUntil(ctx, listener, viewer.WithoutRebinding(handler, ""))
+	return cmp.Or(serveUntil(ctx, listener, viewer.WithoutRebinding(handler, "")), verdict)
 }
 
 // pack returns a WACZ of the paths: the one that they name, or one that it writes in dir.

@@ -48,7 +48,11 @@ func Open(
 	if cfg.Archive, err = archive.ReadAll(ctx, paths, read); err != nil {
 		return cfg, nil, errors.Join(err, cfg.Capturer.Close())
 	}
-	return cfg, func() error { return errors.Join(cfg.Archive.Close(), cfg.Capturer.Close()) }, nil
+	closeAll = func() error { return errors.Join(cfg.Archive.Close(), cfg.Capturer.Close()) }
+	if _, err := cfg.Archive.Audit(ctx); err != nil { // so that a damaged record is a gap
+		return cfg, nil, errors.Join(err, closeAll())
+	}
+	return cfg, closeAll, nil
 }
 
 // onlyCollection returns the collection among paths, or "" if there are none or several.

@@ -21,6 +21,8 @@ var causes = []struct {
 	reason *regexp.Regexp
 	Advice
 }{
+	{regexp.MustCompile(`its record is lost`), Advice{
+		"A WARC file of the collection is gone or damaged.", "Restore it from a backup. If you cannot, resume the crawl, or patch."}},
 	{regexp.MustCompile(`--allow-private`), Advice{"The address is on a private network.", "If it is your own site, add --allow-private."}},
 	{regexp.MustCompile(`robots\.txt could not`), Advice{
 		"The site's robots.txt could not be read, so Copal asked for nothing else.", patchLater}},

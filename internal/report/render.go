@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/copal-archive/copal/archive"
 )
 
 var (
@@ -36,6 +38,7 @@ type contents struct {
 	*selection
 	Statistics *statistics
 	Tables     []*table
+	Damage     archive.Damage
 }
 
 // Failures returns the causes for which pages lack something.

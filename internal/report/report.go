@@ -22,6 +22,7 @@ const FileName = "report.html"
 type Overview struct {
 	Summary
 	LeftOut []*Row // what was not captured on purpose
+	Damage  archive.Damage
 }
 
 // Write writes the report of the collection in dir. An older report stays until the new one is complete.
@@ -43,6 +44,10 @@ func write(ctx context.Context, dir string) (_ Overview, err error) {
 	}
 	defer func() { err = errors.Join(err, collection.Close()) }()
 
+	damage, err := collection.Audit(ctx)
+	if err != nil {
+		return Overview{}, err
+	}
 	stats := newStatistics(dir)
 	fetched := newStatistics(dir) // separate, so that records and pages can be read at the same time
 	var reading errgroup.Group
@@ -59,9 +64,9 @@ func write(ctx context.Context, dir string) (_ Overview, err error) {
 	if err != nil {
 		return Overview{}, err
 	}
-	overview := Overview{pages.summary(), tableWithKey(tables, leftOutKey).First}
+	overview := Overview{pages.summary(), tableWithKey(tables, leftOutKey).First, damage}
 	return overview, atomicfile.Write(filepath.Join(dir, FileName), func(w io.Writer) error {
-		return render(w, contents{filepath.Base(dir), pages, stats, tables}, records{collection}.thumbnail)
+		return render(w, contents{filepath.Base(dir), pages, stats, tables, damage}, records{collection}.thumbnail)
 	})
 }
 

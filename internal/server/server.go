@@ -25,6 +25,11 @@ import (
 	"github.com/copal-archive/copal/internal/server/ui"
 )
 
+const (
+	lockFile       = "serve.lock"
+	collectionsDir = "collections"
+)
+
 // Config holds the operator's settings, which no web user can change.
 type Config struct {
 	Dir          string
@@ -73,7 +78,7 @@ func (s *Server) open(ctx context.Context, cfg Config) (err error) {
 		return err
 	}
 	store := jobs.NewStore(s.db)
-	index := search.NewIndex(s.db, filepath.Join(cfg.Dir, "collections"), store.Changes.Add)
+	index := search.NewIndex(s.db, filepath.Join(cfg.Dir, collectionsDir), store.Changes.Add)
 	if s.cache, err = replay.OpenWACZCache(ctx, filepath.Join(cfg.Dir, "cache"), index, cfg.Log); err != nil {
 		return err
 	}
@@ -106,7 +111,7 @@ func lockDir(dir string) (*flock.Flock, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(dir, "serve.lock"))
+	lock := flock.New(filepath.Join(dir, lockFile))
 	locked, err := lock.TryLock()
 	if err != nil {
 		return nil, err

@@ -27,12 +27,17 @@ func (c *checker) checkCollection(ctx context.Context, dir string) error {
 		marks, err = x.Watermarks(ctx)
 	}
 	if err != nil {
-		c.fault(database, "the index cannot be read: %v", err)
+		c.fault(database, "the index cannot be read (%s): %v", reindexHint, err)
 	} else if x == nil {
 		c.fault(database, "the index is missing or of an earlier release: %s", reindexHint)
 	}
 	indexed := x != nil && err == nil
 
+	if indexed {
+		if err := c.checkDigests(ctx, x); err != nil {
+			return err
+		}
+	}
 	live := index.HasWriter(dir)
 	locator, err := index.OpenLocator(dir)
 	if err != nil {
@@ -54,9 +59,6 @@ func (c *checker) checkCollection(ctx context.Context, dir string) error {
 		case indexed && marks[f.Name] < f.Size:
 			c.fault(inFile(path), "the index covers %d of the file's %d bytes: %s", marks[f.Name], f.Size, reindexHint)
 		}
-		if marks[f.Name] > f.Size {
-			c.fault(inFile(path), "the file has %d bytes, but had %d when it was indexed", f.Size, marks[f.Name])
-		}
 		paths[f.Name] = path
 		err := locator.Use(f, func(content *io.SectionReader) error {
 			return c.checkWARC(ctx, path, warc.Cancellable(ctx, content), live && f.Unfinished)
@@ -71,17 +73,37 @@ func (c *checker) checkCollection(ctx context.Context, dir string) error {
 	return c.checkRows(ctx, x, marks, paths)
 }
 
+func (c *checker) checkDigests(ctx context.Context, x *index.Index) error {
+	if _, err := x.Audit(ctx, index.EveryDigest); err != nil {
+		return err
+	}
+	records := map[string]int{}
+	for r, err := range x.LostRows(ctx) {
+		if err != nil {
+			break // checkRows reports it
+		}
+		records[r.File]++
+	}
+	for _, loss := range x.Losses() {
+		if !loss.IsAccepted() {
+			path := filepath.Join(x.Locator.Dir, index.WARCDir, loss.Name)
+			c.fault(inFile(path), "%s; lost with that are %d records that the index names", loss.Problem, records[loss.Name])
+		}
+	}
+	return nil
+}
+
 // checkRows compares the index, as far as marks, with the files that were found at paths.
 func (c *checker) checkRows(ctx context.Context, x *index.Index, marks map[string]int64, paths map[string]string) error {
 	rows := map[string]int{}
 	for r, err := range x.Rows(ctx, "") {
 		if err != nil && ctx.Err() == nil {
-			c.fault(inFile(filepath.Join(x.Locator.Dir, sqlitedb.File)), "the index cannot be read: %v", err)
+			c.fault(inFile(filepath.Join(x.Locator.Dir, sqlitedb.File)), "the index cannot be read (%s): %v", reindexHint, err)
 			return nil
 		} else if err != nil {
 			return err
 		}
-		if r.Offset >= marks[r.File] {
+		if r.Offset >= marks[r.File] || x.IsLost(r.Entry) {
 			continue
 		}
 		rows[r.File]++
@@ -94,8 +116,6 @@ func (c *checker) checkRows(ctx context.Context, x *index.Index, marks map[strin
 	}
 	for _, name := range slices.Sorted(maps.Keys(marks)) {
 		if paths[name] == "" {
-			path := filepath.Join(x.Locator.Dir, index.WARCDir, name)
-			c.fault(inFile(path), "the file is gone, and with it %d records that the index names", rows[name])
 			continue
 		}
 		var records int

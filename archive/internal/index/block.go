@@ -72,6 +72,9 @@ func (x *Index) OpenFile(e Entry) (file store.File, start int64, err error) {
 			return nil, 0, err
 		}
 	}
+	if !holder.isIntact(e) {
+		return nil, 0, ErrLost
+	}
 	file, err = holder.Locator.open(e.File)
 	return file, 0, err
 }

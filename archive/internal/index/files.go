@@ -22,6 +22,7 @@ type StoredFile struct {
 	Name       string // without OpenSuffix
 	Size       int64
 	Unfinished bool
+	SHA256     string // only if it has just been written
 }
 
 // ListFiles returns the files in a collection's own directory, oldest first.
@@ -44,7 +45,7 @@ func ListFiles(dir string) ([]StoredFile, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		files = append(files, StoredFile{name, info.Size(), unfinished})
+		files = append(files, StoredFile{Name: name, Size: info.Size(), Unfinished: unfinished})
 	}
 	return files, nil
 }

@@ -35,7 +35,7 @@ func (x *Index) Find(key DedupKey) (*Row, error) {
 	return nil, outage
 }
 
-// FindOwn looks in x alone, and skips records whose files are gone. If it finds none, it returns any error of exists.
+// FindOwn looks in x alone, and skips records that are gone or damaged. If it finds none, it returns any error of exists.
 func (x *Index) FindOwn(key DedupKey, exists func(Entry) (bool, error)) (*Row, error) {
 	rows := scanStatement(x.selectOriginal, key.Digest, key.Coding)
 	if key.URL != "" {
@@ -48,7 +48,7 @@ func (x *Index) FindOwn(key DedupKey, exists func(Entry) (bool, error)) (*Row, e
 			return nil, err
 		}
 		found, err := exists(r.Entry)
-		if found {
+		if found && x.isIntact(r.Entry) {
 			return r, nil
 		}
 		if err != nil {

@@ -9,7 +9,10 @@ import (
 	"iter"
 	"maps"
 	"os"
+	"sync/atomic"
 	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/copal-archive/copal/internal/net/surt"
 	"github.com/copal-archive/copal/internal/storage/sqlitedb"
@@ -50,6 +53,10 @@ type Index struct {
 
 	// Prepared, since they run for every response.
 	insertRow, selectOriginal *sql.Stmt
+
+	findings atomic.Pointer[findings] // of the last audit
+	verifies atomic.Bool
+	intact   *lru.Cache[recordPlace, bool]
 }
 
 // Open opens, for writing, the index that is kept in databaseDir.
@@ -84,11 +91,20 @@ func readOwnIndex(dir string) (*Index, error) {
 	if version, err := sqlitedb.Version(db, schemaName, len(schema)); err != nil || version < len(schema) {
 		return nil, errors.Join(err, db.Close())
 	}
-	return newIndex(dir, db)
+	x, err := newIndex(dir, db)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := x.Audit(context.Background(), SizesOnly); err != nil {
+		return nil, errors.Join(err, x.Close())
+	}
+	return x, nil
 }
 
 func newIndex(dir string, db *sql.DB) (_ *Index, err error) {
+	const verifiedRecords = 50_000
 	x := &Index{DB: db}
+	x.intact, _ = lru.New[recordPlace, bool](verifiedRecords) // fails only for a size below 1
 	ctx := context.Background()
 	if x.Locator, err = OpenLocator(dir); err != nil {
 		return nil, errors.Join(err, db.Close())
@@ -158,12 +174,12 @@ func (r *Row) Insert(insertRow *sql.Stmt) error {
 	return err
 }
 
-// Forget drops what is known of a file or, if it is "", of all.
+// Forget drops what is known of a file.
 func (x *Index) Forget(ctx context.Context, file string) error {
 	return WrapError(InTransaction(ctx, x.DB, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, "DELETE FROM archive_records WHERE ? IN ('', file)", file)
+		_, err := tx.ExecContext(ctx, "DELETE FROM archive_records WHERE file = ?", file)
 		if err == nil {
-			_, err = tx.ExecContext(ctx, "DELETE FROM archive_files WHERE ? IN ('', name)", file)
+			_, err = tx.ExecContext(ctx, "DELETE FROM archive_files WHERE name = ?", file)
 		}
 		return err
 	}))

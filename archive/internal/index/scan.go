@@ -17,13 +17,7 @@ func (x *Index) IndexNewRecords(ctx context.Context, files []StoredFile, damaged
 	}
 	for _, f := range files {
 		from := marks[f.Name]
-		if from > f.Size { // it has been cut or replaced
-			if err := x.Forget(ctx, f.Name); err != nil {
-				return err
-			}
-			from = 0
-		}
-		if from == f.Size {
+		if from >= f.Size { // if it has been cut, its rows stay to say what is lost
 			continue
 		}
 		err := x.Locator.Use(f, func(content *io.SectionReader) error { return x.addFile(ctx, f, content, from, damaged) })

@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -151,13 +152,19 @@ func (a *appender) finishFileLocked() error {
 	return a.failure
 }
 
-// publishLocked gives a closed file its final name, and queues it for upload.
+// publishLocked lists a closed file in the manifest, gives it its final name, and queues it for upload.
 func (a *appender) publishLocked(f *warcFile) {
+	finished := index.StoredFile{Name: f.name, Size: f.size, SHA256: hex.EncodeToString(f.digest.Sum(nil))}
+	if !a.opts.Worker { // whose coordinator does so
+		if err := index.AppendToManifest(a.opts.Dir, index.KnownFile{Name: f.name, Size: f.size, SHA256: finished.SHA256}); err != nil {
+			a.opts.Log.Warn("could not list a finished file, so the next run does", "file", f.name, "error", err)
+		}
+	}
 	if err := f.rename(); err != nil { // the records are safe under either name, and the next Open tries again
 		a.opts.Log.Warn("could not give a finished file its name", "file", f.name, "error", err)
 	}
 	if a.hasStore {
-		a.finished = append(a.finished, index.StoredFile{Name: f.name, Size: f.size})
+		a.finished = append(a.finished, finished)
 	}
 }
 

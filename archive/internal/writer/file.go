@@ -2,8 +2,10 @@ package writer
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"maps"
 	"os"
@@ -21,7 +23,8 @@ import (
 type warcFile struct {
 	name   string // without OpenSuffix
 	file   *os.File
-	size   int64 // of its complete records
+	size   int64       // of its complete records
+	digest hash.Cloner // likewise
 	expiry *time.Timer
 
 	mu      sync.Mutex
@@ -48,7 +51,7 @@ func createFile(opts Options) (*warcFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &warcFile{name: name, file: file}
+	f := &warcFile{name: name, file: file, digest: sha256.New().(hash.Cloner)}
 	if err := f.append(warc.NewInfo(name, info).Write); err != nil {
 		return nil, errors.Join(err, f.remove())
 	}
@@ -60,12 +63,16 @@ func createFile(opts Options) (*warcFile, error) {
 
 // append adds all that write writes or, if it fails, nothing.
 func (f *warcFile) append(write func(io.Writer) error) error {
-	w := &warc.CountingWriter{W: io.NewOffsetWriter(f.file, f.size)}
+	digest, err := f.digest.Clone()
+	if err != nil {
+		return err
+	}
+	w := &warc.CountingWriter{W: io.MultiWriter(io.NewOffsetWriter(f.file, f.size), digest)}
 	if err := write(w); err != nil {
 		truncateErr := f.file.Truncate(f.size)
 		return errors.Join(err, truncateErr)
 	}
-	f.size += w.N
+	f.size, f.digest = f.size+w.N, digest
 	return nil
 }
 

@@ -31,10 +31,7 @@ func RepairFiles(ctx context.Context, x *index.Index, log *slog.Logger) error {
 			continue
 		}
 		synced := marks[f.Name] // what was indexed had been synced
-		if synced > f.Size {
-			if err := x.Forget(ctx, f.Name); err != nil {
-				return err
-			}
+		if synced > f.Size {    // that is a loss, which the audit will find
 			synced = 0
 		}
 		if err := repair(ctx, x.Locator, f, synced, log); err != nil {

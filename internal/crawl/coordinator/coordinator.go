@@ -37,6 +37,9 @@ type coordinator struct {
 	reopened    map[string]int // pages that this run tries again, by the reason
 	unread      int            // sitemaps and feeds, once the run has ended
 
+	damage      archive.Damage // at the run's start
+	isRestoring bool           // the frontier replaces one that was lost
+
 	onlyAlternates bool // the crawl has all the pages that it may, but not yet their alternates
 
 	began    time.Time
@@ -181,7 +184,7 @@ func (c *coordinator) reportPages(pages []*archive.Page) {
 func (c *coordinator) progress() Progress {
 	return Progress{
 		Done: c.done, Queued: c.hosts.Queued(), Running: len(c.running), Bytes: c.bytes,
-		Outcomes: c.frontier.Outcomes(), Paused: maps.Clone(c.paused), Unread: c.unread,
+		Outcomes: c.frontier.Outcomes(), Paused: maps.Clone(c.paused), Unread: c.unread, Damage: c.damage,
 	}
 }
 

@@ -100,6 +100,7 @@ type Progress struct {
 	Outcomes map[archive.Outcome]int // of those done
 	Paused   map[string]string       // why each site is, for this run
 	Waits    []HostWait              // not in the Progress of a page
+	Damage   archive.Damage          // that the collection had at the run's start
 	Unread   int                     // sitemaps and feeds whose pages may be missing, once the run has ended
 }
 
@@ -161,6 +162,9 @@ func (c *coordinator) run(ctx context.Context, seeds iter.Seq2[scope.Seed, error
 		}
 	}
 	if err := c.reviseVerdicts(ctx, false); err != nil {
+		return err
+	}
+	if err := c.acceptMendedLoss(); err != nil {
 		return err
 	}
 	if c.draining {

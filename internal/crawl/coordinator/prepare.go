@@ -26,7 +26,14 @@ func (c *coordinator) prepare(ctx context.Context, seeds iter.Seq2[scope.Seed, e
 	if c.log, err = openLog(c.dir); err != nil {
 		return err
 	}
+	isLost, err := c.hasLostFrontier(ctx)
+	if err != nil {
+		return err
+	}
 	scopes, err := c.addSeeds(ctx, seeds)
+	if err == nil && isLost {
+		err = c.restoreFrontier(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -98,6 +105,9 @@ func (c *coordinator) resume(ctx context.Context, tx *frontier.Tx) error {
 	}
 	c.bytes = usage.Bytes
 	if c.doneBefore, err = tx.PagesBefore(ctx); err != nil {
+		return err
+	}
+	if c.isRestoring, err = tx.IsRestoring(ctx); err != nil {
 		return err
 	}
 	return c.noteStart(ctx, tx)

@@ -27,6 +27,9 @@ func (c *coordinator) reopen(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := c.retakeLostPages(ctx); err != nil {
+		return err
+	}
 	if err := c.reviseVerdicts(ctx, true, slices.Concat(c.cfg.TryAgain.reasons(), c.cfg.reasonsSince(last))...); err != nil {
 		return err
 	}

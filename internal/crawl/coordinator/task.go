@@ -58,6 +58,7 @@ func (c *coordinator) newRequest(lease frontier.Lease) capture.Request {
 		request.Expect = capture.ExpectAlternate
 	case lease.Role == "":
 		request.Expect = capture.ExpectLink
+		request.Restore = c.isRestoring && lease.Attempt == 1
 	}
 	return request
 }

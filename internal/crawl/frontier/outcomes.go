@@ -3,11 +3,9 @@ package frontier
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"iter"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
 // A Done is a page that has been captured.
@@ -29,12 +27,6 @@ const (
 
 // Pages yields, in batches, the selected pages that are done, and the complete ones with the given URLs.
 func (f *Frontier) Pages(ctx context.Context, selected Selection, urls []string) iter.Seq2[[]Done, error] {
-	keys := []string{}
-	for _, url := range urls {
-		if u, err := weburl.Parse(url); err == nil {
-			keys = append(keys, f.tx.options.Canon.Key(u))
-		}
-	}
 	return func(yield func([]Done, error) bool) {
 		for after := int64(0); ; {
 			batch, err := f.tx.done(ctx, string(selected)+` AND id > ? ORDER BY id LIMIT 1000`, after)
@@ -49,8 +41,7 @@ func (f *Frontier) Pages(ctx context.Context, selected Selection, urls []string)
 		if selected == AnyOutcome {
 			return
 		}
-		list, _ := json.Marshal(keys) // strings always encode
-		if batch, err := f.tx.done(ctx, `outcome = 'complete' AND key IN (SELECT value FROM json_each(?))`, list); len(batch) > 0 || err != nil {
+		if batch, err := f.tx.done(ctx, `outcome = 'complete' AND `+keyIn, f.tx.keysOf(urls)); len(batch) > 0 || err != nil {
 			yield(batch, err)
 		}
 	}
@@ -87,7 +78,7 @@ func (tx *Tx) SetOutcome(ctx context.Context, page Done, outcome archive.Outcome
 // Retry queues a page for a new capture. The old one counts until then, unless it was skipped and so is no capture.
 func (tx *Tx) Retry(ctx context.Context, page Done) error {
 	if page.Outcome == archive.Skipped {
-		if _, err := tx.subtractFromTotals(ctx, `id = ?`, page.ID); err != nil {
+		if _, err := tx.changeTotals(ctx, -1, `id = ?`, page.ID); err != nil {
 			return err
 		}
 		if err := tx.exec(ctx, `UPDATE frontier_urls SET outcome = NULL, version = version - 1 WHERE id = ?`, page.ID); err != nil {

@@ -41,7 +41,7 @@ func (tx *Tx) startOver(ctx context.Context, ending Ending) error {
 	if ending == RecrawlLeftHosts {
 		again += ` AND host NOT IN (SELECT host FROM frontier_urls WHERE state = 'queued')`
 	}
-	if _, err := tx.subtractFromTotals(ctx, `outcome IS NOT NULL AND role IS NOT 'index' AND `+again); err != nil {
+	if _, err := tx.changeTotals(ctx, -1, `outcome IS NOT NULL AND role IS NOT 'index' AND `+again); err != nil {
 		return err
 	}
 	if err := tx.announce(ctx, again); err != nil {

@@ -2,6 +2,7 @@ package frontier
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 
 	"github.com/copal-archive/copal/archive"
@@ -41,15 +42,40 @@ func (tx *Tx) RequeueSeeds(ctx context.Context) (int, error) {
 	return tx.requeueCounting(ctx, `state = 'done' AND depth = 0 AND role IS NULL`)
 }
 
-func (tx *Tx) requeueCounting(ctx context.Context, condition string) (urls int, err error) {
-	if urls, err = tx.count(ctx, condition); err != nil || urls == 0 {
+// RequeueURLs has the pages that are done captured afresh. Their last captures count until then.
+func (tx *Tx) RequeueURLs(ctx context.Context, urls []string) (int, error) {
+	if err := tx.exec(ctx, `UPDATE frontier_urls SET known = NULL WHERE `+keyIn, tx.keysOf(urls)); err != nil {
 		return 0, err
 	}
-	return urls, tx.requeue(ctx, condition)
+	return tx.requeueCounting(ctx, `state = 'done' AND `+keyIn, tx.keysOf(urls))
 }
 
-func (tx *Tx) count(ctx context.Context, condition string) (urls int, err error) {
-	err = tx.row(ctx, `SELECT count(*) FROM frontier_urls WHERE `+condition).Scan(&urls)
+// keyIn is an SQL condition on what keysOf returns.
+const keyIn = `key IN (SELECT value FROM json_each(?))`
+
+func (tx *Tx) keysOf(urls []string) string {
+	keys := []string{}
+	for _, url := range urls {
+		if u, err := weburl.Parse(url); err == nil {
+			keys = append(keys, tx.options.Canon.Key(u))
+			if u.HasRoute() {
+				keys = append(keys, tx.options.Canon.Key(u)+"#"+u.Fragment)
+			}
+		}
+	}
+	list, _ := json.Marshal(keys) // strings always encode
+	return string(list)
+}
+
+func (tx *Tx) requeueCounting(ctx context.Context, condition string, args ...any) (urls int, err error) {
+	if urls, err = tx.count(ctx, condition, args...); err != nil || urls == 0 {
+		return 0, err
+	}
+	return urls, tx.requeue(ctx, condition, args...)
+}
+
+func (tx *Tx) count(ctx context.Context, condition string, args ...any) (urls int, err error) {
+	err = tx.row(ctx, `SELECT count(*) FROM frontier_urls WHERE `+condition, args...).Scan(&urls)
 	return urls, err
 }
 

@@ -113,6 +113,10 @@ CREATE TABLE frontier_excluded (key TEXT PRIMARY KEY) WITHOUT ROWID; -- links th
 `, `
 -- The column 'finished' holds an Ending. An index has the outcome 'failed' only if its pages may be missing.
 ALTER TABLE frontier_crawl ADD COLUMN pages_before INTEGER NOT NULL DEFAULT 0; -- that earlier runs of a recrawl have taken
+ALTER TABLE frontier_crawl ADD COLUMN restoring INTEGER NOT NULL DEFAULT FALSE; -- it replaces a frontier that was lost
+-- The pages that were queued again for want of a worker's file, in case it comes after all.
+CREATE TABLE frontier_overdue (url INTEGER PRIMARY KEY, file TEXT NOT NULL, attempt INTEGER NOT NULL, outcome TEXT, known TEXT);
+CREATE INDEX frontier_overdue_file ON frontier_overdue (file);
 ALTER TABLE frontier_hosts ADD COLUMN known_good TEXT; -- the last URL that worked, by which an outage is told
 `}
 

@@ -3,6 +3,7 @@ package jobs
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"time"
 
@@ -40,6 +41,7 @@ func StartRunner(ctx context.Context, env *Environment, store *Store, reviews *R
 	r := &Runner{env: env, store: store, reviews: reviews, active: map[string]*activeJob{}}
 	r.ctx, r.stop = context.WithCancel(context.WithoutCancel(ctx))
 	r.goroutines.Go(r.scheduleLoop)
+	r.goroutines.Go(r.indexUnlisted)
 	return r
 }
 
@@ -47,6 +49,19 @@ func StartRunner(ctx context.Context, env *Environment, store *Store, reviews *R
 func (r *Runner) Close() {
 	r.stop()
 	r.goroutines.Wait()
+}
+
+// indexUnlisted makes the list of pages again, after the database has been rebuilt.
+func (r *Runner) indexUnlisted() {
+	var ids string
+	const query = "SELECT coalesce(group_concat(id, ' '), '') FROM jobs WHERE id NOT IN (SELECT job FROM marks)"
+	err := r.store.db.QueryRowContext(r.ctx, query).Scan(&ids)
+	for id := range strings.FieldsSeq(ids) {
+		err = errors.Join(err, r.env.Index.Update(r.ctx, id))
+	}
+	if err != nil && r.ctx.Err() == nil {
+		r.env.Log.Error("could not list the pages of some jobs", "error", err)
+	}
 }
 
 func (r *Runner) scheduleLoop() {

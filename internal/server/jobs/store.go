@@ -87,6 +87,17 @@ func (s *Store) insert(ctx context.Context, j *Job) error {
 	return s.save(ctx, j)
 }
 
+// AddOrphan gives a collection a job, unless it has one.
+func (s *Store) AddOrphan(ctx context.Context, id string) (isNew bool, err error) {
+	if err := s.db.QueryRowContext(ctx, "SELECT count(*) = 0 FROM jobs WHERE id = ?", id).Scan(&isNew); err != nil || !isNew {
+		return false, err
+	}
+	return true, s.insert(ctx, &Job{
+		ID: id, Kind: KindCrawl, Name: "Collection " + id, State: Stopped, Created: time.Now().UTC(),
+		Error: "Its settings were lost with a damaged database.",
+	})
+}
+
 // update changes a job's record, unless change fails. It finishes even if ctx ends.
 func (s *Store) update(ctx context.Context, id string, change func(*Job) error) (*Job, error) {
 	ctx = context.WithoutCancel(ctx)

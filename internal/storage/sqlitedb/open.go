@@ -60,7 +60,7 @@ func open(dir string, options url.Values) (*sql.DB, error) {
 	db.SetMaxIdleConns(8) // a new connection parses the whole schema again
 	if _, err := db.ExecContext(context.Background(), "SELECT 1 FROM sqlite_schema LIMIT 1"); err != nil {
 		_ = db.Close()
-		return nil, fmt.Errorf("opening %s: %w (if it is damaged, move it away: the index is rebuilt from the WARC files)", path, err)
+		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
 	return db, nil
 }
