@@ -98,7 +98,7 @@ func TestRevisitsAcrossRunsNeedTheFile(t *testing.T) {
 		t.Errorf("the second run wrote a %s", e.Type)
 	}
 	ok(os.Remove(warcPath(dir, first.File)))
-	wantFaults(t, dir, "the file is gone, and with it 1 records", "the original of this revisit")
+	wantFaults(t, dir, "the file is gone (indexed records lost: 1)", "the original of this revisit")
 	if e := run(); e.Type != warc.TypeResponse {
 		t.Errorf("wrote a %s of what is gone", e.Type)
 	}

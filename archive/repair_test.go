@@ -60,7 +60,8 @@ func TestOpenRecoversEveryCompleteRecord(t *testing.T) {
 				rt.Fatalf("record %d reads as %q", i, body)
 			}
 		}
-		if faults := faultsOf(dir); len(faults) > 0 {
+		synced := entries[1].Offset + entries[1].Length
+		if faults := faultsOf(dir); len(faults) > 0 != (cut < synced) { // what had been synced is a loss
 			rt.Fatal(faults)
 		}
 	})

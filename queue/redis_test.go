@@ -54,3 +54,13 @@ func TestALongSocketPathIsExplained(t *testing.T) {
 	t.Setenv("TMPDIR", long)
 	wantRefusal(t, "", "set TMPDIR")
 }
+
+func TestAUserWithNoChannelsIsToldSoAndIsNoLoss(t *testing.T) {
+	server, _ := open(t, nil)
+	must(t, server.client.Do(t.Context(), "ACL", "SETUSER", "narrow", "on", ">secret", "~*", "+@all", "resetchannels").Err())
+	url := "unix://narrow:secret@" + server.private.socket
+	wantRefusal(t, url, "ACL SETUSER")
+	if _, err := Connect(t.Context(), url, nil); errors.Is(err, ErrLost) {
+		t.Error("it would be tried again and again")
+	}
+}

@@ -65,14 +65,35 @@ func TestACrawlOnWorkersWithAnS3Store(t *testing.T) {
 	u.wantNoTemporaryFiles()
 }
 
-func TestPolitenessHoldsAcrossWorkersOverTLS(t *testing.T) {
-	u := newUser(t)
+// redisOverTLS starts one whose certificate is in cert.pem.
+func (u *user) redisOverTLS() (url string, server *fixture.Redis) {
+	t := u.t
 	var certified *httptest.Server
 	fixture.ServeTLS(t, nil, func(s *httptest.Server) { certified = s }) // its certificate is for 127.0.0.1
 	key, _ := x509.MarshalPKCS8PrivateKey(certified.TLS.Certificates[0].PrivateKey)
 	u.write("key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
 	u.write("cert.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certified.Certificate().Raw})))
-	url := "rediss://:sesame@" + fixture.StartRedis(t, u.path("cert.pem"), u.path("key.pem")).Address
+	server = fixture.StartRedis(t, u.path("cert.pem"), u.path("key.pem"))
+	return "rediss://:sesame@" + server.Address, server
+}
+
+func TestARedisThatClosesIdleConnectionsIsNotLost(t *testing.T) {
+	u := newUser(t)
+	url, server := u.redisOverTLS()
+	server.Restart("--timeout", "1")
+	u.env = append(u.env, "SSL_CERT_FILE="+u.path("cert.pem"))
+	site := serveFlatSite(t, 2)
+	worker := u.worker(url, "--workers", "0")
+	said := u.run(exitOK, quickCrawl(site.URL("/"), "--redis", url, "--workers", "0", "--delay", "3s", "--no-sitemaps")...).stderr.String()
+	if said += worker.drain(exitOK).stderr.String(); strings.Contains(said, "lost") {
+		t.Error(said)
+	}
+	wantHits(t, site.Site, 2, "/p")
+}
+
+func TestPolitenessHoldsAcrossWorkersOverTLS(t *testing.T) {
+	u := newUser(t)
+	url, _ := u.redisOverTLS()
 	u.run(exitCouldNotRun, "worker", "--redis", url).says("certificate")
 	u.env = append(u.env, "SSL_CERT_FILE="+u.path("cert.pem"))
 	said := u.run(exitCouldNotRun, "worker", "--redis", strings.Replace(url, "sesame", "barley", 1)).stderr.String()

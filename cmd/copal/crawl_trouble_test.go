@@ -65,17 +65,18 @@ func TestAHostThatIsDownIsWaitedFor(t *testing.T) {
 	run := u.start(quickCrawl(site.URL("/"), "--metrics", address)...)
 	fixture.Await(t, "the status to name the host", func() bool {
 		_, health := fixture.Get("http://" + address + "/healthz")
-		return strings.Contains(health, "is waiting until") && strings.Contains(health, "502")
+		isProbed := strings.Contains(run.stderr.String(), "a host's pages are waiting")
+		return isProbed && strings.Contains(health, "is waiting until") && strings.Contains(health, "502")
 	})
 	site.status.Store(0)
-	run.wait(exitOK).says("41 pages: 41 complete.", "a host's pages are waiting", "a host answers again")
+	run.wait(exitOK).says("41 pages: 41 complete.", "a host answers again")
 }
 
 func TestACrawlThatGivesUpSaysSoAndGoesOnLater(t *testing.T) {
 	u := newUser(t)
 	site, other := serveFlatSite(t, 40), serveFlatSite(t, 5)
 	site.failAfter.Store(10)
-	args := quickCrawl(site.URL("/"), other.URL("/"), "--outage-wait", "1s", "--per-host", "1")
+	args := quickCrawl(site.URL("/"), other.URL("/"), "--outage-wait", "1s", "--per-host", "1", "--no-sitemaps")
 	u.run(exitIncomplete, args...).says("17 pages: 17 complete.", "Gave up on 127.0.0.1", "with 30 URLs queued", "502")
 	if hits := site.Hits("/p"); hits > 20 {
 		t.Errorf("a host that was down got %d requests", hits-10)

@@ -87,7 +87,7 @@ func (c *checker) checkDigests(ctx context.Context, x *index.Index) error {
 	for _, loss := range x.Losses() {
 		if !loss.IsAccepted() {
 			path := filepath.Join(x.Locator.Dir, index.WARCDir, loss.Name)
-			c.fault(inFile(path), "%s; lost with that are %d records that the index names", loss.Problem, records[loss.Name])
+			c.fault(inFile(path), "%s (indexed records lost: %d)", loss.Problem, records[loss.Name])
 		}
 	}
 	return nil

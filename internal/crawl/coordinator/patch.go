@@ -102,8 +102,10 @@ func (c *coordinator) noteEnd(ctx context.Context, tx *frontier.Tx) (err error) 
 	if c.unread, err = tx.CountUnread(ctx); err != nil {
 		return err
 	}
-	switch {
-	case !c.cfg.Recrawl || c.hosts.Queued() == 0:
+	switch hasPages, err := tx.HasQueuedPages(ctx); {
+	case err != nil:
+		return err
+	case !c.cfg.Recrawl || !hasPages:
 		return tx.SetEnding(ctx, frontier.Finished)
 	case c.pagesAllowed() <= 0 || c.onlyAlternates:
 		return tx.SetEnding(ctx, frontier.RecrawlAtLimit)

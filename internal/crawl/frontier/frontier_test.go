@@ -173,6 +173,27 @@ func TestOpenTakesLeasesBack(t *testing.T) {
 }
 
 // Dispatch costs the same at any size as long as nothing scans a table or sorts.
+func TestAFileThatComesLateTakesItsPagesOutOfTheQueue(t *testing.T) {
+	f := open(t, t.TempDir(), -1)
+	update := func(change func(*Tx) error) { must(t, f.Update(t.Context(), change)) }
+	f.seed("http://a.test/a", "http://a.test/b")
+	for _, path := range []string{"/a", "/b"} {
+		lease := f.leaseNext(path)
+		update(func(tx *Tx) error {
+			return tx.Finish(t.Context(), lease, Result{Page: &archive.Page{Outcome: archive.Complete}, AwaitsFile: "late"})
+		})
+	}
+	update(func(tx *Tx) error { _, err := tx.RequeueLost(t.Context(), "late"); return err })
+	f.wantQueued(2)
+	again := f.leaseNext("/a")
+	update(func(tx *Tx) error { return tx.MarkUploaded(t.Context(), "late") })
+	f.wantQueued(0)
+	f.finish(again, "")
+	if got := f.Outcomes(); len(got) != 1 || got[archive.Complete] != 2 {
+		t.Errorf("the outcomes are %v", got)
+	}
+}
+
 func TestEveryStatementUsesAnIndex(t *testing.T) {
 	f := open(t, t.TempDir(), -1)
 	f.seed("http://a.test/")

@@ -39,7 +39,7 @@ func (tx *Tx) Recrawl(ctx context.Context) error {
 func (tx *Tx) startOver(ctx context.Context, ending Ending) error {
 	again := `state = 'done'`
 	if ending == RecrawlLeftHosts {
-		again += ` AND host NOT IN (SELECT host FROM frontier_urls WHERE state = 'queued')`
+		again += ` AND host NOT IN (SELECT host FROM frontier_urls WHERE state = 'queued' AND ` + isPage + `)`
 	}
 	if _, err := tx.changeTotals(ctx, -1, `outcome IS NOT NULL AND role IS NOT 'index' AND `+again); err != nil {
 		return err
@@ -49,6 +49,13 @@ func (tx *Tx) startOver(ctx context.Context, ending Ending) error {
 	}
 	const update = `UPDATE frontier_urls SET state = 'queued', outcome = NULL, lane = 0`
 	return tx.exec(ctx, update+` WHERE id IN (SELECT id FROM frontier_urls WHERE `+again+`)`)
+}
+
+// HasQueuedPages reports whether any page waits, within the depth limit.
+func (tx *Tx) HasQueuedPages(ctx context.Context) (has bool, err error) {
+	const query = `SELECT EXISTS (SELECT 1 FROM frontier_urls WHERE state = 'queued' AND depth <= ? AND ` + isPage + `)`
+	err = tx.row(ctx, query, tx.options.Depth).Scan(&has)
+	return has, err
 }
 
 // PagesBefore counts those that earlier runs of a recrawl have taken.

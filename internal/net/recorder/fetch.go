@@ -41,7 +41,7 @@ func (x *Exchange) shareOrFetch(ctx context.Context) error {
 				return context.Cause(ctx)
 			}
 		}
-		queue := fmt.Sprint(w.URL.Host, w.Kind == Media || w.Kind == File)
+		queue := fmt.Sprint(w.URL.Authority(), w.Kind == Media || w.Kind == File)
 		release, err := rec.ownFetches.Acquire(ctx, queue, ownFetchesPerHost)
 		if err != nil {
 			return err

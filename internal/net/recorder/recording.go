@@ -213,15 +213,21 @@ func (rec *Recording) Exchanges(n int) []*Exchange {
 // that the recording was abandoned.
 func (rec *Recording) Finish(deadline time.Time, ended func(*Exchange)) error {
 	rec.allowLateFetches(deadline)
+	var next, mayLookAt time.Time
 	for rec.ctx.Err() == nil {
-		changed, next, open := rec.cutOverdue(deadline)
+		changed, open := rec.openCount()
+		if now := time.Now(); !now.Before(mayLookAt) { // or thousands of open exchanges would be looked at once for each
+			next, mayLookAt = rec.cutOverdue(deadline), now.Add(time.Duration(open)*lookInterval)
+		} else {
+			next = earlier(next, mayLookAt)
+		}
 		if batch := rec.takeEnded(); len(batch) > 0 {
 			for _, x := range batch {
 				ended(x)
 			}
 			continue
 		}
-		if !open {
+		if open == 0 {
 			break
 		}
 		select {
@@ -233,6 +239,12 @@ func (rec *Recording) Finish(deadline time.Time, ended func(*Exchange)) error {
 	rec.stop()
 	rec.running.Wait()
 	return cmp.Or(rec.writeError, abandoned)
+}
+
+func (rec *Recording) openCount() (changed <-chan struct{}, open int) {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	return rec.changed, len(rec.open)
 }
 
 func (rec *Recording) takeEnded() []*Exchange {

@@ -26,6 +26,9 @@ const (
 	// progressTimeout is how long Copal's own fetches go on past the deadline when none gets on.
 	progressTimeout = 10 * time.Second
 
+	// lookInterval, times the open exchanges, is the least time between two looks for those that are overdue.
+	lookInterval = 20 * time.Microsecond
+
 	forever = 1000 * time.Hour
 )
 
@@ -157,7 +160,7 @@ func (rec *Recording) allowLateFetches(deadline time.Time) {
 }
 
 // cutOverdue cuts the exchanges not worth waiting for, and says when to look again.
-func (rec *Recording) cutOverdue(deadline time.Time) (changed <-chan struct{}, next time.Time, open bool) {
+func (rec *Recording) cutOverdue(deadline time.Time) (next time.Time) {
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
 	now := time.Now()
@@ -177,7 +180,7 @@ func (rec *Recording) cutOverdue(deadline time.Time) (changed <-chan struct{}, n
 			x.cancel(x.cutFailure())
 		}
 	}
-	return rec.changed, next, len(rec.open) > 0
+	return next
 }
 
 func earlier(a, b time.Time) time.Time {
