@@ -1,7 +1,10 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 # Kept outside the tree, since they take minutes to get.
 export TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/copal-tools
-export PATH := $(PATH):$(TOOLS)/seaweedfs/bin
+# The tests' S3 server.
+VERSITYGW_VERSION := v1.8.0
+VERSITYGW := $(TOOLS)/versitygw-$(VERSITYGW_VERSION)/versitygw
+export PATH := $(PATH):$(dir $(VERSITYGW))
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 APIDIFF_VERSION := v0.0.0-20261211212107-2c960c75c82f
 APIDIFF := $(TOOLS)/apidiff-$(APIDIFF_VERSION)/apidiff
@@ -27,8 +30,8 @@ run: build
 test: test-tools
 	go test ./...
 
-test-tools: build node_modules/.package-lock.json
-	@scripts/install.sh both-chromes redis ffmpeg wget haxe screen s3
+test-tools: build node_modules/.package-lock.json $(VERSITYGW)
+	@scripts/install.sh both-chromes redis ffmpeg wget haxe screen ftp
 	bin/copal setup
 
 bench: build
@@ -78,6 +81,9 @@ node_modules/.package-lock.json: package-lock.json
 
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+$(VERSITYGW):
+	CGO_ENABLED=0 GOBIN=$(@D) go install github.com/versity/versitygw/cmd/versitygw@$(VERSITYGW_VERSION)
 
 $(APIDIFF):
 	GOBIN=$(@D) go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)

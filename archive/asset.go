@@ -14,11 +14,12 @@ import (
 
 const pageVersion = 1
 
-// An Asset is something that Copal made of a page, such as a screenshot.
+// An Asset is something that Copal made of a page, such as a screenshot, or has fetched by another protocol than HTTP.
 type Asset struct {
 	URL, PageID, MIME string    // the URL is such as "urn:view:" and the page's
 	Time              time.Time // now, if zero
 	Body              *io.SectionReader
+	IP, Truncated     string // of a file that was fetched by FTP; as in an Exchange
 }
 
 // WriteAsset writes a resource record.
@@ -36,6 +37,8 @@ func (c *Collection) writeAsset(a Asset) (Entry, error) {
 	}
 	r := warc.NewBuilder(warc.TypeResource, a.URL, a.Time)
 	r.Add("WARC-Page-ID", a.PageID)
+	r.Add("WARC-IP-Address", a.IP)
+	r.Add("WARC-Truncated", a.Truncated)
 	r.Add("WARC-Payload-Digest", digest)
 	r.SetBlock(cmp.Or(a.MIME, "application/octet-stream"), a.Body, digest)
 	r.Precompressed = warc.IsPrecompressed(a.MIME)

@@ -32,6 +32,7 @@ func (c *Collection) Register(ctx context.Context, manifest []byte) (file string
 	if err != nil || known {
 		return m.File, err
 	}
+	defer c.onFile(m.File)
 	rows := make([]index.Row, len(m.Rows))
 	for i, wire := range m.Rows {
 		rows[i] = wire.row()
@@ -47,9 +48,16 @@ func (c *Collection) RegisterAll(ctx context.Context) (uploaded map[string]bool,
 		return nil, err
 	}
 	files = slices.DeleteFunc(files, func(f index.StoredFile) bool { return !f.FromWorker() })
+	marks, err := c.index.Watermarks(ctx)
+	if err != nil {
+		return nil, err
+	}
 	uploaded = map[string]bool{}
 	for _, f := range files {
 		uploaded[f.Name] = true
+		if marks[f.Name] == 0 {
+			c.onFile(f.Name)
+		}
 	}
 	return uploaded, c.index.IndexNewRecords(ctx, files, c.warnDamaged)
 }

@@ -1,8 +1,8 @@
 package archive
 
 import (
-	"cmp"
 	"errors"
+	"net/http"
 
 	"github.com/copal-archive/copal/archive/internal/index"
 	"github.com/copal-archive/copal/archive/internal/warc"
@@ -15,10 +15,8 @@ func (c *Collection) Latest(url string) (*Entry, error) {
 	if found == nil {
 		return nil, err
 	}
-	if found.Type == warc.TypeRevisit {
-		if original, err := c.find(found.DedupKey()); original == nil {
-			return nil, err
-		}
+	if original, err := c.find(found.DedupKey()); original == nil { // for the revisit that a 304 becomes
+		return nil, err
 	}
 	return &found.Entry, nil
 }
@@ -38,34 +36,20 @@ func (c *Collection) find(key index.DedupKey) (*index.Row, error) {
 }
 
 // deduplicate makes record a revisit, if the collection has its payload.
-func (c *Collection) deduplicate(record *warc.Builder, resp *warc.Response) error {
+// The original must have its framing too, since pywb reads the body by the revisit's headers.
+func (c *Collection) deduplicate(x Exchange, req *warc.Request, record *warc.Builder, resp *warc.Response) error {
 	if !resp.CanDeduplicate() || record.Header.Get("WARC-Truncated") != "" {
 		return nil
 	}
-	original, err := c.find(index.DedupKey{Digest: record.Header.Get("WARC-Payload-Digest"), Coding: resp.Coding()})
+	original, err := c.find(index.DedupKey{Digest: record.Header.Get("WARC-Payload-Digest"), Coding: resp.Coding(), Framing: index.FramingOf(resp)})
 	if errors.Is(err, ErrStore) { // a second copy is safe, and the capture continues
 		return nil
+	}
+	if err == nil && original == nil && c.other != nil && req.Method == http.MethodGet && resp.Status == http.StatusOK {
+		return c.other.deduplicate(x, record, resp)
 	}
 	if original == nil {
 		return err
 	}
 	return record.MakeRevisit(original.Reference(), resp.HeaderSize)
-}
-
-// markNotModified makes the record of a 304 a revisit of the response that it confirms.
-func (c *Collection) markNotModified(record *warc.Builder, resp *warc.Response, confirmed *Entry) error {
-	earlier, err := c.find(index.DedupKey{URL: confirmed.URL, Digest: confirmed.Digest})
-	if err != nil {
-		return err
-	}
-	if earlier == nil {
-		return warc.ErrNoOriginal
-	}
-	if err := record.MakeRevisit(earlier.Reference(), resp.HeaderSize); err != nil {
-		return err
-	}
-	record.Header = record.Header.With("WARC-Profile", warc.NotModifiedProfile).With("WARC-Payload-Digest", earlier.Digest)
-	record.Add(warc.PayloadTypeField, earlier.MIME)
-	record.Add(warc.CodingField, cmp.Or(earlier.Coding, warc.NoCoding))
-	return nil
 }

@@ -37,8 +37,8 @@ type Exchange struct {
 	Masked      []string // what has been masked in the messages, such as "Cookie"
 }
 
-// WriteExchange writes a request record and, next to it, a response record or,
-// if the collection has the payload already, a revisit. They can be read at
+// WriteExchange writes a response record or, if the collection has the payload
+// already, a revisit, and after it the request record. They can be read at
 // once, and are on disk for certain after the next WritePage or Close.
 func (c *Collection) WriteExchange(x Exchange) (Entry, error) {
 	return c.whileOpen(x.URL, func() (Entry, error) { return c.writeExchange(x) })
@@ -59,18 +59,26 @@ func (c *Collection) writeExchange(x Exchange) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
+	records := []*warc.Builder{responseRecord, requestRecord} // only in this order do pywb, cdxj-indexer and jwarc pair them
 	if x.NotModified != nil {
-		err = c.markNotModified(responseRecord, resp, x.NotModified)
+		records = append(records, nil)
+		records[0], records[2], resp, err = c.restateNotModified(x, resp)
 	} else {
-		err = c.deduplicate(responseRecord, resp)
+		err = c.deduplicate(x, req, responseRecord, resp)
 	}
 	if err != nil {
 		return Entry{}, err
 	}
-	requestRecord.Add(maskedField, strings.Join(x.Masked, ", "))
-	responseRecord.Add(maskedField, strings.Join(x.Masked, ", "))
-	requestRecord.Add("WARC-Concurrent-To", responseRecord.ID())
-	return c.writer.Write(index.NewRow(responseRecord.Header, req, resp), requestRecord, responseRecord)
+	for _, record := range records {
+		record.Add(maskedField, strings.Join(x.Masked, ", "))
+	}
+	records[0].AddMethod(req.Method)
+	requestRecord.Add("WARC-Concurrent-To", records[0].ID())
+	entry, err := c.writer.Write(index.NewRow(records[0].Header, req, resp), records...)
+	if err == nil && records[0].Header.Get(warc.ElsewhereField) != "" {
+		err = c.other.keepCopy(x, entry)
+	}
+	return entry, err
 }
 
 func (x *Exchange) requestRecord() (*warc.Builder, *warc.Request, error) {
@@ -90,6 +98,25 @@ func (x *Exchange) requestRecord() (*warc.Builder, *warc.Request, error) {
 	return r, req, nil
 }
 
+// newResponseRecord returns one with what is known of the exchange, but nothing of its message.
+func (x *Exchange) newResponseRecord() (*warc.Builder, error) {
+	r := warc.NewBuilder(warc.TypeResponse, x.URL, x.Time)
+	r.Add("WARC-Page-ID", x.PageID)
+	r.Add("WARC-IP-Address", x.IP)
+	for _, protocol := range x.Protocols {
+		r.Add("WARC-Protocol", protocol)
+	}
+	r.Add("WARC-Cipher-Suite", x.CipherSuite)
+	if len(x.Metadata) > 0 {
+		metadata, err := json.Marshal(x.Metadata)
+		if err != nil {
+			return nil, fmt.Errorf("encoding its metadata: %w", err)
+		}
+		r.Add("WARC-JSON-Metadata", string(metadata))
+	}
+	return r, nil
+}
+
 func (x *Exchange) responseRecord(method string) (*warc.Builder, *warc.Response, error) {
 	block, payload := warc.NewDigester(x.Response), sha256.New()
 	resp, err := warc.ReadResponse(block, method)
@@ -101,19 +128,9 @@ func (x *Exchange) responseRecord(method string) (*warc.Builder, *warc.Response,
 	if err != nil {
 		return nil, nil, err
 	}
-	r := warc.NewBuilder(warc.TypeResponse, x.URL, x.Time)
-	r.Add("WARC-Page-ID", x.PageID)
-	r.Add("WARC-IP-Address", x.IP)
-	for _, protocol := range x.Protocols {
-		r.Add("WARC-Protocol", protocol)
-	}
-	r.Add("WARC-Cipher-Suite", x.CipherSuite)
-	if len(x.Metadata) > 0 {
-		metadata, err := json.Marshal(x.Metadata)
-		if err != nil {
-			return nil, nil, fmt.Errorf("encoding its metadata: %w", err)
-		}
-		r.Add("WARC-JSON-Metadata", string(metadata))
+	r, err := x.newResponseRecord()
+	if err != nil {
+		return nil, nil, err
 	}
 	if x.Truncated != "" || resp.BodyErr != nil {
 		r.Add("WARC-Truncated", cmp.Or(x.Truncated, "unspecified"))

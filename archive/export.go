@@ -16,15 +16,12 @@ import (
 )
 
 // ErrDamaged means that Export wrote the WACZ, but that some records in it will not replay.
-var ErrDamaged = errors.New("the WACZ was written, but the archive is damaged")
+var ErrDamaged = errors.New("the export was written, but the archive is damaged")
 
 // Export packs the collection in dir as a WACZ, which appears as file once it is complete.
 // It reads only the WARC files, and takes the complete records of unfinished ones.
 func Export(ctx context.Context, dir, file string) error {
-	if err := exportCollection(ctx, dir, file); err != nil {
-		return fmt.Errorf("exporting %s: %w", dir, err)
-	}
-	return nil
+	return ExportAs(ctx, dir, file, ExportOptions{})
 }
 
 // ExportAll packs whatever ReadAll reads as one WACZ, with the pages that it finds. Unless that is a single
@@ -97,19 +94,26 @@ func copyPageRows(ctx context.Context, to, from *index.Index, id string) error {
 	return to.Add(ctx, rows, nil)
 }
 
-func exportCollection(ctx context.Context, dir, file string) error {
-	if _, err := index.ListFiles(dir); err != nil {
-		return err
-	}
-	return export(ctx, file, func(source *wacz.Source) (r *Reader, err error) {
-		r, source.Files, err = readFiles(ctx, dir, source.OnDamage)
-		return r, err
-	})
+// A sourceReader returns a reader with one temporary index, and may set more of the source.
+type sourceReader func(*wacz.Source) (*Reader, error)
+
+// export writes a WACZ.
+func export(ctx context.Context, file string, read sourceReader) error {
+	return exportFile(file, read, func(w io.Writer, source *wacz.Source) error { return wacz.Export(ctx, w, source) })
 }
 
-// export writes a WACZ of what a reader with one temporary index holds.
-func export(ctx context.Context, file string, read func(*wacz.Source) (*Reader, error)) error {
-	var count int // of damaged records
+func exportFile(file string, read sourceReader, write func(io.Writer, *wacz.Source) error) error {
+	var damage error
+	err := atomicfile.Write(file, func(w io.Writer) (err error) {
+		damage, err = withSource(read, func(source *wacz.Source) error { return write(w, source) })
+		return err
+	})
+	return cmp.Or(err, damage)
+}
+
+// withSource returns, as damage, an ErrDamaged if use had to do without some records.
+func withSource(read sourceReader, use func(*wacz.Source) error) (damage, err error) {
+	var count int
 	var first string
 	source := &wacz.Source{InfoFields: DescriptiveFields}
 	source.OnDamage = func(file string, damage error) {
@@ -118,20 +122,17 @@ func export(ctx context.Context, file string, read func(*wacz.Source) (*Reader, 
 		}
 		count++
 	}
-	err := atomicfile.Write(file, func(w io.Writer) error {
-		r, err := read(source)
-		if err != nil {
-			return err
-		}
-		source.Index, source.Open, source.Pages, source.TempDir = r.indexes[0], r.open, r.replayablePages, r.tempDir.Path
-		source.Rejects = r.rejects
-		err = wacz.Export(ctx, w, source)
-		return errors.Join(err, r.Close())
-	})
-	if err == nil && count > 0 {
-		return fmt.Errorf("%w (`copal check` lists the faults; here %d, the first in %s)", ErrDamaged, count, first)
+	r, err := read(source)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	source.Index, source.Open, source.Pages, source.TempDir = r.indexes[0], r.open, r.replayablePages, r.tempDir.Path
+	source.Rejects = r.rejects
+	err = use(source)
+	if count > 0 {
+		damage = fmt.Errorf("%w (`copal check` lists the faults; here %d, the first in %s)", ErrDamaged, count, first)
+	}
+	return damage, errors.Join(err, r.Close())
 }
 
 // replayablePages yields the pages for a WACZ's page list. It goes on after one that cannot be read.

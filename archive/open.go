@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"time"
 
 	"github.com/copal-archive/copal/archive/internal/index"
@@ -49,7 +50,13 @@ func open(ctx context.Context, dir string, opts Options, salvage func(keptIn str
 	reindex := salvage != nil
 	c := &Collection{dir: dir, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler))}
 	isWorker := opts.Home != nil
-	if err := c.checkTempDir(); err != nil {
+	collections, indexes := splitSources(opts.DedupeFrom)
+	c.onFile = func(name string) {
+		if opts.OnFile != nil {
+			opts.OnFile(c.locationOf(name))
+		}
+	}
+	if err := cmp.Or(CheckFilePrefix(opts.FilePrefix), c.checkTempDir()); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(filepath.Join(dir, index.WARCDir), 0o777); err != nil {
@@ -58,7 +65,7 @@ func open(ctx context.Context, dir string, opts Options, salvage func(keptIn str
 	if c.lock, err = index.LockForWriting(ctx, dir); err != nil {
 		return nil, err
 	}
-	if err := index.SaveLocations(ctx, dir, index.Locations{Store: opts.Store, DedupeFrom: opts.DedupeFrom, Worker: isWorker}); err != nil {
+	if err := index.SaveLocations(ctx, dir, index.Locations{Store: opts.Store, DedupeFrom: collections, Worker: isWorker}); err != nil {
 		return nil, errors.Join(err, c.lock.Close())
 	}
 	if reindex {
@@ -73,9 +80,14 @@ func open(ctx context.Context, dir string, opts Options, salvage func(keptIn str
 		Dir: dir, TempDir: c.TempDir(), Info: maps.Clone(opts.Info), Log: c.log,
 		MaxFileSize: cmp.Or(max(opts.MaxFileSize, 0), 1e9),
 		MaxFileAge:  cmp.Or(max(opts.MaxFileAge, 0), time.Hour),
-		Patch:       opts.Patch, Worker: isWorker, LazyIndex: opts.LazyIndex,
+		Prefix:      cmp.Or(opts.FilePrefix, "copal"), OnFile: c.onFile,
+		Patch: opts.Patch, Worker: isWorker, LazyIndex: opts.LazyIndex,
 	})
-	if err := c.recover(ctx, opts, reindex); err != nil {
+	err = c.recover(ctx, opts, reindex)
+	if err == nil && len(indexes) > 0 {
+		c.other, err = openOtherArchive(ctx, filepath.Join(c.TempDir(), "other"), indexes)
+	}
+	if err != nil {
 		return nil, errors.Join(err, c.index.Close(), c.lock.Close())
 	}
 	if isWorker {
@@ -84,6 +96,16 @@ func open(ctx context.Context, dir string, opts Options, salvage func(keptIn str
 		c.stopUploads = c.writer.Uploader.Start()
 	}
 	return c, nil
+}
+
+var filePrefix = regexp.MustCompile(`^([A-Za-z0-9][A-Za-z0-9._-]{0,99})?$`)
+
+// CheckFilePrefix says what is wrong with a value of [Options.FilePrefix].
+func CheckFilePrefix(prefix string) error {
+	if !filePrefix.MatchString(prefix) {
+		return fmt.Errorf("%.110q cannot start a file's name: use up to 100 letters and digits, with . _ or - between them", prefix)
+	}
+	return nil
 }
 
 func replaceDamagedDatabase(ctx context.Context, dir string, salvage func(keptIn string)) error {
@@ -99,8 +121,12 @@ func (c *Collection) recover(ctx context.Context, opts Options, reindex bool) er
 	if err := c.emptyTempDir(); err != nil {
 		return err
 	}
-	if err := writer.RepairFiles(ctx, c.index, c.log); err != nil {
+	repaired, err := writer.RepairFiles(ctx, c.index, c.log)
+	if err != nil {
 		return err
+	}
+	for i := 0; i < len(repaired) && c.index.Locator.Backend == nil; i++ {
+		c.onFile(repaired[i])
 	}
 	if opts.Home != nil { // the coordinator indexes the store's files
 		return nil

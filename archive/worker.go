@@ -87,6 +87,9 @@ func (w *WorkerCollection) askCoordinator(key index.DedupKey) (*index.Row, error
 		return nil, nil
 	}
 	found := wire.row()
+	if !key.AllowsFraming(&found) { // a coordinator of the first release does not look
+		return nil, nil
+	}
 	if key.Digest != "" { // a URL's latest response may change
 		w.lookups.Add(key, &found)
 	}

@@ -24,14 +24,7 @@ func Find(name string) (string, error) {
 			return path, nil
 		}
 	}
-	install := map[string]string{
-		"darwin":  "brew install --cask google-chrome",
-		"windows": "winget install Google.Chrome",
-	}[runtime.GOOS]
-	if install == "" {
-		install = "sudo apt-get install chromium-headless-shell"
-	}
-	return "", fmt.Errorf("found no Chrome: install it with `%s`, or give its path with --chrome", install)
+	return "", fmt.Errorf("found no Chrome: install it with %s, or give its path with --chrome", systemAdvice().install)
 }
 
 // findVisible is Find for a Chrome that can show a window.
@@ -53,7 +46,7 @@ func findVisible(name string) (string, error) {
 func candidates() []string {
 	names := []string{
 		"chromium-headless-shell", "chrome-headless-shell", "headless-shell", "headless_shell",
-		"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome",
+		"google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "chrome", // on Ubuntu, Chromium is a snap
 	}
 	switch runtime.GOOS {
 	case "darwin":

@@ -84,7 +84,7 @@ func startError(ctx context.Context, path, output string) error {
 	}
 	advice := "name another with --chrome"
 	if strings.Contains(output, "sandbox") {
-		advice = "its sandbox needs user namespaces, or Debian's package chromium-sandbox"
+		advice = systemAdvice().sandbox
 	}
 	return fmt.Errorf("%s did not start as Chrome does (%s); it printed: %q", path, advice, output)
 }

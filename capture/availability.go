@@ -53,7 +53,7 @@ func (p *pageCapture) describeAvailability(r *Result) {
 // probe is not recorded, since an error would stand in the archive beside the good capture of its URL.
 func (c *Capturer) probe(ctx context.Context, r Request) (*Result, error) {
 	u, err := weburl.Parse(r.Probe)
-	if err == nil && r.Robots && !c.robots.Has(u) {
+	if err == nil && r.Robots && !u.IsFTP() && !c.robots.Has(u) {
 		u, err = u.Resolve("/robots.txt")
 	}
 	if err != nil {

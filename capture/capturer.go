@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/copal-archive/copal/archive"
@@ -16,6 +17,7 @@ import (
 	"github.com/copal-archive/copal/capture/internal/resources"
 	"github.com/copal-archive/copal/capture/internal/robotsrules"
 	"github.com/copal-archive/copal/internal/classify/novelty"
+	"github.com/copal-archive/copal/internal/format/blocklist"
 	"github.com/copal-archive/copal/internal/net/httpclient"
 	"github.com/copal-archive/copal/internal/net/proxy"
 	"github.com/copal-archive/copal/internal/net/recorder"
@@ -91,14 +93,23 @@ func (c *Capturer) open(ctx context.Context, dir string) (err error) {
 		return err
 	}
 	c.credentialHeader = headers.HasCredentials()
+	blockList, err := blocklist.Read(o.BlockLists...)
+	if err != nil {
+		return err
+	}
+	if blockList != nil && blockList.Skipped > 0 {
+		o.Log.Info("some rules of the block lists are for what a crawler does not do, and are skipped", "rules", blockList.Skipped)
+	}
 	if dir != "" {
 		o.Archive.Info, o.Archive.Log = o.warcinfo(c.device, chromeVersion), o.Log
+		o.Archive.Info["login"] = fmt.Sprint(c.credentialHeader || len(o.Profiles) > 0)
 		if c.collection, err = archive.Open(dir, o.Archive); err != nil {
 			return err
 		}
 	}
 	c.recorder = recorder.New(c.client, c.collection, recorder.Options{
-		ClientHeaders: headers, Block: o.Block, ResponseTimeout: o.ResponseTimeout, MaxSize: o.MaxSize, ShareFor: shareFor,
+		ClientHeaders: headers, Block: o.Block, BlockList: blockList,
+		ResponseTimeout: o.ResponseTimeout, MaxSize: o.MaxSize, ShareFor: shareFor,
 		NoMedia: o.Media == NoMedia, MaxMedia: o.MaxMedia, LiveTime: o.LiveTime,
 		Credentials: recorder.Credentials{
 			Covers: c.profile.Covers, Authorization: c.profile.Authorization, Unmasked: o.Unmasked, Insecure: o.InsecureCredentials,

@@ -72,7 +72,7 @@ func (p *pageCapture) fetchPage(ctx context.Context) {
 		next, err := request.URL.Resolve(response.Location())
 		switch {
 		case err != nil:
-			p.failure = fmt.Sprintf("it redirects to %.200q, which is no http or https URL", response.Location())
+			p.failure = fmt.Sprintf("it redirects to %.200q, which is no http, https or ftp URL", response.Location())
 		case asked[next.String()+p.jar.Header(next)]: // a site may set a cookie and send its visitor back
 			p.failure = "it redirects in a loop, through " + next.String()
 		case p.source.isLive() && p.refusesRedirect(next, request.Decision):
@@ -103,7 +103,7 @@ func (p *pageCapture) otherScheme(err error) *weburl.URL {
 	if !ok || failure.Cause != archive.Unanswered || !failure.WrongScheme {
 		return nil
 	}
-	if !p.request.Seed || !p.source.isLive() || p.url.Authority() == p.url.Address() {
+	if !p.request.Seed || !p.source.isLive() || p.url.Authority() == p.url.Address() || p.url.IsFTP() {
 		return nil
 	}
 	other := *p.url
@@ -116,7 +116,7 @@ func (p *pageCapture) otherScheme(err error) *weburl.URL {
 
 // robotsForbids reports whether robots.txt keeps the page from asking for u, and leaves the reason in p.
 func (p *pageCapture) robotsForbids(ctx context.Context, u *weburl.URL) bool {
-	if !p.request.Robots {
+	if !p.request.Robots || u.IsFTP() {
 		return false
 	}
 	file, err := p.robots.Of(ctx, u, p.getAuxiliary)

@@ -15,6 +15,7 @@ import (
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/behaviors"
 	"github.com/copal-archive/copal/capture/internal/profile"
+	"github.com/copal-archive/copal/internal/format/blocklist"
 	"github.com/copal-archive/copal/internal/net/httpclient"
 )
 
@@ -53,6 +54,7 @@ type Options struct {
 	Mobile        bool
 	Language      string // a tag such as "nb-NO", or several with commas
 	UserAgent     string
+	Contact       string      // a URL or a mailto: address for site owners, which is added to the user agent
 	Header        http.Header // Authorization and Cookie go only to the origins of seeds
 
 	Profiles            []string // files from Login, or in the cookies.txt format
@@ -65,6 +67,7 @@ type Options struct {
 	Proxy        string           // upstream: http://, https:// or socks5://
 	AllowPrivate bool             // permit private, loopback and link-local addresses
 	Block        []*regexp.Regexp // URLs not to request
+	BlockLists   []string         // hosts files and Adblock Plus lists of more such, which never block a page itself
 
 	Behaviors     behaviors.Options
 	NoLinkedFiles bool // leave the documents, media and images that a page links to
@@ -107,6 +110,12 @@ func (o Options) Validate() error {
 		return err
 	}
 	if _, err := profile.Load(o.Profiles...); err != nil {
+		return err
+	}
+	if _, err := blocklist.Read(o.BlockLists...); err != nil {
+		return err
+	}
+	if err := archive.CheckFilePrefix(o.Archive.FilePrefix); err != nil {
 		return err
 	}
 	device, err := o.device("")

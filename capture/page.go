@@ -103,6 +103,7 @@ func runSteps(ctx context.Context, steps ...step) error {
 
 func (p *pageCapture) startRecording(ctx context.Context, settings recorder.Page) {
 	settings.ID, settings.Cookies, settings.Anonymous, settings.Source = p.page.ID, p.jar, p.page.Anonymous, p.source.responses()
+	settings.URL = p.url
 	if _, ok := p.trusted.Load(p.url.Origin()); ok {
 		settings.Trusted = p.url.Origin()
 	}

@@ -64,7 +64,7 @@ func (p *pageCapture) describeExchanges(r *Result) {
 				r.OwnContent += fileNovelty
 			}
 		}
-		if isThrottling(x) && scope.HostOf(x.Request.URL) == scope.HostOf(p.url) && !slices.Contains(p.check, x) {
+		if isThrottling(x) && scope.HostOf(x.Request.URL) == scope.HostOf(p.url) && !slices.Contains(p.check, x) && !p.hasWaitedFor(x) {
 			r.Throttled = true
 			r.RetryAfter = max(r.RetryAfter, retryAfter(state.Response.Header.Get("Retry-After")))
 		}

@@ -36,6 +36,8 @@ func (p *pageCapture) route(ctx context.Context) error {
 	switch isPage := p.isWebPage(ctx); {
 	case p.unchanged:
 		mode, reason = Classic, "it has not changed, and did without the browser"
+	case p.main.Request.URL.IsFTP():
+		mode, reason = Classic, "no browser speaks FTP"
 	case !isPage && mode != Classic && p.behaviors.RunsFlash() && extract.IsMovie(p.startOfPage(ctx)):
 		mode, reason = Browser, "it is a Flash movie"
 		p.shim.ShowMovie(p.main.Request.URL)

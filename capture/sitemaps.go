@@ -8,7 +8,7 @@ import (
 
 // findSitemaps lists, for the crawl to read later, the sitemaps of the page's site.
 func (p *pageCapture) findSitemaps(ctx context.Context) error {
-	if !p.request.Sitemaps || !p.hasResponse() {
+	if !p.request.Sitemaps || !p.hasResponse() || p.main.Request.URL.IsFTP() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, p.options.ResponseTimeout)

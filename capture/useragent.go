@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,7 +21,10 @@ import (
 // classicChrome is the version that Copal claims when it has no Chrome to ask.
 const classicChrome = "156"
 
-var chromeToken = regexp.MustCompile(`Chrome/(\d+)`)
+var (
+	chromeToken = regexp.MustCompile(`Chrome/(\d+)`)
+	contact     = regexp.MustCompile(`^(?i:https?://|[\w.+:-]+@)[!-'*-~]{3,200}$`) // no space and no bracket
+)
 
 // device returns what pages are told that they run on.
 func (o Options) device(chromeVersion string) (browser.Device, error) {
@@ -33,6 +37,12 @@ func (o Options) device(chromeVersion string) (browser.Device, error) {
 	d.UserAgent = cmp.Or(o.UserAgent, fmt.Sprintf(
 		"Mozilla/5.0 (%s) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/%s.0.0.0 %s/537.36 Copal/%s",
 		system, major, safari, version.String()))
+	if o.Contact != "" && !contact.MatchString(o.Contact) {
+		return d, fmt.Errorf("%.100q is no contact: give a URL such as https://library.example/crawler, or an e-mail address", o.Contact)
+	}
+	if o.Contact != "" {
+		d.UserAgent += " (+" + o.Contact + ")"
+	}
 
 	if claimed := chromeToken.FindStringSubmatch(d.UserAgent); claimed != nil {
 		d.Brands = []browser.Brand{{Name: "Chromium", Version: claimed[1]}, {Name: "Not_A Brand", Version: "24"}}
@@ -111,6 +121,9 @@ func (o Options) warcinfo(d browser.Device, chromeVersion string) map[string]str
 				"max-size=%d linked-files=%t proxy=%t block=%q",
 			o.Mode, o.Width, o.Height, o.Mobile, o.Language, o.PageTimeout, o.ResponseTimeout, o.MaxSize,
 			!o.NoLinkedFiles, o.Proxy != "", o.Block),
+	}
+	for _, list := range o.BlockLists {
+		info["block-lists"] += filepath.Base(list) + " "
 	}
 	if chromeVersion != "" {
 		info["browser"] = "Chrome/" + chromeVersion

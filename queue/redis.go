@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
+	"os"
 	"strings"
 	"time"
 
@@ -57,10 +58,11 @@ func Connect(ctx context.Context, serverURL string, log *slog.Logger) (*Redis, e
 func parseURL(serverURL string) (redis.Options, error) {
 	options, err := redis.ParseURL(serverURL)
 	if err == nil {
+		options.Password = cmp.Or(options.Password, os.Getenv("COPAL_REDIS_PASSWORD"))
 		return *options, nil
 	}
 	if _, quotesPassword := errors.AsType[*url.Error](err); quotesPassword {
-		err = errors.New("not a URL")
+		err = errors.New("not a URL; a password with / or # goes in COPAL_REDIS_PASSWORD")
 	}
 	return redis.Options{}, fmt.Errorf("reading the Redis URL (write redis://HOST:PORT, rediss://HOST:PORT or unix:///PATH): %w", err)
 }

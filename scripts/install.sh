@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs those of the named programs that are missing, with apt-get or Homebrew.
-# Usage: install.sh [chrome] [both-chromes] [redis] [ffmpeg] [wget] [haxe] [npm] [screen] [s3]
+# Usage: install.sh [chrome] [both-chromes] [redis] [ffmpeg] [wget] [haxe] [npm] [screen] [ftp]
 set -eu
 
 missing='' debs='' brews=''
@@ -28,8 +28,22 @@ want() { missing="${missing:+$missing, }$1" debs="$debs $2" brews="$brews $3"; }
 # Chromium only recommends these, but needs one to run without root and the other to draw text.
 chrome_extras='chromium-sandbox fonts-liberation'
 
+# Ubuntu has none of Debian's Chromium packages, and its snap cannot use Copal's temporary files.
+# Google's package comes with the sandbox that a Chrome which is only unpacked has lacked since 23.10.
+is_ubuntu() { grep -Eqs '^ID(_LIKE)?=.*ubuntu' /etc/os-release; }
+want_googles_chrome() {
+	! have_shell && ! have google-chrome google-chrome-stable || return 0
+	[ "$(uname -m)" = x86_64 ] || { echo "Google has no Chrome for this processor: install one, and name it in COPAL_CHROME." >&2 && exit 1; }
+	deb="$(mktemp -d)/chrome.deb" url=https://dl.google.com/linux/direct/google-chrome-stable_current_amd64.deb
+	echo "Downloading $url" >&2
+	if have curl; then curl -fsSL --max-time 900 -o "$deb" "$url"; else wget -q -T 60 -O "$deb" "$url"; fi
+	want Chrome "$deb fonts-liberation" ''
+}
+
 for name; do
+	case $name in chrome | both-chromes) ! is_ubuntu || name=googles-chrome ;; esac
 	case $name in
+	googles-chrome) want_googles_chrome ;;
 	chrome) have_shell || have_full_chrome || want Chrome "chromium-headless-shell $chrome_extras" google-chrome ;;
 	both-chromes)
 		have_full_chrome || want Chrome "chromium $chrome_extras" google-chrome
@@ -37,14 +51,8 @@ for name; do
 		;;
 	redis) have redis-server || want Redis redis-server redis ;;
 	screen) { have Xvfb && have xdotool; } || ! have apt-get || want "Xvfb and xdotool" 'xvfb xdotool' '' ;;
-	s3) # Debian has no S3 server. The Makefile puts this directory on PATH.
-		if ! have weed && have micromamba; then
-			echo "Installing SeaweedFS: micromamba create -p $TOOLS/seaweedfs -c conda-forge seaweedfs" >&2
-			micromamba create -q -y -p "$TOOLS/seaweedfs" -c conda-forge seaweedfs
-		elif ! have weed && have apt-get; then
-			echo "The tests need SeaweedFS: put its weed on PATH, or install micromamba, and run this again." >&2 && exit 1
-		fi
-		have weed || want SeaweedFS '' seaweedfs
+	ftp) # Debian's other FTP servers start as soon as they are installed.
+		/usr/bin/python3 -c 'import pyftpdlib' 2>/dev/null || ! have apt-get || want pyftpdlib python3-pyftpdlib ''
 		;;
 	npm) have npm || want npm npm node ;;
 	ffmpeg | wget | haxe) have "$name" || want "$name" "$name" "$name" ;;

@@ -19,6 +19,7 @@ type captureCommand struct {
 	Interactive bool         `help:"Open Chrome, and record all that you do there until you close it."`
 	config.Page
 	config.Cluster
+	hookFlags
 }
 
 func (*captureCommand) Help() string {
@@ -34,6 +35,12 @@ func (c *captureCommand) Run(ctx context.Context, out *output) error {
 	if err != nil {
 		return err
 	}
+	hooks := c.start(c.Output, out)
+	options.Archive.OnFile = hooks.fileFinished
+	return hooks.finish(c.capture(ctx, options, out))
+}
+
+func (c *captureCommand) capture(ctx context.Context, options capture.Options, out *output) error {
 	if c.IsLoggedIn() && !c.Interactive {
 		out.say(readOnlyAdvice)
 	}
@@ -44,7 +51,7 @@ func (c *captureCommand) Run(ctx context.Context, out *output) error {
 	}
 	pages := pageCounts{}
 	var captured []*archive.Page // whose verdicts may yet change
-	err = captureAll(ctx, options, out, func(page *archive.Page) {
+	err := captureAll(ctx, options, out, func(page *archive.Page) {
 		pages[page.Outcome]++
 		if c.Verify || page.Outcome == archive.Partial {
 			captured = append(captured, page)
@@ -89,9 +96,10 @@ func (c *captureCommand) check(out *output) (capture.Options, error) {
 }
 
 // captureInCluster, like captureLocally, calls onPage for each page, one call at a time.
-func (c *captureCommand) captureInCluster(ctx context.Context, _ capture.Options, out *output, onPage func(*archive.Page)) error {
+func (c *captureCommand) captureInCluster(ctx context.Context, options capture.Options, out *output, onPage func(*archive.Page)) error {
 	_, err := config.OfSinglePages(c.Seeds, c.Mode, c.Page, c.Cluster, c.Output).Run(ctx, config.RunOptions{
-		Single: true, Log: out.log, OnBadSeed: out.badSeed, OnPage: func(page *archive.Page, _ coordinator.Progress) { onPage(page) },
+		Single: true, Log: out.log, OnBadSeed: out.badSeed, OnFile: options.Archive.OnFile,
+		OnPage: func(page *archive.Page, _ coordinator.Progress) { onPage(page) },
 	})
 	return err
 }
@@ -101,6 +109,9 @@ func (c *captureCommand) captureLocally(ctx context.Context, options capture.Opt
 	if err != nil {
 		return err
 	}
+	list, stopReading := c.Describe(options.Archive.Info, list)
+	defer stopReading()
+	options.Archive.Info["scope"], options.Archive.Info["robots"] = "page", "ignore"
 	capturer, err := capture.Open(ctx, c.Output, options)
 	if err != nil {
 		return err

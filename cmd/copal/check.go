@@ -61,6 +61,12 @@ func (c *checkCommand) check(ctx context.Context, path string, out *output) erro
 	}{path, summary})
 	out.say("%s: %s in %s (%s), %s.", path,
 		count(summary.Records, "record"), count(summary.Files, "file"), humanize.Bytes(uint64(summary.Bytes)), count(summary.Faults, "fault"))
+	if summary.Elsewhere > 0 {
+		out.say("Not checked: the originals of %s, which are in the archive of a --dedupe-from index.", count(summary.Elsewhere, "revisit"))
+	}
+	if summary.SignedBy != "" {
+		out.say("Signed by %s.", summary.SignedBy)
+	}
 	if summary.Faults == 0 {
 		return nil
 	}

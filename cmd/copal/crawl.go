@@ -22,6 +22,7 @@ import (
 type crawlCommand struct {
 	Config string `placeholder:"JOB.yaml" help:"Read the settings from a job file. Flags override it."`
 	config.Crawl
+	hookFlags
 	metricsFlag
 }
 
@@ -38,6 +39,11 @@ func (c *crawlCommand) Run(ctx context.Context, line *kong.Context, out *output,
 	if err := c.loadSettings(line); err != nil {
 		return err
 	}
+	hooks := c.start(c.Output, out)
+	return hooks.finish(c.crawl(ctx, out, signals, hooks))
+}
+
+func (c *crawlCommand) crawl(ctx context.Context, out *output, signals *signals, hooks *hooks) error {
 	if c.IsLoggedIn() {
 		out.say(readOnlyAdvice)
 	}
@@ -47,7 +53,7 @@ func (c *crawlCommand) Run(ctx context.Context, line *kong.Context, out *output,
 	}
 	defer stop()
 	progress, err := c.Crawl.Run(ctx, config.RunOptions{
-		Log: out.log, OnBadSeed: out.badSeed, Drain: signals.drainOnTerm(),
+		Log: out.log, OnBadSeed: out.badSeed, OnFile: hooks.fileFinished, Drain: signals.drainOnTerm(),
 		OnPage: func(page *archive.Page, _ coordinator.Progress) {
 			out.page(page)
 			monitor.Page(string(page.Outcome), page.Route, page.Seconds)

@@ -166,7 +166,7 @@ func (f *faultRun) serve() {
 		"/p": func(w http.ResponseWriter, r *http.Request) {
 			f.mu.Lock()
 			url := f.site.URL(r.URL.RequestURI())
-			if isProbe := r.Header.Get("Sec-Fetch-Dest") != "document"; !isProbe {
+			if isProbe := r.Referer() == "" && len(f.requested[url]) > 0; !isProbe {
 				f.requested[url] = append(f.requested[url], time.Now())
 			}
 			if len(f.gateAt) > 0 && len(f.requested) >= f.gateAt[0] && f.gate == nil {

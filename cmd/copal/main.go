@@ -35,7 +35,8 @@ type commandLine struct {
 	QA         qaCommand         `cmd:"" name:"qa" help:"Replay an archive with no network, list its gaps, and patch them."`
 	View       viewCommand       `cmd:"" help:"Browse an archive in ReplayWeb.page, with no network."`
 	Check      checkCommand      `cmd:"" help:"Verify every record, digest, revisit and index line."`
-	Export     exportCommand     `cmd:"" help:"Pack a collection as one WACZ file."`
+	Export     exportCommand     `cmd:"" help:"Write a collection as a WACZ, an index, one WARC file or a BagIt bag."`
+	Extract    extractCommand    `cmd:"" help:"Write an archive's documents, pictures or pages as ordinary files."`
 	Report     reportCommand     `cmd:"" help:"Write a collection's report again."`
 	Setup      setupCommand      `cmd:"" help:"Say what is installed, and fetch the Flash emulator and the viewer."`
 	Completion completionCommand `cmd:"" help:"Print the completion for a shell."`

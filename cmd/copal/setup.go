@@ -39,6 +39,9 @@ func (c *setupCommand) Run(ctx context.Context, out *output) (verdict error) {
 		}
 	}
 	chrome, err := browser.Find(c.Chrome)
+	if err == nil {
+		err = tryChrome(ctx, chrome)
+	}
 	show("Chrome", chrome, err)
 	redis, err := queue.FindServer()
 	show("Redis", redis, err)
@@ -55,4 +58,13 @@ func (c *setupCommand) Run(ctx context.Context, out *output) (verdict error) {
 		}
 	}
 	return cmp.Or(ctx.Err(), verdict)
+}
+
+// tryChrome starts it, since one that is installed may still have no sandbox.
+func tryChrome(ctx context.Context, path string) error {
+	pool, err := browser.NewPool(ctx, browser.Options{Chrome: path, Tabs: 1})
+	if err == nil {
+		pool.Close()
+	}
+	return err
 }

@@ -39,8 +39,17 @@ func OpenDispatcher(ctx context.Context, redis *queue.Redis, crawl string, lease
 func (d *Dispatcher) PublishConfig(ctx context.Context, config CrawlConfig) error {
 	d.config = config
 	d.config.RunID = rand.Text()
+	if config.HasBlockLists {
+		lists, _ := json.Marshal(config.BlockLists) // names and bytes always encode
+		if err := d.redis.Registry(blockListRegistry).Post(ctx, d.crawl, lists, 0); err != nil {
+			return err
+		}
+	}
 	return d.postConfig(ctx)
 }
+
+// blockListRegistry has entries that do not expire. The crawl's next run replaces one that a kill has left.
+const blockListRegistry = "block-lists"
 
 // KeepConfigPublished renews the config until ctx ends, and then removes it.
 func (d *Dispatcher) KeepConfigPublished(ctx context.Context) error {
@@ -50,6 +59,7 @@ func (d *Dispatcher) KeepConfigPublished(ctx context.Context) error {
 		case <-d.flushChanged:
 		case <-ctx.Done():
 			d.redis.Registry(CrawlRegistry).Remove(context.WithoutCancel(ctx), d.crawl)
+			d.redis.Registry(blockListRegistry).Remove(context.WithoutCancel(ctx), d.crawl)
 			return nil
 		}
 		if err := d.postConfig(ctx); err != nil && ctx.Err() == nil {

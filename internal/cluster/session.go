@@ -68,6 +68,20 @@ func (s *crawlSession) readConfig() (*CrawlConfig, error) {
 	return &config, nil
 }
 
+func (s *crawlSession) readBlockLists(config *CrawlConfig) error {
+	redis := s.worker.redis.Load()
+	if !config.HasBlockLists {
+		return nil
+	} else if redis == nil {
+		return errRunOver
+	}
+	entry, err := redis.Registry(blockListRegistry).Get(s.ctx, s.crawl)
+	if err != nil || entry == nil {
+		return errors.Join(errRunOver, err)
+	}
+	return json.Unmarshal(entry, &config.BlockLists)
+}
+
 // run serves the crawl until it ends, or the session is stopped.
 func (s *crawlSession) run() {
 	defer s.close()
@@ -99,6 +113,9 @@ func (s *crawlSession) open() error {
 	if err != nil {
 		return err
 	}
+	if err := s.readBlockLists(config); err != nil {
+		return err
+	}
 	if s.dir, err = tempdir.New(); err != nil {
 		return err
 	}
@@ -106,7 +123,7 @@ func (s *crawlSession) open() error {
 	if err != nil {
 		return err
 	}
-	options.Archive.MaxFileSize = bytesPerFile
+	options.Archive.MaxFileSize = min(bytesPerFile, cmp.Or(options.Archive.MaxFileSize, bytesPerFile))
 	options.Archive.LazyIndex = true
 	options.Archive.Home = s.lookUpAtCoordinator
 	if s.capturer, err = s.worker.browser.OpenSharingBrowser(s.ctx, filepath.Join(s.dir.Path, "collection"), options); err != nil {

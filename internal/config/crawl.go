@@ -2,12 +2,14 @@ package config
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/crawl/coordinator"
 	"github.com/copal-archive/copal/internal/crawl/frontier"
 	"github.com/copal-archive/copal/internal/crawl/scope"
+	"github.com/copal-archive/copal/internal/format/oaipmh"
 )
 
 // Cluster says where pages are captured, and where their files go.
@@ -24,7 +26,7 @@ type Crawl struct {
 	Mode   capture.Mode `enum:"auto,browser,classic" default:"auto" help:"Which pages go to the browser: auto (those that need it), browser (all) or classic (none)."`
 	WACZ   bool         `help:"Pack the collection as a WACZ at the end."`
 
-	Scope       scope.Kind `group:"Scope" enum:"page,prefix,host,domain,any" default:"prefix" help:"How far from a seed: page, prefix, host, domain or any."`
+	Scope       scope.Kind `group:"Scope" enum:"page,prefix,host,subdomains,domain,any" default:"prefix" help:"How far from a seed: page, prefix, host, subdomains, domain or any."`
 	Include     []Pattern  `group:"Scope" sep:"none" placeholder:"REGEXP" help:"Capture pages that match too."`
 	Exclude     []Pattern  `group:"Scope" sep:"none" placeholder:"REGEXP" help:"Skip pages that match."`
 	Depth       *int       `group:"Scope" placeholder:"N" help:"Links to follow from a seed (default: no limit)."`
@@ -55,6 +57,7 @@ type Crawl struct {
 	Refresh    time.Duration `group:"Change" placeholder:"TIME" help:"Keep running, and capture seeds, sitemaps and feeds again this often. No page is captured more often."`
 	RefreshMax time.Duration `group:"Change" placeholder:"TIME" help:"The longest wait before an unchanged page is captured again (default: 720h)."`
 	ChangeLog  []Address     `group:"Change" sep:"none" placeholder:"URL" help:"Poll this list of times and changed URLs."`
+	OAIPMH     []Address     `name:"oai-pmh" group:"Change" sep:"none" placeholder:"URL" help:"Ask this OAI-PMH repository for its new and changed records."`
 	Recrawl    bool          `group:"Change" help:"Run a finished crawl again, and store what has changed."`
 
 	Page
@@ -103,11 +106,14 @@ func (c *Crawl) coordinatorConfig() coordinator.Config {
 	for _, log := range c.ChangeLog {
 		cfg.ChangeLogs = append(cfg.ChangeLogs, log.URL)
 	}
+	for _, repository := range c.OAIPMH {
+		cfg.ChangeLogs = append(cfg.ChangeLogs, oaipmh.ListOf(repository.URL))
+	}
 	return cfg
 }
 
 // Unseeded reports whether the crawl has no seed, form or change log, and so can only resume.
-func (c *Crawl) Unseeded() bool { return c.Empty() && len(c.Forms)+len(c.ChangeLog) == 0 }
+func (c *Crawl) Unseeded() bool { return c.Empty() && len(c.Forms)+len(c.ChangeLog)+len(c.OAIPMH) == 0 }
 
 // TrustedURLs returns the URLs that the job itself names.
 func (c *Crawl) TrustedURLs() []string {
@@ -115,7 +121,7 @@ func (c *Crawl) TrustedURLs() []string {
 	for _, form := range c.Forms {
 		urls = append(urls, form.Page.String())
 	}
-	for _, log := range c.ChangeLog {
+	for _, log := range slices.Concat(c.ChangeLog, c.OAIPMH) {
 		urls = append(urls, log.String())
 	}
 	return urls

@@ -47,8 +47,10 @@ type Page struct {
 
 	Language        string        `group:"Requests" placeholder:"TAG" help:"The reader's languages, such as nb-NO,en (default: en-US)."`
 	UserAgent       string        `group:"Requests" placeholder:"TEXT" help:"Instead of Chrome's with a Copal token."`
+	Contact         string        `group:"Requests" placeholder:"URL" help:"Where a site's owner can reach you. It is added to the user agent."`
 	Header          []string      `group:"Requests" short:"H" sep:"none" placeholder:"'NAME: VALUE'" help:"Send this too. Authorization and Cookie go only to the seeds' origins."`
 	Block           []Pattern     `group:"Requests" sep:"none" placeholder:"REGEXP" help:"Do not request URLs that match."`
+	BlockList       []string      `operator:"path" group:"Requests" sep:"none" placeholder:"FILE" help:"Do not request what this hosts file or Adblock Plus list blocks."`
 	AllowPrivate    bool          `operator:"" group:"Requests" help:"Permit private, loopback and link-local addresses."`
 	PageTimeout     time.Duration `group:"Requests" placeholder:"TIME" help:"For one page; downloads that make progress may outlast it (default: 2m)."`
 	ResponseTimeout time.Duration `group:"Requests" placeholder:"TIME" help:"For a response to begin, or a body to move on (default: 30s)."`
@@ -67,7 +69,10 @@ type Page struct {
 	PDF         bool          `group:"What to keep" help:"Keep the page as a PDF."`
 	DOM         bool          `group:"What to keep" help:"Keep the page's markup as its scripts left it."`
 	Operator    string        `group:"What to keep" placeholder:"NAME" help:"Who is archiving, for the WARC files' warcinfo."`
-	DedupeFrom  []string      `operator:"path" group:"What to keep" sep:"none" placeholder:"DIR" help:"Store no payload that this other collection has."`
+	DedupeFrom  []string      `operator:"path" group:"What to keep" sep:"none" placeholder:"DIR" help:"Store no payload that this other collection has, or that this CDXJ or CDX index lists."`
+
+	WARCPrefix string `name:"warc-prefix" group:"Files" placeholder:"NAME" help:"With which the names of WARC files start (default: copal)."`
+	WARCSize   Bytes  `name:"warc-size" group:"Files" placeholder:"SIZE" help:"At which a new WARC file is started (default: 1GB)."`
 }
 
 // IsLoggedIn reports whether pages are captured with a login or a credential header.
@@ -88,7 +93,13 @@ func (p *Page) Options(mode capture.Mode, log *slog.Logger) (capture.Options, er
 	o.AllowDoubtful = regexps(p.AllowDoubtful)
 	o.MaxSize, o.NoLinkedFiles, o.FullPage, o.PDF, o.DOM = int64(p.MaxSize), !p.LinkedFiles, p.FullPage, p.PDF, p.DOM
 	o.Media, o.MaxMedia, o.LiveTime, o.MaxTiles = p.Media, int64(p.MaxMedia), p.LiveTime, p.MaxTiles
-	o.Archive = archive.Options{Info: map[string]string{"operator": p.Operator}, DedupeFrom: p.DedupeFrom}
+	o.Contact, o.BlockLists = p.Contact, p.BlockList
+	o.Archive = archive.Options{
+		Info: map[string]string{"operator": p.Operator}, DedupeFrom: p.DedupeFrom, FilePrefix: p.WARCPrefix, MaxFileSize: int64(p.WARCSize),
+	}
+	if p.WARCSize > 0 && p.WARCSize < 1000 {
+		return o, UsageErrorf("--warc-size is %d bytes: write it with a unit, as 500MB", p.WARCSize)
+	}
 	for i, field := range p.Header {
 		name, value, ok := strings.Cut(field, ":")
 		if !ok { // it may be a secret, so it is not quoted

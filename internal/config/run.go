@@ -18,6 +18,7 @@ type RunOptions struct {
 	Log        *slog.Logger
 	OnPage     func(*archive.Page, coordinator.Progress)
 	OnStatus   func(coordinator.Status) // is called about once a second
+	OnFile     func(location string)    // as in archive.Options
 	Watch      func(capture.Progress)
 	OnBadSeed  func(error)
 	OnReopened func(pages int, why string) // is called at the start, for what earlier runs have left
@@ -40,6 +41,10 @@ func (c *Crawl) Run(ctx context.Context, run RunOptions) (progress coordinator.P
 	if err != nil {
 		return progress, err
 	}
+	seeds, stopReading := c.Describe(options.Archive.Info, seeds)
+	defer stopReading()
+	c.describeRules(options.Archive.Info)
+	options.Archive.OnFile = run.OnFile
 	cfg := c.coordinatorConfig()
 	cfg.Log, cfg.OnPage, cfg.OnStatus, cfg.Drain, cfg.Single = run.Log, run.OnPage, run.OnStatus, run.Drain, run.Single
 	cfg.Page, cfg.OnReopened = coordinator.PageLimitsOf(options), run.OnReopened

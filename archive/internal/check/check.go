@@ -46,6 +46,9 @@ type Summary struct {
 	Revisits   int   `json:"revisits"`
 	IndexLines int   `json:"index_lines"`
 	Faults     int   `json:"faults"`
+
+	Elsewhere int    `json:"elsewhere,omitempty"` // revisits of another archive, of which only an index was at hand
+	SignedBy  string `json:"signed_by,omitempty"` // if it is a WACZ with a signature that holds, and there is no fault
 }
 
 // Run verifies a collection, or any tool's WARC, ARC or WACZ file, and reports each fault as it
@@ -54,6 +57,9 @@ func Run(ctx context.Context, path string, report func(Fault)) (Summary, error) 
 	c := &checker{report: report}
 	if err := c.run(ctx, path); err != nil {
 		return c.Summary, fmt.Errorf("checking %s: %w", path, err)
+	}
+	if c.Faults > 0 {
+		c.SignedBy = ""
 	}
 	return c.Summary, nil
 }

@@ -26,7 +26,7 @@ func (c *checker) checkRevisits(ctx context.Context) error {
 		hint = "; it may be in " + strings.Join(c.missingSources, " or ") + ", which cannot be read"
 	}
 	const query = `SELECT file, offset, url, digest, refers_to_id, refers_to_url, same_payload
-		FROM seen WHERE complete AND type = 'revisit' ORDER BY rowid`
+		FROM seen WHERE complete AND type = 'revisit' AND refers_to_url != '' ORDER BY rowid`
 	var at Fault
 	var ref warc.Reference
 	columns := []any{&at.File, &at.Offset, &at.URL, &ref.Digest, &ref.ID, &ref.URL, &ref.SamePayload}

@@ -34,6 +34,9 @@ func (c *checker) checkWACZ(ctx context.Context, file string, content *io.Sectio
 	}
 	w := &waczChecker{checker: c, path: file, content: content, members: map[string]*zip.File{}, absent: map[string]bool{}}
 	for _, m := range zipped.File {
+		if w.members[m.Name] != nil { // tools differ in which they take, so one could be slipped past a signature
+			c.fault(w.in(m.Name), "the zip has this file twice")
+		}
 		if !m.FileInfo().IsDir() {
 			w.members[m.Name], w.order = m, append(w.order, m)
 		}
@@ -82,9 +85,10 @@ func (w *waczChecker) readJSON(name string, value any) bool {
 }
 
 func (w *waczChecker) checkPackage() {
-	var self wacz.PackagedFile
+	var self wacz.PackageDigest
 	if w.readJSON(wacz.DigestFile, &self) {
-		w.checkHash(self, wacz.DigestFile)
+		w.checkHash(self.PackagedFile, wacz.DigestFile)
+		w.checkSignature(self)
 	}
 	var p struct {
 		Resources []struct {
@@ -112,6 +116,21 @@ func (w *waczChecker) checkPackage() {
 		if !listed[m.Name] {
 			w.fault(w.in(m.Name), "the file is not listed in %s", wacz.PackageFile)
 		}
+	}
+}
+
+func (w *waczChecker) checkSignature(self wacz.PackageDigest) {
+	if self.SignedData == nil {
+		return
+	}
+	signer, err := self.SignedData.Verify(self.Hash, nil)
+	switch {
+	case self.Path != wacz.PackageFile:
+		w.fault(w.in(wacz.DigestFile), "the signature is not of %s", wacz.PackageFile)
+	case err != nil:
+		w.fault(w.in(wacz.DigestFile), "the signature does not hold: %v", err)
+	default:
+		w.SignedBy = signer
 	}
 }
 

@@ -43,6 +43,10 @@ func (c *checker) checkWARC(ctx context.Context, file string, content *io.Sectio
 		}
 		if seen.complete && seen.recordType == warc.TypeRevisit {
 			c.Revisits++
+			if record.Header.Get(warc.ElsewhereField) != "" {
+				c.Elsewhere++
+				seen.refersTo = warc.Reference{}
+			}
 		}
 		for _, problem := range problems {
 			c.fault(Fault{File: file, Offset: seen.offset, URL: seen.url}, "%s", problem)

@@ -2,6 +2,7 @@ package index
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 
@@ -92,6 +93,9 @@ func (x *Index) OpenResolved(e Entry, find Finder) (*Block, error) {
 	notModified := own.Header.Get(warc.CodingField) != ""
 	ref := warc.Reference{URL: e.URL, Digest: own.Header.Get("WARC-Payload-Digest"), NotModified: notModified}
 	found, err := resolve(ref, revisit.Coding(), find)
+	if list := own.Header.Get(warc.ElsewhereField); err != nil && list != "" {
+		return nil, fmt.Errorf("%w, but in the one that %s lists", err, list)
+	}
 	if err != nil {
 		return nil, err
 	}

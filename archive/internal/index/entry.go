@@ -41,6 +41,8 @@ type Row struct {
 	ID     string // WARC-Record-ID
 	Coding string // Content-Encoding
 	Flags  Flags
+
+	Trailing int64 // the bytes of the records that were written with it, and follow it; not stored
 }
 
 // Flags describe a record. They are stored in the column "traits", so their values must not change.
@@ -53,7 +55,8 @@ const (
 	IsViewerIncompatible                   // ReplayWeb.page would misread it
 	IsFragment                             // it is a 206 with only part of the resource
 	IsEmbedded                             // its request shows it to be a frame, or fetched by a script; only outside collections
-	IsNotModified                          // it is a 304 that stands for an earlier response
+	IsNotModified                          // it is a 304 of the first release, which stands for an earlier response
+	IsConfirmed                            // it is a revisit that was made of a 304
 )
 
 // SQL conditions on the flags above. They are literal, since SQLite uses a partial index only for the same expression.
@@ -83,6 +86,11 @@ func NewRow(h http1.Header, req *warc.Request, resp *warc.Response) Row {
 		r.SetIf(IsPage, strings.HasPrefix(r.URL, warc.PagePrefix))
 		return r
 	}
+	if r.Type == warc.TypeRevisit { // which says only that it has no body of its own
+		r.Truncated = ""
+	}
+	r.NotModified = h.Get(warc.ConfirmedField) != ""
+	r.SetIf(IsConfirmed, r.NotModified)
 	r.Method, r.RequestQuery = req.Method, req.Query
 	r.Status, r.MIME, r.Coding = resp.Status, resp.Header.MediaType(), resp.Coding()
 	if h.Get(warc.CodingField) != "" {

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/copal-archive/copal/internal/storage/sqlitedb"
@@ -47,7 +49,19 @@ func ListFiles(dir string) ([]StoredFile, error) {
 		}
 		files = append(files, StoredFile{Name: name, Size: info.Size(), Unfinished: unfinished})
 	}
+	sortByAge(files)
 	return files, nil
+}
+
+var startTime = regexp.MustCompile(`-\d{20}-.*`)
+
+// sortByAge goes by the times in the names, whatever their prefixes.
+func sortByAge(files []StoredFile) {
+	ages := map[string]string{}
+	for _, f := range files {
+		ages[f.Name] = startTime.FindString(f.Name) + f.Name
+	}
+	slices.SortFunc(files, func(a, b StoredFile) int { return strings.Compare(ages[a.Name], ages[b.Name]) })
 }
 
 // tryBothNames finds a WARC file, though a writer may rename it at any moment.

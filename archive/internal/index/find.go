@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/copal-archive/copal/archive/internal/warc"
+	"github.com/copal-archive/copal/internal/net/http1"
 	"github.com/copal-archive/copal/internal/storage/store"
 )
 
@@ -12,7 +14,33 @@ type DedupKey struct {
 	URL    string // if set, the latest complete response from it is wanted; if not, an original
 	Digest string // with a URL, it may be left out
 	Coding string // of an original
+
+	Framing Framing `json:",omitempty"` // likewise, or any if it is empty
 }
+
+// A Framing says whether a body is stored in chunks.
+type Framing string
+
+const (
+	Chunked   Framing = "chunked"
+	Unchunked Framing = "unchunked"
+)
+
+func FramingOf(resp *warc.Response) Framing {
+	if resp.BodyFraming == http1.Chunked {
+		return Chunked
+	}
+	return Unchunked
+}
+
+func (r *Row) Framing() Framing {
+	if r.Has(IsChunked) {
+		return Chunked
+	}
+	return Unchunked
+}
+
+func (k DedupKey) AllowsFraming(r *Row) bool { return k.Framing == "" || k.Framing == r.Framing() }
 
 // A Finder returns the record that fits, or nil.
 type Finder func(DedupKey) (*Row, error)
@@ -46,6 +74,9 @@ func (x *Index) FindOwn(key DedupKey, exists func(Entry) (bool, error)) (*Row, e
 	for r, err := range rows {
 		if err != nil {
 			return nil, err
+		}
+		if !key.AllowsFraming(r) {
+			continue
 		}
 		found, err := exists(r.Entry)
 		if found && x.isIntact(r.Entry) {

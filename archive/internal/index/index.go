@@ -155,7 +155,7 @@ func (x *Index) Add(ctx context.Context, rows []Row, reached map[string]int64) e
 			if err := r.Insert(insert); err != nil {
 				return err
 			}
-			marks[r.File] = r.Offset + r.Length
+			marks[r.File] = r.Offset + r.Length + r.Trailing
 		}
 		maps.Copy(marks, reached)
 		for file, mark := range marks {
@@ -248,7 +248,7 @@ func scanRows(query func() (*sql.Rows, error)) iter.Seq2[*Row, error] {
 			err = results.Scan(&r.URL, &millis, &r.Type, &r.Method, &r.RequestQuery, &r.Status, &r.MIME, &r.Digest,
 				&r.Truncated, &r.PageID, &r.File, &r.Offset, &r.Length, &r.ID, &r.Coding, &r.Flags)
 			r.Time = time.UnixMilli(millis).UTC()
-			r.NotModified = r.Has(IsNotModified)
+			r.NotModified = r.Has(IsNotModified | IsConfirmed)
 			if err == nil && !yield(&r, nil) {
 				return
 			}

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -65,7 +64,7 @@ func (l *FileLocator) List(ctx context.Context) ([]StoredFile, error) {
 			files = append(files, StoredFile{Name: name, Size: size})
 		}
 	}
-	slices.SortFunc(files, func(a, b StoredFile) int { return strings.Compare(a.Name, b.Name) })
+	sortByAge(files)
 	return files, nil
 }
 

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -31,11 +32,12 @@ func (x *Index) IndexNewRecords(ctx context.Context, files []StoredFile, damaged
 func (x *Index) addFile(ctx context.Context, f StoredFile, content *io.SectionReader, from int64, damaged func(string, error)) error {
 	var rows []Row
 	var requests warc.RequestTracker
+	var pending *Row // a response that waits for its request's body
 	reached := from
 	for record, err := range warc.Records(warc.Cancellable(ctx, content), from) {
 		var r *Row
 		if err == nil {
-			r, err = readRow(record, &requests)
+			r, err = ReadRow(record, &requests)
 		}
 		if warc.IsDamage(err) && f.Unfinished {
 			break
@@ -45,12 +47,22 @@ func (x *Index) addFile(ctx context.Context, f StoredFile, content *io.SectionRe
 		} else if err != nil {
 			return err
 		}
-		reached = record.Offset + record.Length
+		if pending != nil {
+			pending.RequestQuery = cmp.Or(requests.Of(pending.ID), warc.PlainGet).Query
+			rows, pending = append(rows, *pending), nil
+		}
 		if r != nil {
 			r.File = f.Name
+		}
+		if r != nil && record.Header.Get(warc.MethodField) != "" {
+			pending = r
+			continue
+		}
+		reached = record.Offset + record.Length
+		if r != nil {
 			rows = append(rows, *r)
 		}
-		if len(rows) == batchSize {
+		if len(rows) >= batchSize {
 			if err := x.Add(ctx, rows, nil); err != nil {
 				return err
 			}
@@ -60,11 +72,14 @@ func (x *Index) addFile(ctx context.Context, f StoredFile, content *io.SectionRe
 	if !f.Unfinished {
 		reached = f.Size
 	}
+	if !f.Unfinished && pending != nil {
+		rows = append(rows, *pending)
+	}
 	return x.Add(ctx, rows, map[string]int64{f.Name: reached})
 }
 
-// readRow reads a record to its end. It returns nil for one that is not indexed.
-func readRow(record *warc.Record, requests *warc.RequestTracker) (*Row, error) {
+// ReadRow reads a record to its end. It returns nil for one that is not indexed.
+func ReadRow(record *warc.Record, requests *warc.RequestTracker) (*Row, error) {
 	req := requests.RequestFor(record.Header)
 	recordType := record.Type()
 	var resp *warc.Response

@@ -3,15 +3,13 @@ package wacz
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"net/http"
-	"strconv"
 	"strings"
 
+	"github.com/copal-archive/copal/archive/internal/cdx"
 	"github.com/copal-archive/copal/archive/internal/index"
 	"github.com/copal-archive/copal/archive/internal/warc"
-	"github.com/copal-archive/copal/internal/net/surt"
 )
 
 const (
@@ -21,6 +19,7 @@ const (
 
 	exportSchema = `
 		CREATE TABLE lines (line TEXT NOT NULL);
+		CREATE TABLE wayback_lines (line TEXT NOT NULL, is_repeat INTEGER NOT NULL);
 		CREATE TABLE normalized (digest, coding, id, url, time, PRIMARY KEY (digest, coding)) WITHOUT ROWID;
 		CREATE INDEX unchunked ON archive_records (digest) WHERE ` + unchunkedInWACZ + `;
 		CREATE INDEX complete ON archive_records (url, status, method, request_query) WHERE ` + isComplete + `;
@@ -59,16 +58,19 @@ func (e *exporter) chooseLines(ctx context.Context) (count int, err error) {
 }
 
 func (e *exporter) addLines(ctx context.Context, tx *sql.Tx, r *index.Row, entry index.Entry) (count int, err error) {
-	lines, err := e.linesOf(ctx, tx, r, entry)
+	entries, err := e.withFormAliases(ctx, tx, r, entry)
 	if err != nil {
 		return 0, err
 	}
-	for _, line := range lines {
-		if _, err := tx.ExecContext(ctx, "INSERT INTO lines VALUES (?)", line); err != nil {
+	for _, entry := range entries {
+		if _, err := tx.ExecContext(ctx, "INSERT INTO lines VALUES (?)", cdx.ViewerLine(&entry)); err != nil {
 			return 0, index.WrapError(err)
 		}
+		if err := addWaybackLine(ctx, tx, &entry, cdx.WaybackLine); err != nil {
+			return 0, err
+		}
 	}
-	return len(lines), nil
+	return len(entries), nil
 }
 
 // entryToIndex returns what the WACZ's index should point to for r, if anything.
@@ -84,7 +86,7 @@ func (e *exporter) entryToIndex(ctx context.Context, r *index.Row, normalized *n
 	if e.NormalizeAll {
 		return normalized.write(ctx, r.Entry)
 	}
-	if r.Type == warc.TypeRevisit && !r.NotModified {
+	if r.Type == warc.TypeRevisit && !r.Has(index.IsNotModified) {
 		original, err := e.Index.OriginalOf(r)
 		if err != nil {
 			return nil, err
@@ -133,37 +135,6 @@ func (e *exporter) wouldHide(ctx context.Context, r *index.Row) (bool, error) {
 		return better != nil, err
 	}
 	return e.Rejects(r.Entry)
-}
-
-// cdxFields is the JSON of an index line.
-type cdxFields struct {
-	URL         string `json:"url"`
-	MIME        string `json:"mime,omitempty"`
-	Status      string `json:"status,omitempty"`
-	Digest      string `json:"digest,omitempty"`
-	Length      string `json:"length"`
-	Offset      string `json:"offset"`
-	Filename    string `json:"filename"`
-	Method      string `json:"method,omitempty"`
-	RequestBody string `json:"requestBody,omitempty"`
-}
-
-func indexLine(e *index.Entry) string {
-	f := cdxFields{
-		URL: WithoutFragment(e.URL), MIME: e.MIME, Digest: e.Digest, Filename: e.File,
-		Length: strconv.FormatInt(e.Length, 10), Offset: strconv.FormatInt(e.Offset, 10),
-	}
-	if e.Type == warc.TypeRevisit {
-		f.MIME = "warc/revisit"
-	}
-	if e.Status != 0 {
-		f.Status = strconv.Itoa(e.Status)
-	}
-	if e.Method != http.MethodGet {
-		f.Method, f.RequestBody = e.Method, e.RequestQuery
-	}
-	text, _ := json.Marshal(f) // strings always encode
-	return warc.CleanURL(surt.RequestKey(f.URL, e.Method, e.RequestQuery)) + " " + warc.Timestamp(e.Time) + " " + string(text)
 }
 
 // WithoutFragment gives a record's URL as ReplayWeb.page compares it with the index.

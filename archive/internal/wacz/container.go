@@ -4,6 +4,7 @@ package wacz
 import (
 	"archive/zip"
 	"bufio"
+	"crypto/ecdsa"
 	"crypto/sha256"
 	"encoding/json"
 	"hash"
@@ -15,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/copal-archive/copal/archive/internal/signature"
 	"github.com/copal-archive/copal/archive/internal/warc"
 )
 
@@ -41,6 +43,12 @@ type PackagedFile struct {
 	Path  string `json:"path"`
 	Hash  string `json:"hash"`
 	Bytes *int64 `json:"bytes,omitempty"`
+}
+
+// A PackageDigest is the content of DigestFile.
+type PackageDigest struct {
+	PackagedFile
+	SignedData *signature.SignedData `json:"signedData,omitempty"`
 }
 
 func IsZip(content io.ReaderAt) bool {
@@ -89,7 +97,15 @@ func (z *waczWriter) create(name string) (*warc.CountingWriter, error) {
 	return w, nil
 }
 
-func (z *waczWriter) close(about map[string]string) error {
+func (z *waczWriter) add(name string, write func(io.Writer) error) error {
+	w, err := z.create(name)
+	if err != nil {
+		return err
+	}
+	return write(w)
+}
+
+func (z *waczWriter) close(about map[string]string, key *ecdsa.PrivateKey) error {
 	for i, sum := range z.hashes {
 		z.files[i].Hash = warc.FormatDigest(sum)
 	}
@@ -100,7 +116,13 @@ func (z *waczWriter) close(about map[string]string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := z.writeJSON(DigestFile, PackagedFile{Path: PackageFile, Hash: digest}); err != nil {
+	self := PackageDigest{PackagedFile: PackagedFile{Path: PackageFile, Hash: digest}}
+	if key != nil {
+		if self.SignedData, err = signature.Sign(key, digest, z.created); err != nil {
+			return err
+		}
+	}
+	if _, err := z.writeJSON(DigestFile, self); err != nil {
 		return err
 	}
 	if err := z.zip.Close(); err != nil {

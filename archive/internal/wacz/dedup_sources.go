@@ -31,13 +31,16 @@ func (e *exporter) gatherOriginals(ctx context.Context) (gathered []index.Stored
 	e.Index.Locator.ExtraFiles[originalsFile] = file.Name()
 	// What a 304 confirms may itself be a revisit.
 	const notModified = "WHERE " + index.SQLIsNotModified + " GROUP BY url, digest"
-	const revisits = "WHERE type = 'revisit' GROUP BY digest, coding"
+	const revisits = "WHERE type = 'revisit' GROUP BY digest, coding, " + index.SQLIsChunked
 	for _, clause := range []string{notModified, revisits} {
 		for r, err := range e.Index.Rows(ctx, clause) {
 			if err != nil {
 				return nil, err
 			}
-			wanted := r.DedupKey()
+			wanted := index.DedupKey{Digest: r.Digest, Coding: r.Coding, Framing: r.Framing()}
+			if alike, _ := e.Index.Find(wanted); alike == nil { // the first release took any
+				wanted = r.DedupKey()
+			}
 			if clause == notModified {
 				wanted = index.DedupKey{URL: r.URL, Digest: r.Digest}
 			}

@@ -2,11 +2,16 @@ package wacz
 
 import (
 	"context"
+	"crypto/ecdsa"
 	"database/sql"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
+	"os"
 	"path"
+	"path/filepath"
 
 	"github.com/copal-archive/copal/archive/internal/index"
 	"github.com/copal-archive/copal/archive/internal/warc"
@@ -21,6 +26,7 @@ type Source struct {
 	Pages        iter.Seq2[ListedPage, error]
 	Rejects      func(index.Entry) (bool, error) // says whether replay is to pass over a record, if there is a good one
 	InfoFields   []string                        // the warcinfo fields that the WACZ repeats
+	Key          *ecdsa.PrivateKey               // that signs the WACZ, if any
 	TempDir      string
 	OnDamage     func(file string, damage error) // is told what the WACZ must do without
 }
@@ -46,7 +52,7 @@ func (e *exporter) write(ctx context.Context) error {
 	if _, err := e.Index.DB.ExecContext(ctx, exportSchema); err != nil {
 		return index.WrapError(err)
 	}
-	if err := e.copyFiles(ctx, append(originals, e.Files...)); err != nil {
+	if err := e.copyFiles(ctx, append(originals, e.Files...), e.wacz.add); err != nil {
 		return err
 	}
 	lines, err := e.chooseLines(ctx)
@@ -56,17 +62,50 @@ func (e *exporter) write(ctx context.Context) error {
 	if err := e.writeIndex(ctx, lines); err != nil {
 		return err
 	}
+	if err := e.writeWaybackIndex(ctx, lines <= MaxPlainLines); err != nil {
+		return err
+	}
 	if err := e.writePages(ctx); err != nil {
 		return err
+	}
+	if !e.NormalizeAll {
+		if err := e.copyLogs(e.wacz.add); err != nil {
+			return err
+		}
 	}
 	description, err := e.description()
 	if err != nil {
 		return err
 	}
-	return e.wacz.close(description)
+	return e.wacz.close(description, e.Key)
 }
 
-func (e *exporter) copyFiles(ctx context.Context, files []index.StoredFile) error {
+// An adder puts a file into a package.
+type adder func(name string, write func(io.Writer) error) error
+
+// logFiles are those of a collection's directory that say how it came about.
+var logFiles = []string{"crawl.jsonl", index.ManifestFile}
+
+func (e *exporter) copyLogs(add adder) error {
+	for _, name := range logFiles {
+		log, err := os.Open(filepath.Join(e.Index.Locator.Dir, name))
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		err = add(path.Join("logs", name), func(w io.Writer) error {
+			_, err := io.Copy(w, log)
+			return err
+		})
+		if err := errors.Join(err, log.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *exporter) copyFiles(ctx context.Context, files []index.StoredFile, add adder) error {
 	marks, err := e.Index.Watermarks(ctx)
 	if err != nil {
 		return err
@@ -76,13 +115,11 @@ func (e *exporter) copyFiles(ctx context.Context, files []index.StoredFile) erro
 		if f.Size == 0 {
 			continue
 		}
-		w, err := e.wacz.create(path.Join(index.WARCDir, f.Name))
-		if err != nil {
-			return err
-		}
-		err = e.Index.Locator.Use(f, func(content *io.SectionReader) error {
-			_, err := io.CopyN(w, warc.Cancellable(ctx, content), f.Size)
-			return err
+		err := add(path.Join(index.WARCDir, f.Name), func(w io.Writer) error {
+			return e.Index.Locator.Use(f, func(content *io.SectionReader) error {
+				_, err := io.CopyN(w, warc.Cancellable(ctx, content), f.Size)
+				return err
+			})
 		})
 		if err != nil {
 			return fmt.Errorf("copying %s: %w", f.Name, err)

@@ -48,11 +48,11 @@ func (e *exporter) readForms(ctx context.Context, tx *sql.Tx) error {
 	return nil
 }
 
-// linesOf returns the index lines that are to point to entry, which stands for the record r.
-func (e *exporter) linesOf(ctx context.Context, tx *sql.Tx, r *index.Row, entry index.Entry) ([]string, error) {
-	lines := []string{indexLine(&entry)}
+// withFormAliases returns entry, which stands for the record r, once for each request that it is to answer.
+func (e *exporter) withFormAliases(ctx context.Context, tx *sql.Tx, r *index.Row, entry index.Entry) ([]index.Entry, error) {
+	entries := []index.Entry{entry}
 	if r.Method != http.MethodPost {
-		return lines, nil
+		return entries, nil
 	}
 	if !e.hasReadForms {
 		e.hasReadForms = true
@@ -71,7 +71,7 @@ func (e *exporter) linesOf(ctx context.Context, tx *sql.Tx, r *index.Row, entry 
 		if err := rows.Scan(&entry.RequestQuery); err != nil {
 			return nil, index.WrapError(err)
 		}
-		lines = append(lines, indexLine(&entry))
+		entries = append(entries, entry)
 	}
-	return lines, index.WrapError(rows.Err())
+	return entries, index.WrapError(rows.Err())
 }

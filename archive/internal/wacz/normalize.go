@@ -159,9 +159,11 @@ func (n *normalizer) append(e index.Entry, record *warc.Builder) (_ *index.Entry
 		info := map[string]string{"description": "Archived responses, restated for replay; not as they were sent"}
 		records = []*warc.Builder{warc.NewInfo(NormalizedFile, info), record}
 	}
-	if e.Length, err = warc.WriteRecords(n.out, records); err != nil {
+	lengths, err := warc.WriteRecords(n.out, records)
+	if err != nil {
 		return nil, err
 	}
+	e.Length = lengths[len(lengths)-1]
 	e.File, e.Offset = NormalizedFile, n.out.N-e.Length
 	return &e, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,6 +63,16 @@ func (r *Builder) Add(name, value string) {
 	}
 }
 
+// AddMethod says in a response's record what its request, which comes later, will: a reader needs that to tell where the body ends.
+func (r *Builder) AddMethod(method string) {
+	if method != http.MethodGet {
+		r.Add(MethodField, method)
+	}
+}
+
+// MethodField is left out for a GET.
+const MethodField = "Copal-Request-Method"
+
 func (r *Builder) ID() string { return r.Header.Get("WARC-Record-ID") }
 
 func (r *Builder) SetBlock(contentType string, block *io.SectionReader, digest string) {
@@ -106,6 +117,7 @@ const (
 	TypeResponse = "response"
 	TypeRevisit  = "revisit"
 	TypeResource = "resource"
+	TypeMetadata = "metadata"
 )
 
 // PagePrefix starts the URL of a page record.
@@ -118,16 +130,16 @@ func Timestamp(t time.Time) string {
 	return strings.Replace(t.UTC().Format("20060102150405.000"), ".", "", 1)
 }
 
-// WriteRecords writes records to w, and returns the compressed length of the last.
-func WriteRecords(w io.Writer, records []*Builder) (last int64, err error) {
+// WriteRecords writes records to w, and returns their compressed lengths.
+func WriteRecords(w io.Writer, records []*Builder) (lengths []int64, err error) {
 	for _, r := range records {
 		counter := &CountingWriter{W: w}
 		if err := r.Write(counter); err != nil {
-			return 0, err
+			return nil, err
 		}
-		last = counter.N
+		lengths = append(lengths, counter.N)
 	}
-	return last, nil
+	return lengths, nil
 }
 
 var ErrSharedMember = errors.New("the record shares its gzip member, so no index can point to it")

@@ -112,7 +112,7 @@ func (r *Response) FormatHeaders(h http1.Header) []byte {
 	return http1.Format(fmt.Sprintf("HTTP/1.1 %d %s", r.Status, r.Reason), h)
 }
 
-// A RequestTracker remembers the last request in a file, since Copal writes each just before its response.
+// A RequestTracker remembers the last request in a file, since Copal's first release wrote each just before its response.
 type RequestTracker struct {
 	last       *Request
 	responseID string
@@ -125,10 +125,21 @@ func (t *RequestTracker) Read(h http1.Header, block io.Reader, payload io.Writer
 	return err
 }
 
-// RequestFor returns the request that belongs to the record with the WARC header h.
+// Of returns the last request if it names the response with this ID, and else nil.
+func (t *RequestTracker) Of(responseID string) *Request {
+	if t.responseID != responseID {
+		return nil
+	}
+	return t.last
+}
+
+// RequestFor returns the request that belongs to the record with the WARC header h. Of one that is yet to come, it has only the method.
 func (t *RequestTracker) RequestFor(h http1.Header) *Request {
 	if t.last != nil && t.responseID == h.Get("WARC-Record-ID") {
 		return t.last
+	}
+	if method := h.Get(MethodField); method != "" {
+		return &Request{Method: method}
 	}
 	return PlainGet
 }

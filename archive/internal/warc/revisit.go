@@ -18,7 +18,13 @@ const (
 	NotModifiedProfile = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
 )
 
-// Copal's record of a 304 says in these fields what the payload is.
+// Fields of Copal's revisits.
+const (
+	ConfirmedField = "Copal-Confirmed-By"       // the status that the server really sent, if it only confirmed an earlier response
+	ElsewhereField = "Copal-Original-Listed-In" // the index of another archive, which has the original
+)
+
+// The first release's record of a 304 says in these fields what the payload is.
 const (
 	PayloadTypeField = "WARC-Identified-Payload-Type"
 	CodingField      = "Copal-Payload-Coding"
@@ -120,6 +126,7 @@ func (r *Builder) MakeRevisit(original Reference, headerSize int64) error {
 	}
 	r.Header = r.Header.With("WARC-Type", TypeRevisit).Without("WARC-Block-Digest", "Content-Type", "Content-Length")
 	r.Add("WARC-Profile", revisitProfile)
+	r.Add("WARC-Truncated", "length") // as WARC 1.1 wants of one that has headers
 	r.Add("WARC-Refers-To", original.ID)
 	r.Add("WARC-Refers-To-Target-URI", original.URL)
 	r.Add("WARC-Refers-To-Date", original.Date.Format(DateLayout))

@@ -47,7 +47,7 @@ func (a *appender) backlog() int { return len(a.state().pending) }
 func (a *appender) addToCurrentFile(row *index.Row, records []*warc.Builder) (err error) {
 	compressed := spool.New(a.opts.TempDir)
 	defer compressed.Close()
-	if row.Length, err = warc.WriteRecords(compressed, records); err != nil {
+	if err := writeRecords(compressed, row, records); err != nil {
 		return err
 	}
 
@@ -72,10 +72,7 @@ func (a *appender) addToOwnFile(row *index.Row, records []*warc.Builder) error {
 	if err != nil {
 		return err
 	}
-	err = f.append(func(w io.Writer) (err error) {
-		row.Length, err = warc.WriteRecords(w, records)
-		return err
-	})
+	err = f.append(func(w io.Writer) error { return writeRecords(w, row, records) })
 	if err == nil {
 		err = f.close()
 	}
@@ -89,9 +86,22 @@ func (a *appender) addToOwnFile(row *index.Row, records []*warc.Builder) error {
 	return nil
 }
 
-// enqueueLocked notes that row describes the last record of f.
+// writeRecords notes their lengths in the row, which describes the first.
+func writeRecords(w io.Writer, row *index.Row, records []*warc.Builder) error {
+	lengths, err := warc.WriteRecords(w, records)
+	if err != nil {
+		return err
+	}
+	row.Length = lengths[0]
+	for _, length := range lengths[1:] {
+		row.Trailing += length
+	}
+	return nil
+}
+
+// enqueueLocked notes that row's records are the last of f.
 func (a *appender) enqueueLocked(row *index.Row, f *warcFile) {
-	row.File, row.Offset = f.name, f.size-row.Length
+	row.File, row.Offset = f.name, f.size-row.Length-row.Trailing
 	a.pending = append(a.pending, *row)
 	a.written++
 	if row.Has(index.IsOriginal) {
@@ -162,6 +172,8 @@ func (a *appender) publishLocked(f *warcFile) {
 	}
 	if err := f.rename(); err != nil { // the records are safe under either name, and the next Open tries again
 		a.opts.Log.Warn("could not give a finished file its name", "file", f.name, "error", err)
+	} else if !a.hasStore {
+		a.opts.OnFile(f.name)
 	}
 	if a.hasStore {
 		a.finished = append(a.finished, finished)

@@ -38,8 +38,10 @@ func (o *Originals) DisableFilter() {
 func (o *Originals) Find(key index.DedupKey) (original *index.Row, certain bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if row, found := o.pending[key]; found {
-		return &row, true
+	for _, framing := range []index.Framing{index.Unchunked, index.Chunked} {
+		if row, found := o.pending[index.DedupKey{Digest: key.Digest, Coding: key.Coding, Framing: framing}]; found && key.AllowsFraming(&row) {
+			return &row, true
+		}
 	}
 	return nil, o.digests != nil && !o.digests.Has(maphash.String(digestSeed, key.Digest))
 }
@@ -50,10 +52,14 @@ func (o *Originals) add(row *index.Row) {
 	if o.pending == nil {
 		o.pending = map[index.DedupKey]index.Row{}
 	}
-	o.pending[row.DedupKey()] = *row
+	o.pending[pendingKey(row)] = *row
 	if o.digests != nil {
 		o.digests.Add(maphash.String(digestSeed, row.Digest))
 	}
+}
+
+func pendingKey(row *index.Row) index.DedupKey {
+	return index.DedupKey{Digest: row.Digest, Coding: row.Coding, Framing: row.Framing()}
 }
 
 // remove drops rows that are in the index now.
@@ -61,7 +67,7 @@ func (o *Originals) remove(rows []index.Row) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, row := range rows {
-		if key := row.DedupKey(); row.Has(index.IsOriginal) && o.pending[key].ID == row.ID {
+		if key := pendingKey(&row); row.Has(index.IsOriginal) && o.pending[key].ID == row.ID {
 			delete(o.pending, key)
 		}
 	}

@@ -35,7 +35,7 @@ type warcFile struct {
 // createFile starts a file. Its name sorts by time, and its random part keeps it apart from other writers'.
 func createFile(opts Options) (*warcFile, error) {
 	stamp := strings.Replace(time.Now().UTC().Format("20060102150405.000000"), ".", "", 1)
-	name := fmt.Sprintf("copal-%s-%s", stamp, strings.ToLower(rand.Text()[:6]))
+	name := fmt.Sprintf("%s-%s-%s", opts.Prefix, stamp, strings.ToLower(rand.Text()[:6]))
 	info := map[string]string{}
 	maps.Copy(info, opts.Info)
 	if opts.Patch {

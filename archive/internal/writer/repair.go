@@ -16,15 +16,15 @@ import (
 // CutSuffix ends the name of a file with the records that followed a damaged one.
 const CutSuffix = ".cut"
 
-// RepairFiles finishes the files that a killed writer has left.
-func RepairFiles(ctx context.Context, x *index.Index, log *slog.Logger) error {
+// RepairFiles finishes the files that a killed writer has left, and returns the names of those that hold anything.
+func RepairFiles(ctx context.Context, x *index.Index, log *slog.Logger) (repaired []string, err error) {
 	files, err := index.ListFiles(x.Locator.Dir)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	marks, err := x.Watermarks(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, f := range files {
 		if !f.Unfinished {
@@ -35,10 +35,13 @@ func RepairFiles(ctx context.Context, x *index.Index, log *slog.Logger) error {
 			synced = 0
 		}
 		if err := repair(ctx, x.Locator, f, synced, log); err != nil {
-			return fmt.Errorf("repairing %s: %w", f.Name+index.OpenSuffix, err)
+			return nil, fmt.Errorf("repairing %s: %w", f.Name+index.OpenSuffix, err)
+		}
+		if isKept, _ := x.Locator.Holds(index.Entry{File: f.Name}); isKept {
+			repaired = append(repaired, f.Name)
 		}
 	}
-	return nil
+	return repaired, nil
 }
 
 // repair cuts f at its first record that is incomplete. Later records may be revisits of
@@ -89,6 +92,7 @@ func completeUpTo(content *io.SectionReader, from int64) (end int64, more bool, 
 			return 0, false, err
 		case damaged || record.Length == 0:
 			return end, true, nil
+		case record.Header.Get(warc.MethodField) != "": // without its request, other tools would take it for the answer to a GET
 		default:
 			end = record.Offset + record.Length
 		}

@@ -88,7 +88,10 @@ func (u *Uploader) Start() (stop func()) {
 }
 
 func (u *Uploader) uploadOrWarn(ctx context.Context) {
-	err := u.uploadFinished(ctx, func(index.StoredFile) error { return nil })
+	err := u.uploadFinished(ctx, func(f index.StoredFile) error {
+		u.appender.opts.OnFile(f.Name)
+		return nil
+	})
 	if err != nil && ctx.Err() == nil {
 		u.log.Warn("a finished file stays in the collection's directory for now", "error", err)
 	}

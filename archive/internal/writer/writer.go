@@ -34,6 +34,8 @@ const (
 type Options struct {
 	Dir, TempDir string
 	Info         map[string]string // fields of each file's warcinfo record
+	Prefix       string            // of the files' names
+	OnFile       func(name string) // is told of each that is finished and, if there is a store, uploaded
 	MaxFileSize  int64
 	MaxFileAge   time.Duration
 	Log          *slog.Logger
@@ -66,7 +68,7 @@ func New(x *index.Index, opts Options) *Writer {
 	return w
 }
 
-// Write adds records next to each other. The row describes the last of them, and is returned with its place.
+// Write adds records next to each other. The row describes the first of them, and is returned with its place.
 func (w *Writer) Write(row index.Row, records ...*warc.Builder) (index.Entry, error) {
 	large := slices.ContainsFunc(records, func(r *warc.Builder) bool { return r.Block.Size() >= OwnFileSize })
 	if large && row.Type == warc.TypeRevisit { // its original's file must be finished before its own

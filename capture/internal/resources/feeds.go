@@ -72,6 +72,14 @@ func (f *Fetcher) readFeed(x *recorder.Exchange) bool {
 	return true
 }
 
+// AddListed takes an entry of a list that the caller reads, and has asked only for what is new in.
+func (f *Fetcher) AddListed(entry feeds.Entry) {
+	if f.Modified == nil {
+		f.Modified, f.IsSitemap, f.ChangesSince = map[string]time.Time{}, true, nil
+	}
+	f.addFeedEntry(entry)
+}
+
 func (f *Fetcher) addFeedEntry(entry feeds.Entry) {
 	url := entry.URL.String()
 	switch {

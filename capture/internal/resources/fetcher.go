@@ -155,7 +155,7 @@ func (f *Fetcher) read(x *recorder.Exchange, why Reason) {
 		}
 		f.follow(named, why)
 	}
-	if x == f.Main && !f.IsFeed && extract.IsPage(state.Response.Header.Get("Content-Type"), nil) {
+	if x == f.Main && !f.IsFeed && !u.IsFTP() && extract.IsPage(state.Response.Header.Get("Content-Type"), nil) {
 		f.fetchFavicon(document, why)
 	}
 }

@@ -3,6 +3,7 @@ package coordinator
 import (
 	"cmp"
 	"net/http"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"time"
@@ -29,7 +30,7 @@ type PageLimits struct {
 	MaxTiles                     int
 	PageTimeout, BehaviorTimeout time.Duration
 	NoMedia                      bool
-	Block                        []string
+	Block, BlockLists            []string
 }
 
 // PageLimitsOf returns those of valid options.
@@ -41,6 +42,9 @@ func PageLimitsOf(o capture.Options) PageLimits {
 	}
 	for _, rule := range o.Block {
 		limits.Block = append(limits.Block, rule.String())
+	}
+	for _, list := range o.BlockLists {
+		limits.BlockLists = append(limits.BlockLists, filepath.Base(list))
 	}
 	return limits
 }
@@ -68,6 +72,9 @@ func (cfg Config) reasonsSince(last *Rules) (reasons []reason) {
 	add(then.NoMedia && !now.NoMedia, "sound and video are wanted now", frontier.AnyOutcome, `--media none`)
 	for _, rule := range then.Block {
 		add(!slices.Contains(now.Block, rule), "a --block rule is gone", frontier.AnyOutcome, `blocked by the rule `+regexp.QuoteMeta(rule)+`$`)
+	}
+	for _, list := range then.BlockLists {
+		add(!slices.Contains(now.BlockLists, list), "a block list is gone", frontier.AnyOutcome, `by the list `+regexp.QuoteMeta(list)+` `)
 	}
 	return reasons
 }
@@ -123,5 +130,5 @@ func isSameSite(a, b string) bool {
 func isUnread(lease frontier.Lease, result *capture.Result) bool {
 	page := &result.Page
 	isAbsent := page.Status >= http.StatusBadRequest && !isPassingStatus(page.Status) || page.Status == http.StatusOK && page.MIME == "text/html"
-	return result.Broken && lease.Role == frontier.Index && !isAbsent && (lease.IsChangeLog() || isSameSite(page.URL, lease.Referer))
+	return result.Broken && lease.Role == frontier.Index && (lease.IsChangeLog() || !isAbsent && isSameSite(page.URL, lease.Referer))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/cluster"
 	"github.com/copal-archive/copal/internal/crawl/frontier"
+	"github.com/copal-archive/copal/internal/format/oaipmh"
 	"github.com/copal-archive/copal/internal/net/formurl"
 )
 
@@ -47,6 +48,12 @@ func (c *coordinator) newRequest(lease frontier.Lease) capture.Request {
 	case lease.IsChangeLog():
 		request.Seed, request.Sitemaps, request.Robots = false, false, false
 		request.ChangesSince = new(lease.Position.Add(-changeLogOverlap))
+		if oaipmh.IsList(lease.URL) {
+			request.Known = "" // its first part says nothing of the others
+		}
+		if oaipmh.IsList(lease.URL) && lease.Position.Unix() > 0 {
+			request.URL = oaipmh.Since(lease.URL, *request.ChangesSince).String()
+		}
 	case lease.Role == frontier.Search:
 		request.URL = lease.URL.String()
 		request.Search = searchIn(lease.URL)

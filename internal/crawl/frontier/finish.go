@@ -123,7 +123,7 @@ func (tx *Tx) storeLinks(ctx context.Context, lease Lease, result Result, visit 
 		}
 	}
 	markNoFollow(lines, result.Evidence.NoFollowLinks)
-	if lease.IsChangeLog() {
+	if lease.IsChangeLog() && result.Page.Outcome == archive.Complete { // the rest of it may have earlier changes
 		if err := tx.exec(ctx, `UPDATE frontier_urls SET modified = ? WHERE id = ?`, position.UnixMilli(), lease.ID); err != nil {
 			return err
 		}

@@ -13,20 +13,21 @@ type Kind string
 
 // The kinds of scope, from narrow to wide.
 const (
-	Page   Kind = "page"   // the seed alone
-	Prefix Kind = "prefix" // the seed's directory and all below it
-	Host   Kind = "host"   // the seed's host
-	Domain Kind = "domain" // the seed's registrable domain, with all its subdomains and ports
-	Any    Kind = "any"    // the whole web
+	Page       Kind = "page"       // the seed alone
+	Prefix     Kind = "prefix"     // the seed's directory and all below it
+	Host       Kind = "host"       // the seed's host
+	Subdomains Kind = "subdomains" // the seed's host and all hosts below it, on any port
+	Domain     Kind = "domain"     // the seed's registrable domain, with all its subdomains and ports
+	Any        Kind = "any"        // the whole web
 )
 
 // ParseKind returns the kind with the given name.
 func ParseKind(name string) (Kind, error) {
 	switch kind := Kind(name); kind {
-	case Page, Prefix, Host, Domain, Any:
+	case Page, Prefix, Host, Subdomains, Domain, Any:
 		return kind, nil
 	}
-	return "", fmt.Errorf("there is no scope %q: use page, prefix, host, domain or any", name)
+	return "", fmt.Errorf("there is no scope %q: use page, prefix, host, subdomains, domain or any", name)
 }
 
 // A Scope is the part of the web that a seed opens. Seeds that open the same
@@ -42,6 +43,8 @@ func Of(kind Kind, seed *weburl.URL) Scope {
 		return join(kind, HostOf(seed)+path[:strings.LastIndexByte(path, '/')+1])
 	case Host:
 		return join(kind, HostOf(seed))
+	case Subdomains:
+		return join(kind, withoutWWW(seed.Host))
 	case Domain:
 		return join(kind, seed.Site())
 	default:
@@ -63,6 +66,8 @@ func (s Scope) Admits(link *weburl.URL) bool {
 		return strings.HasPrefix(HostOf(link)+link.Path(), root)
 	case Host:
 		return HostOf(link) == root
+	case Subdomains:
+		return link.Host == root || strings.HasSuffix(link.Host, "."+root)
 	case Domain:
 		return link.Site() == root
 	default:

@@ -107,7 +107,7 @@ func (c *collector) keepUnfetchable(url string) {
 
 // contentSchemes lead to something that an archive would want. The many
 // others, such as mailto and whatsapp, only start a program.
-var contentSchemes = setOf(`ftp ftps sftp gopher gemini ipfs
+var contentSchemes = setOf(`ftps sftp gopher gemini ipfs
 	rtmp rtmpe rtmps rtmpt rtmpte rtmfp rtsp rtsps rtspt rtspu rtp srt mms mmsh mmst mmsu pnm`)
 
 // isTemplate reports whether value is still to be filled in by a script or a server.

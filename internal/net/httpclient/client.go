@@ -88,6 +88,8 @@ type Response struct {
 	// CopyBody writes the body as it came, chunk framing included.
 	CopyBody func(w io.Writer) error
 	Socket   io.ReadWriteCloser
+
+	Dialogue func() string // what has been said on the control connection; only for FTP
 }
 
 // A Peer describes the connection that a response came over.
@@ -112,6 +114,9 @@ func (p Peer) checkCredentials(r *Request) error {
 // Fetch sends r and reads the head of the response. Only dialling has a timeout
 // of its own: the rest, the body included, lasts as long as ctx.
 func (c *Client) Fetch(ctx context.Context, r *Request) (*Response, error) {
+	if r.URL.IsFTP() {
+		return c.fetchFTP(ctx, r.URL)
+	}
 	if r.URL.Scheme == "http" || r.Upgrades() {
 		return c.fetchHTTP1(ctx, r)
 	}

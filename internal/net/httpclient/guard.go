@@ -37,11 +37,17 @@ func (e *RefusedError) Error() string {
 
 // Address returns the lowest address that u's host resolves to, or "".
 func (g *Guard) Address(ctx context.Context, u *weburl.URL) string {
-	addresses, _ := g.resolver.lookup(ctx, u.Host) // fetching it will say what is wrong
+	addresses := g.Addresses(ctx, u)
 	if len(addresses) == 0 {
 		return ""
 	}
 	return slices.MinFunc(addresses, netip.Addr.Compare).String()
+}
+
+// Addresses returns all that u's host resolves to.
+func (g *Guard) Addresses(ctx context.Context, u *weburl.URL) []netip.Addr {
+	addresses, _ := g.resolver.lookup(ctx, u.Host) // fetching it will say what is wrong
+	return addresses
 }
 
 // Exempt permits the addresses and the port that u resolves to now.

@@ -67,6 +67,9 @@ func (x *Exchange) fetch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := x.recordAddresses(ctx, resp.Peer, sentAt); err != nil {
+		_ = rec.fail(err) // which ends the body too
+	}
 	if x.ownRequest != nil {
 		rec.page.Cookies.Store(x.Request.URL, x.cookiesOf(resp.Header))
 	}
@@ -132,8 +135,13 @@ func (x *Exchange) record(resp *httpclient.Response, stored *spool.Spool, sentAt
 		Request:  io.NewSectionReader(bytes.NewReader(request), 0, int64(len(request))),
 		Response: stored.Section(), Truncated: truncated, NotModified: x.confirms, Metadata: x.metadata(resp, stored),
 	}
-	x.maskSecrets(&record, request, len(resp.Sent), resp.Raw)
-	entry, err := rec.collection.WriteExchange(record)
+	var entry archive.Entry
+	if x.Request.URL.IsFTP() {
+		entry, err = x.writeFTP(resp, record)
+	} else {
+		x.maskSecrets(&record, request, len(resp.Sent), resp.Raw)
+		entry, err = rec.collection.WriteExchange(record)
+	}
 	if err != nil {
 		return rec.fail(err)
 	}

@@ -1,8 +1,10 @@
 package recorder
 
 import (
+	"cmp"
 	"strings"
 
+	"github.com/copal-archive/copal/internal/format/blocklist"
 	"github.com/copal-archive/copal/internal/net/http1"
 	"github.com/copal-archive/copal/internal/net/httpclient"
 )
@@ -73,6 +75,20 @@ func (k Kind) correctedBy(response *http1.Response) Kind {
 		return File
 	}
 	return k
+}
+
+var blockListTypes = map[Kind]string{Document: "subdocument", Data: "xmlhttprequest", Beacon: "ping", File: "other"}
+
+// listedAsBlocked spares the page itself, also when Chrome asks for it again. The caller holds recording.mu.
+func (x *Exchange) listedAsBlocked() (blocklist.Match, bool) {
+	rec, u := x.recording, x.Request.URL
+	if rec.options.BlockList == nil || x.ownRequest != nil && x.ownRequest.Again {
+		return blocklist.Match{}, false
+	}
+	if earlier := rec.gets[u.String()]; earlier != nil && earlier.ownRequest != nil && earlier.ownRequest.Main {
+		return blocklist.Match{}, false
+	}
+	return rec.options.BlockList.Blocks(blocklist.Request{URL: u, Page: cmp.Or(rec.page.URL, u), Type: cmp.Or(blockListTypes[x.kind], string(x.kind))})
 }
 
 // IsAttachment reports whether a browser would save the response, not show it.

@@ -10,7 +10,10 @@ import (
 	"regexp"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/format/blocklist"
 	"github.com/copal-archive/copal/internal/net/hostlimit"
 	"github.com/copal-archive/copal/internal/net/httpclient"
 )
@@ -22,11 +25,12 @@ const maxRequests = 100_000
 // own accord. Large files have a limit of their own, so that they hold up nothing else.
 const ownFetchesPerHost = 6
 
-// Options holds a Recorder's settings, all of them required but Block and NoMedia.
+// Options holds a Recorder's settings, all of them required but Block, BlockList and NoMedia.
 type Options struct {
 	ClientHeaders   ClientHeaders
 	Credentials     Credentials
 	Block           []*regexp.Regexp // URLs not to request
+	BlockList       *blocklist.List  // likewise, unless they are pages
 	ResponseTimeout time.Duration    // for a response to begin, and for a body to move on
 	LiveTime        time.Duration    // how much of an endless sound or video to keep
 	MaxSize         int64            // of one body
@@ -43,14 +47,16 @@ type Recorder struct {
 	anonymous  ClientHeaders // options.ClientHeaders, without credentials
 	shared     *sharedResources
 	ownFetches hostlimit.Limiter
+	resolved   *lru.Cache[string, time.Time] // when each host's addresses were recorded
 }
 
 // New returns a Recorder that fetches with client and writes to collection.
 func New(client *httpclient.Client, collection *archive.Collection, options Options) *Recorder {
 	anonymous := options.ClientHeaders
 	anonymous.Extra = withoutCredentials(anonymous.Extra)
+	resolved, _ := lru.New[string, time.Time](dnsHosts) // fails only for a size below 1
 	return &Recorder{
-		client: client, collection: collection, options: options,
+		client: client, collection: collection, options: options, resolved: resolved,
 		anonymous: anonymous, shared: newSharedResources(options.ShareFor),
 	}
 }

@@ -24,6 +24,7 @@ const connectionsPerServer = 6
 // A Page holds the settings of one Recording.
 type Page struct {
 	ID        string
+	URL       *weburl.URL // nil if a person is browsing
 	Cookies   *cookies.Jar
 	Trusted   string     // the origin that may see the operator's credentials, if any
 	Anonymous bool       // the operator's credentials are left out
@@ -171,6 +172,9 @@ func (rec *Recording) refusal(x *Exchange) error {
 		if rule.MatchString(url) {
 			return &Failure{Cause: archive.Refused, Reason: "blocked by the rule " + rule.String(), Deliberate: true}
 		}
+	}
+	if match, isListed := x.listedAsBlocked(); isListed {
+		return &Failure{Cause: archive.Refused, Reason: fmt.Sprintf("blocked by the list %s (%.100s)", match.List, match.Rule), Deliberate: true}
 	}
 	if rec.options.NoMedia && x.kind == Media {
 		return &Failure{Cause: archive.Refused, Reason: "sound and video are left out (--media none)", Deliberate: true}

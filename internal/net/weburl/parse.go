@@ -25,14 +25,14 @@ type SchemeError struct {
 }
 
 func (e *SchemeError) Error() string {
-	return fmt.Sprintf("cannot fetch %s: URLs; give an http or https URL", e.Scheme)
+	return fmt.Sprintf("cannot fetch %s: URLs; give an http, https or ftp URL", e.Scheme)
 }
 
 // Chrome escapes ^ and | in a path, which the library's edition of the standard does not.
 var parser = whatwg.NewParser(whatwg.WithPathPercentEncodeSet(whatwg.PathPercentEncodeSet.Set('^', '|')))
 
 // Parse parses an absolute URL. The schemes ws and wss become http and https;
-// any other gives a *SchemeError.
+// any other but ftp gives a *SchemeError.
 func Parse(s string) (*URL, error) { return resolve(nil, s) }
 
 // Resolve parses a reference with u as its base.
@@ -80,6 +80,8 @@ func resolveByStandard(base *URL, ref string) (*URL, error) {
 		u.Scheme = "http"
 	case "https", "wss":
 		u.Scheme = "https"
+	case "ftp":
+		u.Scheme = "ftp"
 	default:
 		return nil, &SchemeError{Scheme: parsed.Scheme(), URL: parsed.Href(false)}
 	}

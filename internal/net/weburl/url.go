@@ -12,9 +12,9 @@ import (
 	"golang.org/x/net/publicsuffix"
 )
 
-// A URL is an absolute http or https address. It is shared freely, so never change one.
+// A URL is an absolute http, https or ftp address. It is shared freely, so never change one.
 type URL struct {
-	Scheme   string // "http" or "https"
+	Scheme   string // "http", "https" or "ftp"
 	Host     string // lower-case, punycode; IPv6 without brackets
 	Port     int    // never 0
 	Target   string // path and query, as sent
@@ -109,8 +109,14 @@ func (u *URL) Site() string {
 }
 
 func defaultPort(scheme string) int {
-	if scheme == "https" {
+	switch scheme {
+	case "https":
 		return 443
+	case "ftp":
+		return 21
 	}
 	return 80
 }
+
+// IsFTP reports whether the URL is one that no browser loads any more.
+func (u *URL) IsFTP() bool { return u.Scheme == "ftp" }

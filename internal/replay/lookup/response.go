@@ -35,7 +35,7 @@ var wholeRange = regexp.MustCompile(`^bytes 0-(\d+)/(\d+)$`)
 
 // open returns no response if e's record is damaged or missing, and an error only if the store cannot be reached.
 func (p *PageReplay) open(e archive.Entry) (*Response, error) {
-	read := func() (*http1.Response, io.ReadCloser, error) { return readStored(p.reader, e) }
+	read := func() (*http1.Response, io.ReadCloser, error) { return ReadStored(p.reader, e) }
 	stored, body, err := read()
 	if errors.Is(err, archive.ErrStore) {
 		return nil, err
@@ -54,7 +54,8 @@ func (p *PageReplay) open(e archive.Entry) (*Response, error) {
 	return a, nil
 }
 
-func readStored(reader *archive.Reader, e archive.Entry) (*http1.Response, io.ReadCloser, error) {
+// ReadStored returns a record as an HTTP response. The body is without its framing, but in its content coding.
+func ReadStored(reader *archive.Reader, e archive.Entry) (*http1.Response, io.ReadCloser, error) {
 	block, err := reader.Open(e)
 	if err != nil {
 		return nil, nil, err

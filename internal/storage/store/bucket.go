@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 )
 
 const (
@@ -25,6 +24,7 @@ const (
 type bucket struct {
 	client       *minio.Client
 	name, prefix string
+	hasPath      bool // its endpoint has
 }
 
 // newBucket takes the endpoint, the region and the keys from where AWS's own tools do, so a location holds no secret.
@@ -38,11 +38,20 @@ func newBucket(location string) (*bucket, error) {
 	if err != nil || endpoint.Host == "" {
 		return nil, errors.New("write AWS_ENDPOINT_URL as https://HOST:PORT")
 	}
-	client, err := minio.New(endpoint.Host, &minio.Options{
-		Creds:  credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}}),
-		Secure: endpoint.Scheme == "https", Region: os.Getenv("AWS_REGION"), MaxRetries: 3,
-	})
-	return &bucket{client, u.Host, strings.TrimPrefix(strings.Trim(u.Path, "/")+"/", "/")}, err
+	options := &minio.Options{
+		Creds: newCredentials(), Secure: endpoint.Scheme == "https", MaxRetries: 3,
+		Region: cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
+	}
+	path := strings.TrimSuffix(endpoint.EscapedPath(), "/")
+	if path != "" {
+		transport, err := minio.DefaultTransport(options.Secure)
+		if err != nil {
+			return nil, err
+		}
+		options.Transport, options.BucketLookup = belowPath{path, options.Creds, transport}, minio.BucketLookupPath
+	}
+	client, err := minio.New(endpoint.Host, options)
+	return &bucket{client, u.Host, strings.TrimPrefix(strings.Trim(u.Path, "/")+"/", "/"), path != ""}, err
 }
 
 func (b *bucket) describe(name string, err error) error {
@@ -61,7 +70,8 @@ func (b *bucket) describe(name string, err error) error {
 func (b *bucket) Put(ctx context.Context, name string, content *io.SectionReader) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout+time.Duration(content.Size()/slowestRate)*time.Second)
 	defer cancel()
-	_, err := b.client.PutObject(ctx, b.name, b.prefix+name, content, content.Size(), minio.PutObjectOptions{SendContentMd5: true})
+	options := minio.PutObjectOptions{SendContentMd5: true, DisableContentSha256: b.hasPath} // signed chunks could not be signed again
+	_, err := b.client.PutObject(ctx, b.name, b.prefix+name, content, content.Size(), options)
 	if err != nil {
 		return b.describe(name, err)
 	}
