@@ -132,6 +132,7 @@ linters:
             - github.com/copal-archive/copal/capture
             - github.com/copal-archive/copal/archive
             - github.com/copal-archive/copal/internal/classify
+            - github.com/copal-archive/copal/internal/format
             - github.com/copal-archive/copal/internal/net
             - github.com/copal-archive/copal/internal/storage
             - github.com/copal-archive/copal/internal/sys

@@ -48,10 +48,11 @@ func TestRevisitsReadAsCompleteMessages(t *testing.T) {
 	for i, original := range framings {
 		body := strings.Repeat("body", i+1)
 		must(c.WriteExchange(get("http://a.test/first", original(body, "X: first"))))
-		for _, again := range framings {
+		for j, again := range framings {
 			e := must(c.WriteExchange(get("http://a.test/again", again(body, "X: again"))))
 			head, got := parse(readAll(c.Open(e)))
-			if e.Type != warc.TypeRevisit || head.Header.Get("X") != "again" || got != body {
+			isFramedAlike := (i == 1) == (j == 1) || i == 1 && j == 2 // as the one just before it
+			if (e.Type == warc.TypeRevisit) != isFramedAlike || head.Header.Get("X") != "again" || got != body {
 				t.Errorf("%s with head %q and body %q", e.Type, head.Raw, got)
 			}
 		}

@@ -20,7 +20,7 @@ func unfinished(t *testing.T) (c *Collection, entries []Entry) {
 	for i := range 6 {
 		x := post(fmt.Sprint("http://a.test/", i), "application/x-www-form-urlencoded", "q=1", sized(fmt.Sprint("body ", i%3)))
 		if i < 3 {
-			x = get(x.URL, chunked(fmt.Sprint("body ", i)))
+			x = get(x.URL, sized(fmt.Sprint("body ", i)))
 		}
 		entries = append(entries, must(c.WriteExchange(x)))
 		if i == 1 {
@@ -32,9 +32,13 @@ func unfinished(t *testing.T) (c *Collection, entries []Entry) {
 
 func TestOpenRecoversEveryCompleteRecord(t *testing.T) {
 	c, entries := unfinished(t)
-	ends := []int64{0, 1, 2}
-	for _, e := range entries {
-		ends = append(ends, e.Offset, e.Offset+e.Length-1, e.Offset+e.Length)
+	ends, requestEnds := []int64{0, 1, 2}, []int64{}
+	for _, e := range entries[1:] {
+		requestEnds = append(requestEnds, e.Offset)
+	}
+	requestEnds = append(requestEnds, must(os.Stat(warcPath(c.Dir(), entries[0].File+index.OpenSuffix))).Size())
+	for i, e := range entries {
+		ends = append(ends, e.Offset, e.Offset+e.Length-1, e.Offset+e.Length, requestEnds[i]-1, requestEnds[i])
 	}
 	rapid.Check(t, func(rt *rapid.T) {
 		cut := rapid.OneOf(rapid.Int64Range(0, slices.Max(ends)), rapid.SampledFrom(ends)).Draw(rt, "cut")
@@ -51,7 +55,8 @@ func TestOpenRecoversEveryCompleteRecord(t *testing.T) {
 		defer func() { ok(r.Close()) }()
 		for i, e := range entries {
 			found := must(r.Lookup(e.URL))
-			if whole := e.Offset+e.Length <= cut; whole != slices.Equal(found, []Entry{e}) || !whole && len(found) > 0 {
+			whole := e.Offset+e.Length <= cut && e.Method == "GET" || requestEnds[i] <= cut // a POST is nothing without its request
+			if whole != slices.Equal(found, []Entry{e}) || !whole && len(found) > 0 {
 				rt.Fatalf("record %d: found %+v", i, found)
 			} else if !whole {
 				continue
@@ -60,7 +65,7 @@ func TestOpenRecoversEveryCompleteRecord(t *testing.T) {
 				rt.Fatalf("record %d reads as %q", i, body)
 			}
 		}
-		synced := entries[1].Offset + entries[1].Length
+		synced := requestEnds[1]
 		if faults := faultsOf(dir); len(faults) > 0 != (cut < synced) { // what had been synced is a loss
 			rt.Fatal(faults)
 		}

@@ -152,8 +152,10 @@ func TestARecrawlStoresOnlyWhatChanged(t *testing.T) {
 	wantNewBodies(t, site, u.path("out"), began, "/150", "/150.png", "/7", "/7.png", "/8", "/8.png")
 
 	stored := fixture.Open(t, u.path("out"))
-	for path, profile := range map[string]string{"/2": "server-not-modified", "/3": "identical-payload-digest"} {
-		wantText(t, stored.Records("revisit", site.URL(path))[0].Header.Get("WARC-Profile"), profile)
+	for path, want := range map[string]string{"/2": "304", "/3": ""} {
+		if got := stored.Records("revisit", site.URL(path))[0].Header.Get("Copal-Confirmed-By"); got != want {
+			t.Errorf("%s is confirmed by %q", path, got)
+		}
 		body, _ := stored.Body(site.URL(path))
 		wantText(t, string(body), path+".png")
 	}

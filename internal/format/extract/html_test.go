@@ -50,9 +50,9 @@ func TestScripted(t *testing.T) {
 }
 
 func TestUnfetchable(t *testing.T) {
-	doc := fromHTML(t, `<a href=ftp://f.test/a><a href=ftp://f.test/a><embed src="RTSP://m.test/b">
+	doc := fromHTML(t, `<a href=sftp://f.test/a><a href=sftp://f.test/a><embed src="RTSP://m.test/b">
 		<a href=mailto:a@b.test><a href=tel:1><img src=blob:x><iframe src=about:blank></iframe><a href=whatsapp://send>`)
-	if want := []string{"ftp://f.test/a", "rtsp://m.test/b"}; !slices.Equal(doc.Unfetchable, want) || doc.Refs != nil {
+	if want := []string{"sftp://f.test/a", "rtsp://m.test/b"}; !slices.Equal(doc.Unfetchable, want) || doc.Refs != nil {
 		t.Errorf("got %q and %s", doc.Unfetchable, spell(doc.Refs))
 	}
 }

@@ -32,7 +32,8 @@ func tokenizeJS(source string) jsTokens {
 	lexer := js.NewLexer(input)
 	var tokens jsTokens
 	previous := js.SemicolonToken
-	for syntaxErrors := 0; syntaxErrors < maxSyntaxErrors; {
+	// After an error in the last character, the lexer stands past the end, and would panic.
+	for syntaxErrors := 0; syntaxErrors < maxSyntaxErrors && input.Offset() < len(source); {
 		kind, text := lexer.Next()
 		if (kind == js.DivToken || kind == js.DivEqToken) && !endsOperand(previous) {
 			kind, text = lexer.RegExp()

@@ -28,7 +28,7 @@ func TestEachLimitCutsAndSaysSo(t *testing.T) {
 		"references":  {numbered("<a href=%d>", maxRefs+1), maxRefs},
 		"long URL":    {"<img src=" + strings.Repeat("a", maxURLBytes+1) + ">", 1},
 		"long base":   {"<base href=/" + strings.Repeat("a", 30_000) + "/>" + numbered("<a href=%d>", 5000), 1000},
-		"unfetchable": {numbered("<a href=ftp://f.test/%d>", maxUnfetchable+1), 1},
+		"unfetchable": {numbered("<a href=sftp://f.test/%d>", maxUnfetchable+1), 1},
 		"attributes":  {"<p" + numbered(" a%d", maxAttributes+1) + ">", 1},
 		"srcdoc":      {nested, 1},
 		"text":        {"a" + strings.Repeat("é", maxTextBytes), 1},

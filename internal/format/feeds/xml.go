@@ -33,7 +33,12 @@ type walker struct {
 }
 
 func readXML(r io.Reader, base *weburl.URL, each func(Entry)) error {
-	w := walker{open: []element{{base: base}}, item: item{each: each}}
+	w := walker{open: []element{{base: base}}}
+	w.item.each = func(entry Entry) {
+		if isRoot(w.open[0].tag) { // other RDF has items too
+			each(entry)
+		}
+	}
 	defer w.item.flush()
 	s := xmlscan.NewScanner(r, maxToken)
 	seen := false

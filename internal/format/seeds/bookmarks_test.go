@@ -14,7 +14,7 @@ func TestBookmarks(t *testing.T) {
 	checkFiles(t, map[string]string{
 		bookmarksStart + `<DT><H3>Folder</H3><DL><p><DT><A HREF="~a_(b),c?d&amp;e&copy=1#/f" ICON_URI="~no">~no</A>`: "5 ~a_(b),c?d&e&copy=1#/f",
 		bookmarksStart + `<A ICON="` + strings.Repeat("x", 3*maxLineBytes) + "\" HREF=\"~a\">\n<a href=~b>":          "5 ~a|6 ~b",
-		bookmarksStart + `<A HREF="place:sort=8"><A HREF="javascript:go('~')"><A HREF="ftp://a.org/"><A HREF="~a">`:  "5 bad|5 ~a",
+		bookmarksStart + `<A HREF="place:sort=8"><A HREF="javascript:go('~')"><A HREF="ftps://a.org/"><A HREF="~a">`: "5 bad|5 ~a",
 		"\ufeff\n<ul><li><a href='~a'>A</a><li><a href=near.html>B</a><img src=~no>":                                 "2 ~a",
 	})
 }

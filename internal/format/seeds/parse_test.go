@@ -39,7 +39,7 @@ func TestParseErrorsNameTheFix(t *testing.T) {
 		"3.5":                         "write one such as",
 		"./seeds.txt":                 "write one such as",
 		"ann@example.org":             "e-mail address",
-		"ftp://example.org/":          "give an http or https URL",
+		"sftp://example.org/":         "give an http, https or ftp URL",
 		"htp://example.org/":          "mistyped",
 		"https//example.org/":         "mistyped",
 		"http://https://example.org/": "mistyped",

@@ -68,7 +68,7 @@ func TestParseErrorsNameTheFix(t *testing.T) {
 
 func TestOtherSchemes(t *testing.T) {
 	for in, want := range map[string]SchemeError{
-		"FTP://Site.test/a":  {"ftp", "ftp://site.test/a"},
+		"SFTP://site.test/a": {"sftp", "sftp://site.test/a"},
 		"mailto:a@site.test": {"mailto", "mailto:a@site.test"},
 	} {
 		_, err := Parse(in)
