@@ -202,6 +202,7 @@ linters:
           deny: *module
           allow:
             - github.com/copal-archive/copal/internal/replay
+            - github.com/copal-archive/copal/internal/crawl/scope
             - github.com/copal-archive/copal/archive
             - github.com/copal-archive/copal/internal/net
             - github.com/copal-archive/copal/internal/sys

@@ -66,6 +66,13 @@ type Verdict struct {
 	Time    time.Time `json:"ts"`
 	Gaps    int       `json:"gaps"`              // resources that a reader would still miss
 	Patched int       `json:"patched,omitempty"` // resources that were fetched afterwards
+
+	Viewer *ViewerVerdict `json:"viewer,omitempty"` // if the page was opened in the readers' viewer too
+}
+
+// A ViewerVerdict says what fails only in the readers' viewer. The archive lacks none of it.
+type ViewerVerdict struct {
+	Faults []string `json:"faults,omitempty"`
 }
 
 // A Resource is something that a page loaded or named, and that the archive holds.

@@ -12,11 +12,11 @@ import (
 	"time"
 )
 
-//go:embed js/*.js
+//go:embed js
 var scriptFiles embed.FS
 
 // baseScripts are those that others need while they load. The rest follow in the order of their names.
-var baseScripts = []string{"js/listeners.js", "js/elements.js", "js/changes.js", "js/input.js", "js/labels.js"}
+var baseScripts = []string{"js/listeners.js", "js/elements.js", "js/changes.js", "js/input.js", "js/labels.js", "js/flashplugin.js"}
 
 // builtIn holds the names that Options.Only takes.
 var builtIn = []string{"consent", "scroll", "play", "flash", "explore"}
@@ -94,6 +94,13 @@ func New(options Options) (*Set, error) {
 
 // Scripts returns what a tab must be given, as browser.TabOptions.Scripts, for the behaviors to run in it.
 func (s *Set) Scripts() []string { return s.scripts }
+
+// ReaderScripts returns what a tab must be given for Flash movies to play to a person. They try no control.
+func ReaderScripts() []string {
+	plugin, _ := scriptFiles.ReadFile("js/flashplugin.js") // they are embedded
+	start, _ := scriptFiles.ReadFile("js/reader/flash.js")
+	return []string{string(plugin), string(start)}
+}
 
 // RunsFlash reports whether pages will ask for Ruffle, under /.copal/ruffle/ on their own origin.
 func (s *Set) RunsFlash() bool { return s.enabled[flash.name] }

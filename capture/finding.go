@@ -14,7 +14,7 @@ const (
 	Missing   = verdict.Missing   // the archive has nothing for it; in a patch, nor has the live web
 	Errored   = verdict.Errored   // it is archived as an error
 	Truncated = verdict.Truncated // only a part of it is archived
-	Fuzzy     = verdict.Fuzzy     // it was matched without its cache busters
+	Fuzzy     = verdict.Fuzzy     // it was matched loosely: without its cache busters or session, or in another size
 	TimeJump  = verdict.TimeJump  // a refresh leads to a capture from a distant time
 
 	Denied     = verdict.Denied     // the site would not show the page

@@ -55,7 +55,7 @@ func (p *pageCapture) renderOnce(ctx context.Context, allowance time.Duration) e
 	storage := p.storage()
 	tab, closeTab, err := p.openTab(ctx, p.shim.Serve, browser.TabOptions{
 		Traffic: p.recording, Cookies: p.jar.All(), Storage: storage, Scripts: p.behaviors.Scripts(), Urgent: p.request.Urgent,
-		Date: p.source.capturedAt(), Seed: crc32.ChecksumIEEE([]byte(p.page.ID)), // so that a replay draws the numbers that the capture did
+		Date: p.source.capturedAt(), Seed: p.randomSeed(),
 		BypassCSP: p.behaviors.RunsFlash() && p.embedsMovies(ctx), WatchLookups: p.sample != nil,
 	})
 	if errors.Is(err, browser.ErrCrashed) {
@@ -93,6 +93,9 @@ func (p *pageCapture) renderOnce(ctx context.Context, allowance time.Duration) e
 	}
 	return cmp.Or(err, closingErr)
 }
+
+// randomSeed lets a replay draw the numbers that the capture did.
+func (p *pageCapture) randomSeed() uint32 { return crc32.ChecksumIEEE([]byte(p.page.ID)) }
 
 // embedsMovies reads the page's markup, unless that is slow to end: it may be a stream.
 func (p *pageCapture) embedsMovies(ctx context.Context) bool {

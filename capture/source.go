@@ -50,11 +50,12 @@ func (s liveSource) keep(page *archive.Page, name, mediaType string, body []byte
 // An archiveSource replays a page. Of the renditions, it holds only the screenshot.
 type archiveSource struct {
 	ReplayRequest
+	isBrowsed  bool // by a person, who may go on to other pages
 	screenshot []byte
 }
 
 func (s *archiveSource) responses() recorder.Source {
-	source := &recorder.ArchiveSource{Lookup: lookup.New(s.Archive, s.Page), Withheld: verdict.Withheld(s.Page)}
+	source := &recorder.ArchiveSource{Lookup: lookup.New(s.Archive, s.Page), Withheld: verdict.Withheld(s.Page), FollowsLinks: s.isBrowsed}
 	if s.Patch {
 		source.Fallback = recorder.LiveWeb{}
 	}

@@ -99,7 +99,7 @@ func TestOutcomes(t *testing.T) {
 		{"/missing", false, archive.Skipped, "dead link"},
 		{"/dead-image", true, archive.Complete, ""},
 		{"/lacks-style", true, archive.Partial, "broken.css is missing"},
-		{"/to-mail", true, archive.Failed, "no http or https URL"},
+		{"/to-mail", true, archive.Failed, "no http, https or ftp URL"},
 	} {
 		wantText(t, b.request(t, Request{URL: "http://example.com" + c.path, Seed: c.seed}, c.outcome).Page.Reason, c.reason)
 	}

@@ -39,7 +39,7 @@ func TestPostbackPagingReplaysInTheViewer(t *testing.T) {
 
 	runCopal(t, "check", wacz)
 
-	v := openViewer(t, wacz, site.URL("/list.aspx"))
+	inBothViewers(t, wacz, site.URL("/list.aspx"), func(v *viewerTab) {
 	at := "1"
 	for _, number := range []string{"2", "3", "2", "1", "3", "1"} { // the crawl sent only three of these
 		v.want(`document.title + " " + document.readyState`, "Page "+at+" complete")
@@ -47,9 +47,10 @@ func TestPostbackPagingReplaysInTheViewer(t *testing.T) {
 		at = number
 	}
 	v.want("document.title", "Page "+at)
+})
 	for _, page := range fixture.Open(t, dir).Pages() {
 		if page.Form != nil && page.Form.Label == "3" {
-			openViewer(t, wacz, page.URL).want("document.title", "Page 3")
+			inBothViewers(t, wacz, page.URL, func(v *viewerTab) { v.want("document.title", "Page 3") })
 			return
 		}
 	}

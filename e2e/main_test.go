@@ -1,5 +1,5 @@
 // Package e2e tests the copal program from outside: it captures fixture sites,
-// and replays the results in ReplayWeb.page.
+// and replays the results in its own viewer and in ReplayWeb.page.
 package e2e
 
 import (

@@ -20,7 +20,7 @@ import (
 
 const oldSite = "http://old.test/"
 
-// packSite writes files into a WARC as another tool might, and packs that as `copal view` does.
+// packSite writes files into a WARC as another tool might, and packs that as a WACZ.
 // Each is given as its name, its type and its content.
 func packSite(t *testing.T, files ...[3]string) string {
 	t.Helper()

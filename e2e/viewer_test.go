@@ -14,7 +14,9 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/copal-archive/copal/internal/replay/viewer"
+	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/replay/wayback"
+	"github.com/copal-archive/copal/internal/sys/npmassets"
 )
 
 const waitTimeout = 90 * time.Second // spent only when a test fails
@@ -22,23 +24,63 @@ const waitTimeout = 90 * time.Second // spent only when a test fails
 //go:embed testdata/replayed.js
 var replayedWindow string
 
-// A viewerTab is ReplayWeb.page showing one page of a WACZ, in a Chrome that can reach nothing else.
+// A viewerTab shows one archived page, in a Chrome that can reach nothing else.
 type viewerTab struct {
 	t   *testing.T
 	tab context.Context
 }
 
-// openViewer lets Chrome reach the addresses in reachable, too.
-func openViewer(t *testing.T, wacz, pageURL string, reachable ...string) *viewerTab {
+// openViewer shows a page in Copal's viewer. Chrome can reach the addresses in reachable, too.
+func openViewer(t *testing.T, path, pageURL string, reachable ...string) *viewerTab {
 	t.Helper()
-	server := serveViewer(t, wacz)
+	server := httptest.NewServer(waybackOf(t, path))
+	t.Cleanup(server.Close)
 	v := &viewerTab{t: t, tab: offlineChrome(t, append(reachable, server.Listener.Addr().String())...)}
+	v.open(server.URL + "/#url=" + url.QueryEscape(pageURL))
+	return v
+}
+
+func waybackOf(t *testing.T, paths ...string) http.Handler {
+	t.Helper()
+	reader, err := archive.ReadAll(t.Context(), paths, archive.ReadOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = reader.Close() })
+	return wayback.New(wayback.Config{Archive: wayback.Files{Reader: reader}, Pages: reader.Pages})
+}
+
+// openWACZ shows a page in ReplayWeb.page, which searches the file by its own rules.
+func openWACZ(t *testing.T, wacz, pageURL string) *viewerTab {
+	t.Helper()
+	installed, _ := npmassets.Viewer.Dir()
+	mux := http.NewServeMux()
+	mux.Handle("/", http.FileServer(http.Dir(installed)))
+	mux.HandleFunc("/a.wacz", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, wacz) })
+	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `<!doctype html><html class=no-overflow><script src=ui.js></script><body><replay-app-main></replay-app-main>`)
+	})
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	v := &viewerTab{t: t, tab: offlineChrome(t, server.Listener.Addr().String())}
+	v.open(server.URL + "/?source=a.wacz#url=" + url.QueryEscape(pageURL))
+	return v
+}
+
+// inBothViewers checks a page of a WACZ as Copal's readers get it, and as those of ReplayWeb.page do.
+func inBothViewers(t *testing.T, wacz, pageURL string, check func(*viewerTab)) {
+	t.Helper()
+	t.Run("in Copal", func(t *testing.T) { check(openViewer(t, wacz, pageURL)) })
+	t.Run("in ReplayWeb.page", func(t *testing.T) { check(openWACZ(t, wacz, pageURL)) })
+}
+
+func (v *viewerTab) open(address string) {
+	v.t.Helper()
 	ctx, cancel := context.WithTimeout(v.tab, waitTimeout)
 	defer cancel()
-	if err := chromedp.Do(ctx, chromedp.Navigate(server.URL+"/view/#url="+url.QueryEscape(pageURL))); err != nil {
-		t.Fatalf("opening the viewer: %v", err)
+	if err := chromedp.Do(ctx, chromedp.Navigate(address)); err != nil {
+		v.t.Fatalf("opening %s: %v", address, err)
 	}
-	return v
 }
 
 // want waits until a JavaScript expression, as a string, has the wanted value.
@@ -71,18 +113,6 @@ func (v *viewerTab) await(expression, want string) {
 	}
 }
 
-// serveViewer mounts the viewer under a path, as a larger server would.
-func serveViewer(t *testing.T, wacz string) *httptest.Server {
-	t.Helper()
-	handler, err := viewer.New(wacz)
-	if err != nil {
-		t.Fatal(err)
-	}
-	server := httptest.NewServer(http.StripPrefix("/view", handler))
-	t.Cleanup(server.Close)
-	return server
-}
-
 // offlineChrome returns a tab in a new Chrome whose proxy, for all but these addresses, does not exist.
 func offlineChrome(t *testing.T, addresses ...string) context.Context {
 	t.Helper()
@@ -95,6 +125,7 @@ func offlineChrome(t *testing.T, addresses ...string) context.Context {
 		chromedp.Flag("disable-background-networking", true),
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("disable-popup-blocking", true),
+		chromedp.Flag("ignore-certificate-errors", true), // of a test's TLS proxy
 		chromedp.ProxyServer("http://nowhere.invalid"),
 		chromedp.Flag("proxy-bypass-list", "<-loopback>;"+strings.Join(addresses, ";")),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),

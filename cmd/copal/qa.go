@@ -20,6 +20,7 @@ type qaCommand struct {
 	Output string           `short:"o" placeholder:"DIR" help:"Where patches and results go (default: the collection; results for other files go to ./copal-qa)."`
 	Mode   capture.Mode     `enum:"browser,classic,auto" default:"browser" help:"Which pages are replayed in the browser: browser (all), classic (none) or auto."`
 	Sample int              `placeholder:"N" help:"Check only this many pages, spread evenly."`
+	Viewer bool             `help:"Open each page in the readers' viewer too, and report what fails only there."`
 	URL    []config.Address `sep:"none" placeholder:"URL" help:"Check, or patch, this instead of the archive's pages."`
 	File   string           `short:"f" placeholder:"FILE" help:"Likewise, the URLs in a list or a CSV file."`
 
@@ -41,6 +42,9 @@ func (c *qaCommand) Run(ctx context.Context, out *output) error {
 	if c.Sample < 0 || c.PerHost < 1 || c.Delay < 0 {
 		return config.UsageErrorf("--per-host must be 1 or more, and --sample and --delay 0 or more")
 	}
+	if c.Viewer && c.Mode == capture.Classic {
+		return config.UsageErrorf("--viewer needs a browser: leave out --mode classic")
+	}
 	options, err := c.Options(c.Mode, out.log)
 	if err != nil {
 		return err
@@ -61,6 +65,7 @@ func (c *qaCommand) Run(ctx context.Context, out *output) error {
 	var patchedDir string
 	summary, err := runQA(ctx, c.Paths, c.Output, options, named.Given(), out, func(cfg *qa.Config) {
 		cfg.URLs, cfg.Sample, cfg.PerHost, cfg.Delay = urls, c.Sample, c.PerHost, c.Delay
+		cfg.Viewer = c.Viewer
 		if cfg.Patch {
 			patchedDir = cfg.Capturer.Collection().Dir()
 		}
@@ -71,7 +76,7 @@ func (c *qaCommand) Run(ctx context.Context, out *output) error {
 	if err == nil {
 		err = auditCollections(ctx, c.Paths, out)
 	}
-	if err == nil && summary.Gaps+summary.Unread+out.badSeeds > 0 {
+	if err == nil && summary.Gaps+summary.InViewer+summary.Unread+out.badSeeds > 0 {
 		return errIncomplete
 	}
 	return err
@@ -112,6 +117,9 @@ func runQA(
 		return s, err
 	}
 	out.say("%s replayed: %s on %s.", count(s.Pages, "page"), count(s.Gaps, "gap"), count(s.WithGaps, "page"))
+	if cfg.Viewer {
+		out.say("In the readers' viewer, something else fails on %s.", count(s.InViewer, "page"))
+	}
 	if cfg.Patch {
 		out.say("Before patching: %s. Patched: %s. Gone from the live web: %d.", count(s.GapsFound, "gap"), count(s.Patched, "resource"), s.Gone)
 	}

@@ -8,82 +8,83 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
-	"strings"
 
 	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/crawl/coordinator"
+	"github.com/copal-archive/copal/internal/crawl/scope"
 	"github.com/copal-archive/copal/internal/replay/viewer"
+	"github.com/copal-archive/copal/internal/replay/wayback"
 	"github.com/copal-archive/copal/internal/sys/npmassets"
-	"github.com/copal-archive/copal/internal/sys/tempdir"
 )
 
 type viewCommand struct {
 	Paths  []string `arg:"" name:"path" help:"A collection, any tool's WARC, ARC or WACZ file, or a directory of such files."`
 	Listen string   `default:"127.0.0.1:0" placeholder:"HOST:PORT" help:"Where to serve. By default, a free port on 127.0.0.1."`
 	NoOpen bool     `help:"Only print the address; do not open a browser."`
+
+	exactFlags
 }
 
 func (*viewCommand) Help() string {
-	return "Serves until Ctrl-C. Examples:\n\n\tcopal view harvest\n\tcopal view old.warc.gz patch"
+	return "Serves until Ctrl-C. Examples:\n\n\tcopal view harvest\n\tcopal view old.warc.gz patch\n" +
+		"\tcopal view harvest --exact --url https://example.org/ --date 2026"
 }
 
 func (c *viewCommand) Run(ctx context.Context, out *output) (err error) {
-	if err := viewer.Ready(); err != nil {
+	if err := c.exactFlags.check(); err != nil {
+		return err
+	}
+	if err := viewer.Ready(); err != nil && !c.Exact {
 		return err
 	}
 	if _, installed := npmassets.Ruffle.Dir(); !installed {
 		out.say("Flash movies will not play until you run `copal setup`.")
 	}
-	// Before packing, which may take long.
+	if c.Exact {
+		return c.withArchive(ctx, out, func(files wayback.Files) error { return c.browse(ctx, files, out) })
+	}
+	// Before indexing, which may take long.
 	listener, origin, err := listenAt(ctx, c.Listen, nil, "--listen")
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	temp, err := tempdir.New()
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, temp.Remove()) }()
-	wacz, err := c.pack(ctx, temp.Path, out)
-	if err != nil {
-		return err
-	}
-	verdict := auditCollections(ctx, c.Paths, out)
-	handler, err := viewer.New(wacz)
-	if err != nil {
-		return err
-	}
-	c.announce(listener.Addr().(*net.TCPAddr), origin.String()+"/", out)
-	return cmp.Or(serveUntil(ctx, listener, viewer.WithoutRebinding(handler, "")), verdict)
+	return c.withArchive(ctx, out, func(files wayback.Files) error {
+		c.announce(listener.Addr().(*net.TCPAddr), origin.String()+"/", out)
+		handler := wayback.New(wayback.Config{Archive: files, Pages: files.Pages, Log: out.log})
+		return serveUntil(ctx, listener, viewer.WithoutRebinding(handler, ""))
+	})
 }
 
-// pack returns a WACZ of the paths: the one that they name, or one that it writes in dir.
-func (c *viewCommand) pack(ctx context.Context, dir string, out *output) (string, error) {
-	if len(c.Paths) == 1 && archive.IsWACZ(c.Paths[0]) {
-		return c.Paths[0], nil
-	}
-	first, err := filepath.Abs(c.Paths[0])
-	if err != nil {
-		return "", err
-	}
-	wacz := filepath.Join(dir, strings.Trim(filepath.Base(first), `/\`)+".wacz")
-	const packing = "Packing for the viewer..."
-	out.setStatus(packing)
-	defer out.setStatus("")
-	err = archive.ExportAll(ctx, c.Paths, wacz, archive.ReadOptions{Log: out.log, Progress: func(path string, done, total int64) {
-		if done < total {
-			out.setStatus(fmt.Sprintf("Indexing %s: %d%%", path, 100*done/total))
-		} else {
-			out.setStatus(packing)
-		}
+// withArchive calls show with the paths open, and looks for damage meanwhile.
+func (c *viewCommand) withArchive(ctx context.Context, out *output, show func(wayback.Files) error) error {
+	reader, err := archive.ReadAll(ctx, c.Paths, archive.ReadOptions{Log: out.log, Progress: func(path string, done, total int64) {
+		out.setStatus(fmt.Sprintf("Indexing %s: %d%%", path, 100*done/max(1, total)))
 	}})
-	if errors.Is(err, archive.ErrDamaged) {
-		out.say("Some records will not replay: %v", err)
-		err = nil
+	out.setStatus("")
+	if err != nil {
+		return err
 	}
-	return wacz, err
+	audited := make(chan error, 1)
+	go func() { audited <- auditCollections(ctx, c.Paths, out) }()
+	err = show(wayback.Files{Reader: reader, Canon: canonOf(ctx, c.Paths)})
+	verdict := <-audited
+	if errors.Is(verdict, context.Canceled) {
+		verdict = nil
+	}
+	return cmp.Or(err, reader.Close(), verdict)
+}
+
+// canonOf returns the parameters that the crawls among paths were told to ignore, or to keep.
+func canonOf(ctx context.Context, paths []string) (canon scope.Canon) {
+	for _, path := range paths {
+		if rules, err := coordinator.StoredRules(ctx, path); err == nil { // other archives have none
+			canon.Ignore = append(canon.Ignore, rules.Canon.Ignore...)
+			canon.Keep = append(canon.Keep, rules.Canon.Keep...)
+		}
+	}
+	return canon
 }
 
 func (c *viewCommand) announce(bound *net.TCPAddr, url string, out *output) {

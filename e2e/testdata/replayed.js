@@ -1,4 +1,4 @@
-// An expression: the archived page's window, whose frame lies deep in the viewer's shadow roots.
+// An expression: the archived page's window, whose frame in ReplayWeb.page lies deep in shadow roots.
 (() => {
   const findDeep = (root, selector) => {
     for (const element of root?.querySelectorAll("*") ?? []) {
@@ -7,7 +7,7 @@
     }
     return null;
   };
-  const frame = findDeep(findDeep(document, "wr-coll-replay")?.shadowRoot, "iframe");
+  const frame = document.querySelector("iframe#page") ?? findDeep(findDeep(document, "wr-coll-replay")?.shadowRoot, "iframe");
   if (!frame) throw new Error("the viewer shows no page yet");
   return frame.contentWindow;
 })()

@@ -30,6 +30,7 @@ type Config struct {
 	URLs   []string        // or else these, which need not be pages, or in the archive
 	Sample int             // how many pages, spread evenly; 0 for all
 
+	Viewer  bool // open each page in the readers' viewer too
 	Patch   bool
 	Verify  bool          // put the verdict in every page's record, not only in those that were patched
 	PerHost int           // pages being patched at once on one host
@@ -52,6 +53,7 @@ type Summary struct {
 	Patched   int `json:"patched"`
 	Gone      int `json:"gone"`
 	Unread    int `json:"unreadable_pages"`
+	InViewer  int `json:"pages_failing_in_viewer,omitempty"`
 }
 
 func (s *Summary) add(r *Result) {
@@ -61,12 +63,14 @@ func (s *Summary) add(r *Result) {
 	s.GapsFound += r.GapsFound
 	s.Patched += len(r.Patched)
 	s.Gone += len(r.Gone)
+	s.InViewer += min(len(r.ViewerFaults), 1)
 }
 
 type run struct {
 	Config
-	results *resultsFile
-	hosts   hostlimit.Limiter
+	viewerOrigin string
+	results      *resultsFile
+	hosts        hostlimit.Limiter
 
 	mu      sync.Mutex // guards what follows, and appending to results
 	summary Summary
@@ -79,6 +83,13 @@ func Run(ctx context.Context, cfg Config) (Summary, error) {
 	pages, err := r.selectPages()
 	if err != nil {
 		return Summary{}, err
+	}
+	if cfg.Viewer {
+		stopViewer, err := r.startViewer(ctx)
+		if err != nil {
+			return Summary{}, err
+		}
+		defer stopViewer()
 	}
 	r.results, err = openResults(cfg.Dir, r.settings(), func(earlier *Result) {
 		r.noteResult(earlier)
@@ -144,6 +155,9 @@ func (r *run) checkAll(ctx context.Context, pages iter.Seq2[*archive.Page, error
 // settings identifies the run, so that only the same one resumes it.
 func (r *run) settings() string {
 	settings := fmt.Sprintf("%s patch=%t sample=%d", r.Source, r.Patch, r.Sample)
+	if r.Viewer {
+		settings += " viewer"
+	}
 	if r.Pages == nil {
 		return settings
 	}

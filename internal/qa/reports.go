@@ -61,7 +61,8 @@ func writeGaps(rows *csv.Writer, result *Result) {
 // keepWorst sorts results, the worst first, and returns as many as the report shows.
 func keepWorst(results []*Result) []*Result {
 	slices.SortStableFunc(results, func(a, b *Result) int {
-		return cmp.Or(b.Gaps-a.Gaps, len(b.Gone)-len(a.Gone), len(b.Hints)-len(a.Hints), len(b.NewScriptErrors)-len(a.NewScriptErrors))
+		return cmp.Or(b.Gaps-a.Gaps, len(b.Gone)-len(a.Gone), len(b.ViewerFaults)-len(a.ViewerFaults),
+			len(b.Hints)-len(a.Hints), len(b.NewScriptErrors)-len(a.NewScriptErrors))
 	})
 	return results[:min(len(results), maxCards)]
 }

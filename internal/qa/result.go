@@ -28,6 +28,9 @@ type Result struct {
 	Patched   []string          `json:"patched,omitempty"`
 	Gone      []capture.Finding `json:"gone,omitempty"` // gaps that are no longer online
 
+	ViewerFaults []string `json:"viewer_faults,omitempty"` // what fails only in the readers' viewer
+	InViewer     string   `json:"in_viewer,omitempty"`     // a screenshot of that
+
 	// The rest are warnings, not gaps.
 	Hints              []string `json:"hints,omitempty"`
 	NewScriptErrors    []string `json:"new_script_errors,omitempty"`
@@ -60,6 +63,9 @@ func (r *run) check(ctx context.Context, page *archive.Page) (*Result, error) {
 	result.addReplay(page, replay)
 	if earlier := r.retried[page.URL]; earlier != nil && earlier.ID != page.ID {
 		result.addRetry(page, earlier)
+	}
+	if err := r.checkViewer(ctx, page, replay, result); err != nil {
+		return nil, err
 	}
 	if err := r.compareText(page, replay, result); err != nil {
 		return nil, err

@@ -23,7 +23,7 @@ func IsDir(dir string) bool {
 type Salvaged struct {
 	KeptIn       string // the directory with the damaged database; empty if it was not damaged
 	Jobs, Tokens int
-	IsWhole      bool     // all jobs and tokens could be read
+	IsWhole      bool     // all jobs, tokens and withheld addresses could be read
 	Recreated    []string // the jobs of which only the collection is left
 }
 
@@ -74,9 +74,12 @@ func (s *Salvaged) copyTo(ctx context.Context, db *sql.DB) error {
 	if err != nil {
 		return err
 	}
-	var jobsErr, tokensErr error
+	var jobsErr, tokensErr, withheldErr error
+	if database.HasWithheld(damaged) {
+		_, withheldErr = sqlitedb.CopyRows(ctx, tx, damaged, "withheld")
+	}
 	s.Jobs, jobsErr = sqlitedb.CopyRows(ctx, tx, damaged, "jobs")
 	s.Tokens, tokensErr = sqlitedb.CopyRows(ctx, tx, damaged, "tokens")
-	s.IsWhole = jobsErr == nil && tokensErr == nil
+	s.IsWhole = jobsErr == nil && tokensErr == nil && withheldErr == nil
 	return tx.Commit()
 }

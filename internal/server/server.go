@@ -16,8 +16,10 @@ import (
 
 	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/config"
+	"github.com/copal-archive/copal/internal/server/access"
 	"github.com/copal-archive/copal/internal/server/api"
 	"github.com/copal-archive/copal/internal/server/auth"
+	"github.com/copal-archive/copal/internal/server/catalog"
 	"github.com/copal-archive/copal/internal/server/database"
 	"github.com/copal-archive/copal/internal/server/jobs"
 	"github.com/copal-archive/copal/internal/server/replay"
@@ -52,6 +54,7 @@ type Server struct {
 	// Each of these is nil until it is open.
 	lock    *flock.Flock
 	db      *sql.DB
+	catalog *catalog.Catalog
 	cache   *replay.WACZCache
 	browser *capture.Capturer
 	runner  *jobs.Runner
@@ -78,7 +81,12 @@ func (s *Server) open(ctx context.Context, cfg Config) (err error) {
 		return err
 	}
 	store := jobs.NewStore(s.db)
-	index := search.NewIndex(s.db, filepath.Join(cfg.Dir, collectionsDir), store.Changes.Add)
+	withheld, err := access.Open(ctx, s.db)
+	if err != nil {
+		return err
+	}
+	s.catalog = catalog.New(s.db, filepath.Join(cfg.Dir, collectionsDir), withheld)
+	index := search.NewIndex(s.db, filepath.Join(cfg.Dir, collectionsDir), withheld, store.Changes.Add)
 	if s.cache, err = replay.OpenWACZCache(ctx, filepath.Join(cfg.Dir, "cache"), index, cfg.Log); err != nil {
 		return err
 	}
@@ -95,12 +103,19 @@ func (s *Server) open(ctx context.Context, cfg Config) (err error) {
 	service := jobs.NewService(s.runner)
 
 	s.Tokens = auth.NewTokens(s.db)
-	guard := auth.NewGuard(s.Tokens, cfg.ConsoleURL, cfg.ReplayURL)
-	site := &replay.Site{
-		URL: cfg.ReplayURL, ConsoleURL: cfg.ConsoleURL, Guard: guard, Jobs: store, Index: index, Cache: s.cache, Log: cfg.Log,
+	guard, err := auth.NewGuard(ctx, s.Tokens, cfg.ConsoleURL, cfg.ReplayURL)
+	if err != nil {
+		return err
 	}
-	jsonAPI := &api.API{Tokens: s.Tokens, Jobs: store, Service: service, Reviews: reviews, Index: index, Replay: site, Log: cfg.Log}
-	screens := &ui.UI{Guard: guard, Tokens: s.Tokens, Jobs: store, Service: service, Reviews: reviews, Index: index, Replay: site}
+	site := &replay.Site{
+		URL: cfg.ReplayURL, ConsoleURL: cfg.ConsoleURL, Guard: guard, Index: index, Catalog: s.catalog, Cache: s.cache, Log: cfg.Log,
+	}
+	jsonAPI := &api.API{
+		Tokens: s.Tokens, Withheld: withheld, Jobs: store, Service: service, Reviews: reviews, Index: index, Replay: site, Log: cfg.Log,
+	}
+	screens := &ui.UI{
+		Guard: guard, Tokens: s.Tokens, Withheld: withheld, Jobs: store, Service: service, Reviews: reviews, Index: index, Replay: site,
+	}
 	s.routes = append(jsonAPI.Routes(), screens.Routes()...)
 	s.Console = router{guard, cfg.Log}.handler(s.routes, cfg.ConsoleURL.Hostname())
 	s.Replay = site.Handler()
@@ -133,6 +148,9 @@ func (s *Server) Close() error {
 	}
 	if s.browser != nil {
 		errs = append(errs, s.browser.Close())
+	}
+	if s.catalog != nil {
+		s.catalog.Close()
 	}
 	if s.db != nil {
 		errs = append(errs, s.db.Close())

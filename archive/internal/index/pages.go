@@ -12,35 +12,11 @@ import (
 
 // PageRows merges the pages of all indexes by time. An error is the last thing yielded.
 func (s Set) PageRows() iter.Seq2[*Row, error] {
-	return func(yield func(*Row, error) bool) {
-		heads := make([]*Row, len(s))
-		pulls := make([]func() (*Row, error, bool), len(s))
-		for i := range s {
-			next, stop := iter.Pull2(latestPages(s[i], s[i+1:]))
-			defer stop()
-			pulls[i] = next
-		}
-		for {
-			oldest := -1
-			for i, pull := range pulls {
-				var err error
-				if heads[i] == nil {
-					heads[i], err, _ = pull()
-				}
-				if err != nil {
-					yield(nil, err)
-					return
-				}
-				if heads[i] != nil && (oldest < 0 || heads[i].Time.Before(heads[oldest].Time)) {
-					oldest = i
-				}
-			}
-			if oldest < 0 || !yield(heads[oldest], nil) {
-				return
-			}
-			heads[oldest] = nil
-		}
+	var pages []iter.Seq2[*Row, error]
+	for i := range s {
+		pages = append(pages, latestPages(s[i], s[i+1:]))
 	}
+	return Merge(pages, func(a, b *Row) int { return a.Time.Compare(b.Time) })
 }
 
 // latestPages yields the pages of x that nothing supersedes, there or in a later index.

@@ -103,7 +103,7 @@ func (g *gapJudge) classify(x *recorder.Exchange, f *Finding) {
 		f.Reason = "its record is truncated: " + cmp.Or(stored.Entry.Truncated, "it holds one range")
 	case g.isRefreshTarget(x) && stored.Entry.Time.Sub(g.original.Time).Abs() > distant:
 		f.Kind, f.Reason = TimeJump, "the page sends its reader on to a capture of "+stored.Entry.Time.UTC().Format(time.DateOnly)
-	case stored.Fuzzy:
+	case stored.Match != lookup.Exact:
 		f.Kind, f.Reason = Fuzzy, "it was answered with "+stored.Entry.URL
 	}
 }

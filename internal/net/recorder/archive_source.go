@@ -1,12 +1,14 @@
 package recorder
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha1"
 	"encoding/base64"
 	"encoding/json"
 	"io"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/gobwas/ws/wsutil"
@@ -21,6 +23,29 @@ type ArchiveSource struct {
 	Lookup   *lookup.PageReplay
 	Fallback Source          // for what is missing or broken; with none, no request leaves the machine
 	Withheld map[string]bool // by lookup.FuzzyKey: what the capture left out on purpose, and Fallback is not asked for
+
+	// FollowsLinks lets each page that a window goes on to be replayed from its own captures.
+	FollowsLinks bool
+	followed     atomic.Pointer[lookup.PageReplay]
+}
+
+// replayFor returns the replay of the page that x belongs to.
+func (a *ArchiveSource) replayFor(x *Exchange) (*lookup.PageReplay, error) {
+	current := cmp.Or(a.followed.Load(), a.Lookup)
+	if !a.FollowsLinks || x.State().Kind != Document || x.ownRequest != nil {
+		return current, nil
+	}
+	to, err := current.Follow(x.Request)
+	if err != nil {
+		return nil, err
+	}
+	if to != nil {
+		current = current.Of(to.Page)
+	} else if lookup.IsDocumentOf(current.Page(), x.Request.URL.String()) { // loaded again, it gets its answers from the first
+		current = current.Of(current.Page())
+	}
+	a.followed.Store(current)
+	return current, nil
 }
 
 func (*ArchiveSource) respondAtOnce(*Exchange) bool { return false }
@@ -31,7 +56,11 @@ func (a *ArchiveSource) respond(ctx context.Context, x *Exchange) error {
 		x.respondFromArchive(preflightResponse(r.Header))
 		return nil
 	}
-	stored, looping, err := a.Lookup.Find(r)
+	replay, err := a.replayFor(x)
+	if err != nil {
+		return rec.fail(err)
+	}
+	stored, looping, err := replay.Find(r)
 	if err != nil {
 		return rec.fail(err)
 	}
@@ -42,16 +71,16 @@ func (a *ArchiveSource) respond(ctx context.Context, x *Exchange) error {
 	}
 	mayFetch := !offline && !a.Withheld[lookup.FuzzyKey(r.URL.String())] && !x.decision.HoldBack
 	switch {
-	case mayFetch && (stored == nil || stored.Broken):
+	case mayFetch && (stored == nil || stored.Broken || stored.Match == lookup.Resized):
 		return a.Fallback.respond(ctx, x)
 	case stored == nil && x.decision.HoldBack:
 		return x.decision.failure()
-	case stored == nil && a.Lookup.IsCounter(r):
+	case stored == nil && replay.IsCounter(r):
 		return &Failure{Cause: archive.Missing, Reason: "it only reports a visit", Deliberate: true}
 	case stored == nil:
 		return &Failure{Cause: archive.Missing, Reason: "it is not in the archive"}
 	case stored.HTTP.Status == http.StatusSwitchingProtocols && r.Upgrades():
-		return x.replayWebSocket(ctx, stored, a.Lookup)
+		return x.replayWebSocket(ctx, stored, replay)
 	}
 	if x.ownRequest != nil {
 		rec.page.Cookies.Store(r.URL, x.cookiesOf(stored.HTTP.Header))

@@ -114,7 +114,7 @@ func (v visitor) want(r *httpclient.Request, want string) *Response {
 		content, err := io.ReadAll(body)
 		must(v.t, err)
 		got = fmt.Sprintf("%d %s", response.HTTP.Status, content)
-		if response.Fuzzy {
+		if response.Match != Exact {
 			got += " fuzzy"
 		}
 		if response.Broken {

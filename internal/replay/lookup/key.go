@@ -8,9 +8,12 @@ import (
 	"strings"
 
 	"github.com/copal-archive/copal/archive"
+	"github.com/copal-archive/copal/internal/net/formurl"
 	"github.com/copal-archive/copal/internal/net/httpclient"
 	"github.com/copal-archive/copal/internal/net/surt"
 )
+
+const formType = "application/x-www-form-urlencoded"
 
 // A lookupKey is a request as the index knows it.
 type lookupKey struct {
@@ -18,8 +21,14 @@ type lookupKey struct {
 	upgrade           bool // to a WebSocket
 }
 
-func keyOf(r *httpclient.Request) lookupKey {
+func (p *PageReplay) keyOf(r *httpclient.Request) lookupKey {
 	q := lookupKey{method: r.Method, url: r.URL.String(), upgrade: r.Upgrades()}
+	if action, body, namesPost := formurl.Split(r.URL); namesPost && r.Method == http.MethodGet {
+		if p.page.Form != nil && p.page.URL == q.url {
+			body = p.page.Form.Body
+		}
+		return lookupKey{method: http.MethodPost, url: action.String(), body: surt.BodyQuery(formType, []byte(body))}
+	}
 	if r.Repeatable() {
 		return q
 	}

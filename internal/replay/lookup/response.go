@@ -19,7 +19,7 @@ import (
 type Response struct {
 	Entry  archive.Entry
 	HTTP   *http1.Response
-	Fuzzy  bool // it was captured for a URL or a body that differs in its cache busters
+	Match  Match
 	Broken bool // it is truncated, a part, or an error that a patch should try to replace
 
 	// Open returns the body, without its framing but in its content coding.
@@ -55,7 +55,7 @@ func (p *PageReplay) open(e archive.Entry) (*Response, error) {
 }
 
 // ReadStored returns a record as an HTTP response. The body is without its framing, but in its content coding.
-func ReadStored(reader *archive.Reader, e archive.Entry) (*http1.Response, io.ReadCloser, error) {
+func ReadStored(reader Archive, e archive.Entry) (*http1.Response, io.ReadCloser, error) {
 	block, err := reader.Open(e)
 	if err != nil {
 		return nil, nil, err
@@ -73,18 +73,17 @@ func ReadStored(reader *archive.Reader, e archive.Entry) (*http1.Response, io.Re
 }
 
 // fit makes the response one to r.
-func (a *Response) fit(r *httpclient.Request) *Response {
+func (a *Response) fit(r *httpclient.Request) {
 	if origin := r.Header.Get("Origin"); origin != "" {
 		// Replay tools serve all from one origin, and a crawler that sent no Origin was granted nothing.
 		a.HTTP.Header = a.HTTP.Header.With("Access-Control-Allow-Origin", origin).With("Access-Control-Allow-Credentials", "true")
 	}
-	if a.Fuzzy {
+	if a.Match == Fuzzy {
 		a.renameCallback(r.URL.String())
 	}
 	if a.HTTP.Status == http.StatusOK && len(a.HTTP.Header.Codings()) == 0 {
 		a.cutRange(r.Header.Get("Range"))
 	}
-	return a
 }
 
 var byteRange = regexp.MustCompile(`^bytes=(\d{0,18})-(\d{0,18})$`)

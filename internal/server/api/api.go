@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 
+	"github.com/copal-archive/copal/internal/server/access"
 	"github.com/copal-archive/copal/internal/server/auth"
 	"github.com/copal-archive/copal/internal/server/endpoint"
 	"github.com/copal-archive/copal/internal/server/jobs"
@@ -14,13 +15,14 @@ import (
 
 // An API maps routes to the server's parts.
 type API struct {
-	Tokens  *auth.Tokens
-	Jobs    *jobs.Store
-	Service *jobs.Service
-	Reviews *jobs.Reviews
-	Index   *search.Index
-	Replay  *replay.Site
-	Log     *slog.Logger
+	Tokens   *auth.Tokens
+	Withheld *access.Withheld
+	Jobs     *jobs.Store
+	Service  *jobs.Service
+	Reviews  *jobs.Reviews
+	Index    *search.Index
+	Replay   *replay.Site
+	Log      *slog.Logger
 }
 
 // Routes returns all of the API's routes.
@@ -62,6 +64,10 @@ func (a *API) operations() []operation {
 		op("GET /tokens", curator, a.Tokens.List, "List tokens."),
 		op("POST /tokens", curator, a.Tokens.Create, "Make a token."),
 		op("DELETE /tokens/{id}", curator, a.Tokens.Revoke, "Revoke a token."),
+
+		op("GET /withheld", curator, a.Withheld.List, "List the addresses that are, or were, withheld from readers."),
+		op("POST /withheld", curator, a.Withheld.Add, "Withhold an address or a prefix."),
+		op("DELETE /withheld/{id}", curator, a.Withheld.Lift, "Open it again. The rule and its reason stay in the list."),
 
 		{
 			Route:     auth.Route{Method: http.MethodGet, Path: endpoint.APIRoot + "/events", Role: curator, Serve: a.streamEvents},

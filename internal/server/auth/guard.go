@@ -3,6 +3,7 @@ package auth
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -26,11 +27,15 @@ type Guard struct {
 }
 
 // NewGuard returns a Guard for a console and its replay, which browsers reach at these URLs.
-func NewGuard(tokens *Tokens, consoleURL, replayURL *url.URL) *Guard {
-	return &Guard{tokens: tokens, consoleURL: consoleURL, replayURL: replayURL, ticketKey: []byte(rand.Text())}
+func NewGuard(ctx context.Context, tokens *Tokens, consoleURL, replayURL *url.URL) (*Guard, error) {
+	key, err := ticketKeyOf(ctx, tokens.db)
+	return &Guard{tokens: tokens, consoleURL: consoleURL, replayURL: replayURL, ticketKey: key}, err
 }
 
-type tokenKey struct{}
+type (
+	tokenKey struct{}
+	loginKey struct{} // to the id of one browser's login, since many may share a token
+)
 
 // TokenFrom returns the token that Authorize found in a request, or nil.
 func TokenFrom(ctx context.Context) *Token {
@@ -45,6 +50,9 @@ func (g *Guard) Authorize(r *http.Request, least Role) (*http.Request, error) {
 		return r, err
 	}
 	r = r.WithContext(context.WithValue(r.Context(), tokenKey{}, token))
+	if login, err := r.Cookie(g.cookieName("login")); err == nil {
+		r = r.WithContext(context.WithValue(r.Context(), loginKey{}, fmt.Sprintf("%.8x", hash(login.Value))))
+	}
 	switch {
 	case least == Anonymous:
 	case token == nil:
@@ -59,7 +67,7 @@ func (g *Guard) Authorize(r *http.Request, least Role) (*http.Request, error) {
 // authenticate returns the first valid token in a request, or nil.
 func (g *Guard) authenticate(r *http.Request) (*Token, error) {
 	var secrets []string
-	if scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+	if secret := bearerOf(r); secret != "" {
 		secrets = append(secrets, secret)
 	}
 	for _, cookie := range r.CookiesNamed(g.cookieName("token")) { // an archived script may have set another
@@ -71,6 +79,13 @@ func (g *Guard) authenticate(r *http.Request) (*Token, error) {
 		}
 	}
 	return nil, nil
+}
+
+func bearerOf(r *http.Request) string {
+	if scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return secret
+	}
+	return ""
 }
 
 // LogIn moves the token from a link or a form into a cookie, so that it leaves the address bar.
@@ -87,14 +102,19 @@ func (g *Guard) LogIn(w http.ResponseWriter, r *http.Request) error {
 		return endpoint.Errorf(http.StatusUnauthorized, "That token is unknown, or has been revoked. Ask a curator for another.")
 	}
 	setCookie(w, g.cookieName("token"), secret, g.consoleURL)
+	if _, err := r.Cookie(g.cookieName("login")); err != nil {
+		setCookie(w, g.cookieName("login"), rand.Text(), g.consoleURL)
+	}
 	http.Redirect(w, r, "/", http.StatusSeeOther)
 	return nil
 }
 
-// LogOut deletes the cookies.
+// LogOut deletes the token's cookie, and ends this browser's replay.
 func (g *Guard) LogOut(w http.ResponseWriter, r *http.Request) error {
+	if err := g.endTickets(r.Context()); err != nil {
+		return err
+	}
 	setCookie(w, g.cookieName("token"), "", g.consoleURL)
-	setCookie(w, g.cookieName("replay"), "", g.consoleURL) // works where the console and replay have the same host name
 	http.Redirect(w, r, "/", http.StatusSeeOther)
 	return nil
 }

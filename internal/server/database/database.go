@@ -42,7 +42,36 @@ UPDATE pages SET replaced = TRUE WHERE outcome IN ('partial', 'blocked', 'failed
 	SELECT 1 FROM pages later
 	WHERE later.address = pages.address AND later.job = pages.job AND later.url = pages.url AND later.time > pages.time
 		AND (later.outcome IN ('complete', 'partial') OR pages.outcome != 'partial' AND later.outcome != 'skipped'));
+`, `
+CREATE TABLE secrets (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE logouts (token TEXT, login TEXT, time INTEGER NOT NULL, PRIMARY KEY (token, login)) WITHOUT ROWID;
+CREATE TABLE withheld (
+	seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, from_key TEXT NOT NULL, to_key TEXT NOT NULL,
+	until INTEGER NOT NULL, -- in Unix seconds; 0 once it is lifted
+	body TEXT NOT NULL      -- a Rule, as JSON
+);
+
+-- The rest can be made again from the collections, and is after this step.
+CREATE TABLE records (
+	key TEXT, time INTEGER, job TEXT, file TEXT, offset INTEGER, length INTEGER NOT NULL,
+	url TEXT NOT NULL, type TEXT NOT NULL, method TEXT NOT NULL, request_query TEXT NOT NULL, status INTEGER NOT NULL, mime TEXT NOT NULL,
+	digest TEXT NOT NULL, truncated TEXT NOT NULL, page_id TEXT NOT NULL, not_modified INTEGER NOT NULL, is_page INTEGER NOT NULL,
+	PRIMARY KEY (key, time, job, file, offset)) WITHOUT ROWID;
+CREATE INDEX records_of_pages ON records (page_id) WHERE is_page;
+CREATE INDEX records_of_pages_by_time ON records (time) WHERE is_page;
+ALTER TABLE pages ADD COLUMN key TEXT NOT NULL DEFAULT '';
+ALTER TABLE pages ADD COLUMN final_key TEXT NOT NULL DEFAULT ''; -- of where it led, if elsewhere
+CREATE INDEX pages_by_final_key ON pages (final_key) WHERE final_key != '';
+ALTER TABLE marks ADD COLUMN behind INTEGER NOT NULL DEFAULT TRUE; -- its collection may have more
+UPDATE marks SET mark = 0;
 `}
+
+// HasWithheld reports whether db is recent enough to have the table of withheld addresses, or too damaged to tell.
+func HasWithheld(db *sql.DB) bool {
+	const since = 3
+	version, err := sqlitedb.Version(db, "console", len(schema))
+	return err != nil || version >= since
+}
 
 // Open opens the database in the server's directory, and creates its tables if they are missing.
 func Open(dir string) (*sql.DB, error) {

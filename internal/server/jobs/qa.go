@@ -11,6 +11,7 @@ import (
 	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/crawl/coordinator"
 	"github.com/copal-archive/copal/internal/qa"
+	"github.com/copal-archive/copal/internal/replay/viewer"
 )
 
 // A QARun is a job's latest run of quality assurance.
@@ -66,6 +67,7 @@ func runQA(ctx context.Context, env *Environment, store *Store, reviews *Reviews
 	cfg.Dir = filepath.Join(cfg.Dir, j.QA.ID)
 	cfg.Sample = j.QA.Sample
 	cfg.Verify = j.QA.Verify
+	cfg.Viewer = j.Kind == KindPage && viewer.Ready() == nil
 	cfg.PerHost = settings.PerHost
 	cfg.Delay = settings.Delay
 

@@ -51,10 +51,10 @@ func (r *Runner) Close() {
 	r.goroutines.Wait()
 }
 
-// indexUnlisted makes the list of pages again, after the database has been rebuilt.
+// indexUnlisted makes the list of pages again, after the database has been rebuilt or upgraded.
 func (r *Runner) indexUnlisted() {
 	var ids string
-	const query = "SELECT coalesce(group_concat(id, ' '), '') FROM jobs WHERE id NOT IN (SELECT job FROM marks)"
+	const query = "SELECT coalesce(group_concat(id, ' '), '') FROM jobs WHERE id NOT IN (SELECT job FROM marks WHERE NOT behind)"
 	err := r.store.db.QueryRowContext(r.ctx, query).Scan(&ids)
 	for id := range strings.FieldsSeq(ids) {
 		err = errors.Join(err, r.env.Index.Update(r.ctx, id))

@@ -30,7 +30,7 @@ func newRunnerTest(t *testing.T) *runnerTest {
 		t.Fatal(err)
 	}
 	store := NewStore(db)
-	index := search.NewIndex(db, filepath.Join(dir, "collections"), store.Changes.Add)
+	index := search.NewIndex(db, filepath.Join(dir, "collections"), nil, store.Changes.Add)
 	env := &Environment{AllowPrivate: true, Index: index, Log: slog.New(slog.DiscardHandler)}
 	rt := &runnerTest{t: t, reviews: NewReviews(store, index)}
 	rt.Service = NewService(StartRunner(t.Context(), env, store, rt.reviews))

@@ -53,7 +53,7 @@ func (c *WACZCache) Close() { c.stop() }
 
 // Download returns a complete collection as a WACZ.
 func (c *WACZCache) Download(ctx context.Context, in endpoint.Ref) (*endpoint.File, error) {
-	key, err := c.ensure(ctx, in.ID, nil)
+	key, err := c.ensure(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -67,8 +67,8 @@ func (c *WACZCache) pathOf(key string) string {
 	return file
 }
 
-// ensure returns the key of a WACZ of a collection or, if page is set, of only that page. It exports the file if needed.
-func (c *WACZCache) ensure(ctx context.Context, id string, page *search.Page) (key string, err error) {
+// ensure returns the key of a WACZ of a collection. It exports the file if needed.
+func (c *WACZCache) ensure(ctx context.Context, id string) (key string, err error) {
 	collection, err := c.index.Collection(ctx, endpoint.Ref{ID: id})
 	if err != nil {
 		return "", err
@@ -81,15 +81,12 @@ func (c *WACZCache) ensure(ctx context.Context, id string, page *search.Page) (k
 		return "", err
 	}
 	key = fmt.Sprint(id, "-", position)
-	if page != nil {
-		key = fmt.Sprint(key, "-", page.ID)
-	}
 	_, err, _ = c.exporting.Do(key, func() (any, error) {
 		if c.pathOf(key) != "" {
 			return nil, nil
 		}
 		file := filepath.Join(c.dir, key, fileName(collection))
-		if err := c.export(id, page, file); err != nil {
+		if err := c.export(id, file); err != nil {
 			return nil, err
 		}
 		c.paths.Add(key, file)
@@ -98,16 +95,12 @@ func (c *WACZCache) ensure(ctx context.Context, id string, page *search.Page) (k
 	return key, err
 }
 
-func (c *WACZCache) export(id string, page *search.Page, file string) error {
+func (c *WACZCache) export(id, file string) error {
 	err := os.MkdirAll(filepath.Dir(file), 0o700)
 	if err != nil {
 		return err
 	}
-	if page != nil {
-		err = archive.ExportPage(c.ctx, c.index.CollectionDir(id), page.RecordID, file)
-	} else {
-		err = archive.Export(c.ctx, c.index.CollectionDir(id), file)
-	}
+	err = archive.Export(c.ctx, c.index.CollectionDir(id), file)
 	if errors.Is(err, archive.ErrDamaged) {
 		c.log.Warn("a WACZ lacks some records", "job", id, "error", err)
 		return nil

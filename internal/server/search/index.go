@@ -11,6 +11,8 @@ import (
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/internal/report"
+	"github.com/copal-archive/copal/internal/server/access"
+	"github.com/copal-archive/copal/internal/server/catalog"
 	"github.com/copal-archive/copal/internal/server/database"
 )
 
@@ -23,13 +25,14 @@ const (
 type Index struct {
 	db       *sql.DB
 	dir      string
+	withheld *access.Withheld
 	onChange func(collection string)
 	updating sync.Mutex
 }
 
 // NewIndex returns the index of the collections under dir. It calls onChange when a collection has new pages.
-func NewIndex(db *sql.DB, dir string, onChange func(collection string)) *Index {
-	return &Index{db: db, dir: dir, onChange: onChange}
+func NewIndex(db *sql.DB, dir string, withheld *access.Withheld, onChange func(collection string)) *Index {
+	return &Index{db: db, dir: dir, withheld: withheld, onChange: onChange}
 }
 
 // CollectionDir returns where a collection's files are.
@@ -41,7 +44,7 @@ func (x *Index) Position(ctx context.Context, id string) (position int64, err er
 	return position, err
 }
 
-// Update adds the pages that a collection has gained since the last time.
+// Update adds the pages that a collection has gained since the last time, and puts its new records in the catalog.
 func (x *Index) Update(ctx context.Context, id string) error {
 	if !archive.IsCollection(x.CollectionDir(id)) {
 		return nil
@@ -51,11 +54,13 @@ func (x *Index) Update(ctx context.Context, id string) error {
 		return err
 	}
 	defer collection.Close()
-	for {
-		if more, err := x.addNextPages(ctx, id, collection); err != nil || !more {
+	for more := true; more; {
+		if more, err = x.addNextPages(ctx, id, collection); err != nil {
 			return err
 		}
 	}
+	_, err = x.db.ExecContext(ctx, "UPDATE marks SET behind = FALSE WHERE job = ? AND behind", id)
+	return err
 }
 
 func (x *Index) addNextPages(ctx context.Context, id string, collection *archive.Reader) (more bool, err error) {
@@ -69,6 +74,13 @@ func (x *Index) addNextPages(ctx context.Context, id string, collection *archive
 	if err != nil || next == position {
 		return false, err
 	}
+	records, err := collection.EntriesAfter(ctx, position, next)
+	if err != nil {
+		return false, err
+	}
+	if err := catalog.Add(ctx, x.db, id, records); err != nil {
+		return false, err
+	}
 	if pages, err = x.withReplaced(ctx, id, collection, pages); err != nil {
 		return false, err
 	}
@@ -78,7 +90,8 @@ func (x *Index) addNextPages(ctx context.Context, id string, collection *archive
 			return false, err
 		}
 	}
-	if _, err := x.db.ExecContext(ctx, "INSERT INTO marks VALUES (?1, ?2, 0) ON CONFLICT DO UPDATE SET mark = ?2", id, next); err != nil {
+	const moveMark = "INSERT INTO marks VALUES (?1, ?2, 0, TRUE) ON CONFLICT DO UPDATE SET mark = ?2, behind = TRUE"
+	if _, err := x.db.ExecContext(ctx, moveMark, id, next); err != nil {
 		return false, err
 	}
 	x.onChange(id)
@@ -128,9 +141,10 @@ func (x *Index) addPages(ctx context.Context, job string, pages []*archive.Page,
 	for i, p := range pages {
 		var id int64
 		err := tx.QueryRowContext(ctx, `
-			INSERT INTO pages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
-			ON CONFLICT DO UPDATE SET time = ?5, title = ?6, outcome = ?7, reason = ?8, pictured = ?9, replaced = ?10 RETURNING id`,
-			job, p.ID, p.URL, addressOf(p.URL), p.Time.UnixMilli(), p.Title, p.Outcome, p.Reason, p.Route == "browser", p.Replaced).Scan(&id)
+			INSERT INTO pages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) ON CONFLICT DO UPDATE
+			SET time = ?5, title = ?6, outcome = ?7, reason = ?8, pictured = ?9, replaced = ?10, key = ?11, final_key = ?12 RETURNING id`,
+			job, p.ID, p.URL, addressOf(p.URL), p.Time.UnixMilli(), p.Title, p.Outcome, p.Reason, p.Route == "browser", p.Replaced,
+			access.KeyOf(p.URL), finalKeyOf(p)).Scan(&id)
 		if err != nil {
 			return err
 		}
@@ -139,11 +153,18 @@ func (x *Index) addPages(ctx context.Context, job string, pages []*archive.Page,
 		}
 		added = max(added, id-lastID)
 	}
-	const countPages = "INSERT INTO marks VALUES (?1, 0, ?2) ON CONFLICT DO UPDATE SET pages = pages + ?2"
+	const countPages = "INSERT INTO marks VALUES (?1, 0, ?2, TRUE) ON CONFLICT DO UPDATE SET pages = pages + ?2"
 	if _, err := tx.ExecContext(ctx, countPages, job, added); err != nil {
 		return err
 	}
 	return tx.Commit()
+}
+
+func finalKeyOf(p *archive.Page) string {
+	if p.FinalURL == "" {
+		return ""
+	}
+	return access.KeyOf(p.FinalURL)
 }
 
 // readText returns the start of a page's text. A damaged text is left out, so that the page and later ones are still listed.

@@ -3,11 +3,14 @@ package search
 import (
 	"context"
 	"database/sql"
+	"maps"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/internal/report"
+	"github.com/copal-archive/copal/internal/server/access"
 	"github.com/copal-archive/copal/internal/server/database"
 	"github.com/copal-archive/copal/internal/server/endpoint"
 )
@@ -38,9 +41,17 @@ func scanPage(rows *sql.Rows) (p Page, after string, err error) {
 	return p, strconv.FormatInt(p.ID, 10), err
 }
 
+// openTo returns an SQL condition for the pages that the user of a request may see.
+func openTo(ctx context.Context) string {
+	if access.AppliesTo(ctx) {
+		return access.IsOpenSQL
+	}
+	return "TRUE"
+}
+
 // Page returns the page that has this id.
 func (x *Index) Page(ctx context.Context, id string) (Page, error) {
-	return database.QueryOne(ctx, x.db, "page", scanPage, selectPages+"pages p WHERE id = ?", id)
+	return database.QueryOne(ctx, x.db, "page", scanPage, selectPages+"pages p WHERE id = ? AND "+openTo(ctx), id)
 }
 
 // A PageDetail is a page with its complete record.
@@ -65,6 +76,10 @@ func (x *Index) PageDetail(ctx context.Context, in endpoint.Ref) (*PageDetail, e
 		return nil, endpoint.NotFound("page")
 	}
 	page.Outcome, page.Reason, page.Replaced = record.Outcome, record.Reason, record.Replaced
+	if access.AppliesTo(ctx) {
+		maps.DeleteFunc(record.Resources, func(url string, _ archive.Resource) bool { return x.withheld.Covers(url) })
+		record.Problems = slices.DeleteFunc(record.Problems, func(p archive.Problem) bool { return x.withheld.Covers(p.URL) })
+	}
 	return &PageDetail{page, record, report.AdviceOn(record)}, nil
 }
 
@@ -81,6 +96,9 @@ func (x *Index) Screenshot(ctx context.Context, in endpoint.ImageRef) (*endpoint
 	if !known {
 		return nil, endpoint.NotFound("screenshot")
 	}
+	if access.AppliesTo(ctx) && x.mayShowWithheld(collection, page) {
+		return nil, endpoint.NotFound("screenshot")
+	}
 	record := &archive.Page{ID: page.RecordID, URL: page.URL, Time: page.Time}
 	content, err := report.ReadRendition(collection, record, in.Kind, maxScreenshotBytes)
 	if err != nil {
@@ -90,6 +108,15 @@ func (x *Index) Screenshot(ctx context.Context, in endpoint.ImageRef) (*endpoint
 		return nil, endpoint.NotFound("screenshot")
 	}
 	return &endpoint.File{Type: mediaType, Content: content}, nil
+}
+
+// mayShowWithheld reports whether a page has loaded something that is withheld, such as a photograph.
+func (x *Index) mayShowWithheld(collection *archive.Reader, page Page) bool {
+	if x.withheld.IsEmpty() {
+		return false
+	}
+	record, _ := collection.Page(page.RecordID) // without it, nothing is known
+	return record == nil || slices.ContainsFunc(slices.Collect(maps.Keys(record.Resources)), x.withheld.Covers)
 }
 
 // openPage returns a page and its collection, which the caller must close.

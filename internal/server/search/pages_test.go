@@ -19,7 +19,7 @@ func BenchmarkLists(b *testing.B) {
 		b.Fatal(err)
 	}
 	defer db.Close()
-	index := NewIndex(db, b.TempDir(), func(string) {})
+	index := NewIndex(db, b.TempDir(), nil, func(string) {})
 	const batch = 2000
 	collection := "old"
 	for n := 0; n < *indexedPages; n += batch {

@@ -62,7 +62,7 @@ func (x *Index) Search(ctx context.Context, q Query) (*database.List[Page], erro
 	if q.Incomplete {
 		where += " AND outcome IN ('partial', 'blocked', 'failed') AND NOT replaced"
 	}
-	return database.Query(ctx, x.db, q.Paging, scanPage, selectPages+from+" WHERE "+where+" ORDER BY "+order, args...)
+	return database.Query(ctx, x.db, q.Paging, scanPage, selectPages+from+" WHERE "+where+" AND "+openTo(ctx)+" ORDER BY "+order, args...)
 }
 
 // matchExpression quotes every word, so that FTS5 reads none as an operator. Quoted phrases stay together.

@@ -27,6 +27,9 @@ type frame struct {
 
 func (f frame) IsCurator() bool { return f.Token != nil && f.Token.Role == auth.Curator }
 
+// Given returns a parameter of the screen's address, with which a link may fill in a form.
+func (f frame) Given(name string) string { return f.address.Query().Get(name) }
+
 // After returns the address of the next part of this screen's list.
 func (f frame) After(next string) string {
 	query := f.address.Query()

@@ -9,6 +9,7 @@ import (
 	"net/http"
 
 	"github.com/copal-archive/copal/internal/report"
+	"github.com/copal-archive/copal/internal/server/access"
 	"github.com/copal-archive/copal/internal/server/auth"
 	"github.com/copal-archive/copal/internal/server/endpoint"
 	"github.com/copal-archive/copal/internal/server/jobs"
@@ -21,13 +22,14 @@ var files embed.FS
 
 // A UI renders screens from the server's parts.
 type UI struct {
-	Guard   *auth.Guard
-	Tokens  *auth.Tokens
-	Jobs    *jobs.Store
-	Service *jobs.Service
-	Reviews *jobs.Reviews
-	Index   *search.Index
-	Replay  *replay.Site
+	Guard    *auth.Guard
+	Tokens   *auth.Tokens
+	Withheld *access.Withheld
+	Jobs     *jobs.Store
+	Service  *jobs.Service
+	Reviews  *jobs.Reviews
+	Index    *search.Index
+	Replay   *replay.Site
 }
 
 // Routes returns all of the screens' routes.
@@ -46,6 +48,7 @@ func (u *UI) Routes() []auth.Route {
 		get("/jobs/{id}", curator, screen("job", u.jobScreen)),
 		get("/jobs/{id}/qa", curator, screen("qa", u.qaScreen)),
 		get("/tokens", curator, screen("tokens", u.Tokens.List)),
+		get("/withheld", curator, screen("withheld", u.Withheld.List)),
 		get("/collections", reader, screen("collections", u.Index.Collections)),
 		get("/pages", reader, screen("pages", u.pagesScreen)),
 		get("/pages/{id}", reader, screen("page", u.pageScreen)),
