@@ -40,14 +40,14 @@ func TestPostbackPagingReplaysInTheViewer(t *testing.T) {
 	runCopal(t, "check", wacz)
 
 	inBothViewers(t, wacz, site.URL("/list.aspx"), func(v *viewerTab) {
-	at := "1"
-	for _, number := range []string{"2", "3", "2", "1", "3", "1"} { // the crawl sent only three of these
-		v.want(`document.title + " " + document.readyState`, "Page "+at+" complete")
-		v.want(fmt.Sprintf(`void document.querySelector("#to%s").click()`, number), "undefined")
-		at = number
-	}
-	v.want("document.title", "Page "+at)
-})
+		at := "1"
+		for _, number := range []string{"2", "3", "2", "1", "3", "1"} { // the crawl sent only three of these
+			v.want(`document.title + " " + document.readyState`, "Page "+at+" complete")
+			v.want(fmt.Sprintf(`void document.querySelector("#to%s").click()`, number), "undefined")
+			at = number
+		}
+		v.want("document.title", "Page "+at)
+	})
 	for _, page := range fixture.Open(t, dir).Pages() {
 		if page.Form != nil && page.Form.Label == "3" {
 			inBothViewers(t, wacz, page.URL, func(v *viewerTab) { v.want("document.title", "Page 3") })

@@ -43,7 +43,8 @@ func TestTheViewerShowsAPatchedPageWhole(t *testing.T) {
 	runCopal(t, "qa", dir, "--patch", "--allow-private")
 	runCopal(t, "export", dir, "-o", wacz)
 
-	v := openViewer(t, wacz, site.URL("/"))
-	v.want(`document.querySelector("h1").textContent`, "Patched")
-	v.want(`String(document.getElementById("drop").naturalWidth > 0)`, "true")
+	inBothViewers(t, wacz, site.URL("/"), func(v *viewerTab) {
+		v.want(`document.querySelector("h1").textContent`, "Patched")
+		v.want(`String(document.getElementById("drop").naturalWidth > 0)`, "true")
+	})
 }

@@ -30,13 +30,13 @@ func TestACaptureReplaysWithItsOriginGone(t *testing.T) {
 	runCopal(t, "check", wacz)
 
 	inBothViewers(t, wacz, origin.URL+"/", func(v *viewerTab) {
-	v.want(`document.querySelector("h1").textContent`, "Caught in résin")
-	v.want(`document.getElementById("drop").naturalWidth`, "48")
-	v.want(`document.getElementById("bead").naturalWidth`, "32")
-	v.want(`document.getElementById("first").textContent`, `You asked {"about":"copal"}`)
-	v.want(`document.getElementById("second").textContent`, `You asked {"about":"amber"}`)
-	v.want(`document.getElementById("form").textContent`, "You asked about=resin")
-})
+		v.want(`document.querySelector("h1").textContent`, "Caught in résin")
+		v.want(`document.getElementById("drop").naturalWidth`, "48")
+		v.want(`document.getElementById("bead").naturalWidth`, "32")
+		v.want(`document.getElementById("first").textContent`, `You asked {"about":"copal"}`)
+		v.want(`document.getElementById("second").textContent`, `You asked {"about":"amber"}`)
+		v.want(`document.getElementById("form").textContent`, "You asked about=resin")
+	})
 }
 
 func wantRevisit(t *testing.T, dir, url string) {

@@ -51,7 +51,8 @@ func TestAnHLSVideoPlaysToItsEndInReplay(t *testing.T) {
 	wacz := captureURL(t, t.TempDir(), origin.URL+"/")
 	origin.Close()
 
-	v := openViewer(t, wacz, origin.URL+"/")
-	v.want(`((video) => video.ended ? [video.videoHeight, Math.round(video.currentTime)] : void video.play())(
+	inBothViewers(t, wacz, origin.URL+"/", func(v *viewerTab) {
+		v.want(`((video) => video.ended ? [video.videoHeight, Math.round(video.currentTime)] : void video.play())(
 		document.querySelector("video"))`, "1080,6")
+	})
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/copal-archive/copal/internal/sys/npmassets"
 )
 
-const waitTimeout = 90 * time.Second // spent only when a test fails
+const waitTimeout = 12 * time.Second // spent only when a test fails
 
 //go:embed testdata/replayed.js
 var replayedWindow string
@@ -74,6 +74,16 @@ func inBothViewers(t *testing.T, wacz, pageURL string, check func(*viewerTab)) {
 	t.Run("in ReplayWeb.page", func(t *testing.T) { check(openWACZ(t, wacz, pageURL)) })
 }
 
+func (v *viewerTab) newTab() *viewerTab {
+	v.t.Helper()
+	tab, closeTab := chromedp.NewContext(v.tab)
+	v.t.Cleanup(closeTab)
+	if err := chromedp.Do(tab); err != nil {
+		v.t.Fatal(err)
+	}
+	return &viewerTab{v.t, tab}
+}
+
 func (v *viewerTab) open(address string) {
 	v.t.Helper()
 	ctx, cancel := context.WithTimeout(v.tab, waitTimeout)
@@ -104,7 +114,8 @@ func (v *viewerTab) await(expression, want string) {
 		case err == nil && got == want:
 			return
 		case ctx.Err() != nil:
-			v.t.Fatalf("%s: got %s, want %q", expression, last, want)
+			at, _ := chromedp.Run(v.tab, chromedp.Evaluate[string]("location.href"))
+			v.t.Fatalf("%s: got %s, want %q, at %s", strings.Replace(expression, replayedWindow, "page", 1), last, want, at)
 		case err != nil:
 			last = err.Error()
 		default:
@@ -128,7 +139,7 @@ func offlineChrome(t *testing.T, addresses ...string) context.Context {
 		chromedp.Flag("ignore-certificate-errors", true), // of a test's TLS proxy
 		chromedp.ProxyServer("http://nowhere.invalid"),
 		chromedp.Flag("proxy-bypass-list", "<-loopback>;"+strings.Join(addresses, ";")),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
 	)
 	t.Cleanup(stop)
 	tab, closeTab := chromedp.NewContext(allocator)

@@ -114,13 +114,17 @@ func TestADamagedDatabaseIsKeptAndRebuilt(t *testing.T) {
 			site := serveFlatSite(t, 20)
 			u.run(exitOK, quickCrawl(site.URL("/"), "--limit", "10")...)
 			u.damageTable("out", table)
+			before := site.Hits("/p")
 			u.run(exitCouldNotRun, quickCrawl(site.URL("/"))...).says("--reindex")
+			inVain := site.Hits("/p") - before // a damaged index shows only when a page is to be stored
 			u.run(exitOK, "check", "out", "--reindex").says("The database is damaged")
 			if len(u.glob("out/damaged-*/copal.db")) != 1 {
 				t.Error("the old database is not kept")
 			}
 			u.run(exitOK, quickCrawl("--allow-private")...).says("21 pages: 21 complete.")
-			wantHits(t, site.Site, 20, "/p")
+			if hits := site.Hits("/p"); hits < 20 || hits > 20+inVain {
+				t.Errorf("20 pages took %d requests, of which %d were in the run that failed", hits, inVain)
+			}
 		})
 	}
 }

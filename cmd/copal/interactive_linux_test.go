@@ -85,3 +85,27 @@ func TestInteractiveCapture(t *testing.T) {
 	wantNowhere(t, p.path("out"), c.secrets()...)
 	p.run(exitOK, "check", "out", "out/out.wacz")
 }
+
+func TestExactReplay(t *testing.T) {
+	p := newPerson(t)
+	site := fixture.Serve(t, fixture.Files{
+		"/": `<body onclick="location = '/next'" style="height: 100vh"><script>
+			fetch("/drawn/" + Math.floor(Math.random() * 1e9)).then((r) => document.title = "At " + eval("location").host + " " + r.status)</script>`,
+		"/next": `<script>fetch("/never").catch(() => ({})).then((r) => document.title = r.ok ? "Online" : "Members")</script>`,
+	})
+	p.run(exitOK, "capture", site.URL("/"), site.URL("/next"), "-o", "out", "--behaviors", "none")
+	site.Add(fixture.Files{"/never": "Live"})
+	before := len(site.Requests())
+	run := p.start("view", "out", "--exact", "--url", site.URL("/"))
+	p.sees("At " + site.Address() + " 404") // which only the capture's own random number gets
+	fixture.Await(t, "a click to arrive", func() bool {
+		return p.do("mousemove", "400", "500", "click", "1") && p.do("search", "--name", "Members")
+	})
+	p.sees("Members")
+	p.closeWindow()
+	run.wait(exitOK)
+	if after := len(site.Requests()); after != before {
+		t.Errorf("the live site had %d requests", after-before)
+	}
+	p.run(exitUsage, "view", "out", "--exact", "--date", "soon").says("2026-01-31")
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/internal/fixture"
+	"github.com/copal-archive/copal/internal/qa"
 	"github.com/copal-archive/copal/internal/report"
 )
 
@@ -97,10 +98,13 @@ func (s *flakySite) wantAgreement(t *testing.T, u *user) (pages pageCounts) {
 			logged[entry.URL] = entry.Outcome
 		}
 	}
+	latest := map[string]*archive.Page{} // a resume may capture a partial page again, and another page mend the first capture
 	for _, page := range fixture.Open(t, u.path("out")).Pages() {
-		if page.Replaced {
-			continue
+		if !page.Replaced {
+			latest[page.URL] = page
 		}
+	}
+	for _, page := range latest {
 		var lacks []string
 		for _, lack := range page.Lacks() {
 			lacks = append(lacks, lack.URL)
@@ -117,8 +121,12 @@ func (s *flakySite) wantAgreement(t *testing.T, u *user) (pages pageCounts) {
 		status = exitOK
 	}
 	replayed := map[string]int{}
-	for url, result := range u.run(status, "qa", "out", "--mode", "classic", "--json").results() {
-		replayed[url] = result.Gaps
+	for line := range strings.Lines(u.run(status, "qa", "out", "--mode", "classic", "--json").stdout.String()) {
+		var result qa.Result
+		if err := json.Unmarshal([]byte(line), &result); err != nil {
+			t.Fatal(err)
+		}
+		replayed[result.URL] += result.Gaps
 	}
 	var figures struct {
 		Total report.Row

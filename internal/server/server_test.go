@@ -24,24 +24,36 @@ import (
 type client struct {
 	t               *testing.T
 	server          *Server
+	config          Config
 	curator, reader string
+}
+
+func (c *client) restart() {
+	c.t.Helper()
+	err := c.server.Close()
+	if err == nil {
+		c.server, err = Open(c.t.Context(), c.config)
+	}
+	if err != nil {
+		c.t.Fatal(err)
+	}
 }
 
 func newClient(t *testing.T, cfg Config) *client {
 	t.Parallel()
-	cfg.Dir = t.TempDir()
+	cfg.Dir = cmp.Or(cfg.Dir, t.TempDir())
 	cfg.ConsoleURL = &url.URL{Scheme: "http", Host: "localhost:1"}
 	cfg.ReplayURL = &url.URL{Scheme: "http", Host: "localhost:2"}
 	s, err := Open(t.Context(), cfg)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = s.Close() })
 	first, err := s.Tokens.Create(t.Context(), auth.TokenRequest{Name: "First", Role: auth.Curator})
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &client{t: t, curator: first.Secret, server: s}
+	c := &client{t: t, curator: first.Secret, server: s, config: cfg}
+	t.Cleanup(func() { _ = c.server.Close() })
 	c.reader = decode[auth.Token](c.api("POST /tokens", `{"name": "Second", "role": "reader"}`)).Secret
 	return c
 }
@@ -113,8 +125,11 @@ func TestEveryRouteNeedsATokenAndChangesNeedACurator(t *testing.T) {
 			c.want(http.StatusForbidden, "only search and replay", request, c.reader, "")
 		}
 	}
-	for _, path := range []string{"/", "/enter/key", "/enter/key?ticket=" + c.reader, "/view/key/", "/view/key/sw.js"} {
-		if w := send(c.server.Replay, "GET "+path, c.curator, "", "Cookie", "copal-token1="+c.curator); w.Code != http.StatusUnauthorized {
+	for _, path := range []string{
+		"/", "/enter/key", "/enter/key?ticket=" + c.reader, "/view/key/", "/web/cdx?url=a.test", "/web/2020/a.test", "/web/2020id_/a.test",
+		"/web/a.test", "/web/timemap/link/a.test", "/copal/record?url=a.test", "/copal/about?url=a.test",
+	} {
+		if w := send(c.server.Replay, "GET "+path, "guess", "", "Cookie", "copal-token1="+c.curator); w.Code != http.StatusUnauthorized {
 			t.Errorf("replay responds to %s with %d", path, w.Code)
 		}
 	}
@@ -207,7 +222,7 @@ func TestSearchVersionsAndReplay(t *testing.T) {
 	to := decode[replay.Link](c.want(http.StatusOK, "http://localhost:2/", "GET "+endpoint.APIRoot+page+"/replay", c.reader, ""))
 	entered := send(c.server.Replay, "GET "+strings.Split(to.URL, "#")[0], "", "").Header()
 	viewer := func() int {
-		return send(c.server.Replay, "GET "+entered.Get("Location")+"ui.js", "", "", "Cookie", entered.Get("Set-Cookie")).Code
+		return send(c.server.Replay, "GET "+entered.Get("Location"), "", "", "Cookie", entered.Get("Set-Cookie")).Code
 	}
 	before := viewer()
 	tokens := decode[database.List[auth.Token]](c.api("GET /tokens", "")).Items

@@ -28,6 +28,7 @@ type record struct {
 	after             time.Duration
 	status            int
 	header, body      string
+	asked             string // a field of the request
 	truncated         string
 }
 
@@ -44,6 +45,9 @@ func section(text string) *io.SectionReader {
 
 func (r record) exchange() archive.Exchange {
 	request := "GET / HTTP/1.1\r\n\r\n"
+	if r.asked != "" {
+		request = "GET / HTTP/1.1\r\n" + r.asked + "\r\n\r\n"
+	}
 	if r.post != "" {
 		request = fmt.Sprintf("POST / HTTP/1.1\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(r.post), r.post)
 	}
@@ -115,7 +119,7 @@ func (v visitor) want(r *httpclient.Request, want string) *Response {
 		must(v.t, err)
 		got = fmt.Sprintf("%d %s", response.HTTP.Status, content)
 		if response.Match != Exact {
-			got += " fuzzy"
+			got += " " + string(response.Match)
 		}
 		if response.Broken {
 			got += " broken"

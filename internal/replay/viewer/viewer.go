@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/copal-archive/copal/internal/sys/npmassets"
 )
@@ -52,6 +54,17 @@ func SetPolicy(header http.Header) {
 	}
 	header.Set("Cross-Origin-Resource-Policy", "same-origin")
 	header.Set("Cache-Control", "no-cache")
+}
+
+// AllowLinksTo lets a document of Copal's own link to the origin of a URL, such as the console's.
+func AllowLinksTo(header http.Header, address string) {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" {
+		return
+	}
+	host := strings.TrimSuffix(u.Host, ":"+u.Port())
+	pattern := u.Scheme + "://" + strings.ReplaceAll(host, ":", `\:`) + u.Host[len(host):] + "/*" // IPv6's colons would start names
+	header.Set("Connection-Allowlist", fmt.Sprintf("(response-origin %q);redirects=allow", pattern))
 }
 
 // Files returns a handler for the scripts and style sheets, which hold nothing of any archive. It belongs at the root of an origin.

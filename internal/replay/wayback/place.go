@@ -41,7 +41,9 @@ func ParseTimestamp(digits string) (time.Time, error) {
 	if err != nil || len(digits) < len("2006") || len(digits) > len(earliest) {
 		return t, badRequest(fmt.Sprintf("%.30q is no date. Write one as 2026, 20260131 or 20260131235959.", digits))
 	}
-	return t, nil
+	// A Duration holds under three centuries, so from further off all captures would be equally near.
+	const firstYear, lastYear = 1950, 2200
+	return t.AddDate(min(max(t.Year(), firstYear), lastYear)-t.Year(), 0, 0), nil
 }
 
 // padded completes digits with the end of a whole timestamp.

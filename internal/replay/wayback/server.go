@@ -92,6 +92,7 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	w.Header().Set("Cache-Control", "no-store") // a page may be withheld, or its reader log out
+	viewer.AllowLinksTo(w.Header(), links.Search)
 	target := requestTarget(r)
 	dated := datedPath.FindStringSubmatch(target)
 	switch {
