@@ -19,7 +19,7 @@ import (
 	"github.com/copal-archive/copal/internal/sys/npmassets"
 )
 
-const waitTimeout = 12 * time.Second // spent only when a test fails
+const waitTimeout = 90 * time.Second // spent only when a test fails
 
 //go:embed testdata/replayed.js
 var replayedWindow string

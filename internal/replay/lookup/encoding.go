@@ -22,7 +22,7 @@ import (
 var escapedLetters = regexp.MustCompile(`(?i)(%[89a-f][0-9a-f])+`)
 
 // inOtherEncoding finds what a link stood for on a page that is not in UTF-8. A browser sends such a link's query in the
-// page's encoding. The viewer's rewriting sends it in UTF-8, and may first have read each byte as a Latin letter.
+// page's encoding. Where a script has made the link, the viewer's rewriting sends it in UTF-8.
 func (p *PageReplay) inOtherEncoding(q lookupKey) ([]archive.Entry, error) {
 	if !escapedLetters.MatchString(q.url) {
 		return nil, nil
@@ -35,32 +35,11 @@ func (p *PageReplay) inOtherEncoding(q lookupKey) ([]archive.Entry, error) {
 	if err != nil || !utf8.ValidString(letters) {
 		return nil, nil
 	}
-	pageEncoding := p.encoding()
-	for _, link := range append(misreadings(letters, pageEncoding), letters) {
-		sent, err := base.ResolveIn(link, pageEncoding)
-		if err != nil || sent.String() == q.url {
-			continue
-		}
-		entries, err := p.exactly(lookupKey{url: sent.String(), body: q.body})
-		if len(entries) > 0 || err != nil {
-			return entries, err
-		}
+	sent, err := base.ResolveIn(letters, p.encoding())
+	if err != nil || sent.String() == q.url {
+		return nil, nil
 	}
-	return nil, nil
-}
-
-// misreadings returns what text says in its own encoding, if its bytes were read as Latin letters.
-func misreadings(text string, own encoding.Encoding) (meant []string) {
-	for _, latin := range []*charmap.Charmap{charmap.ISO8859_1, charmap.Windows1252} {
-		raw, err := latin.NewEncoder().String(text)
-		if err != nil {
-			continue
-		}
-		if decoded, err := own.NewDecoder().String(raw); err == nil {
-			meant = append(meant, decoded)
-		}
-	}
-	return meant
+	return p.exactly(lookupKey{url: sent.String(), body: q.body})
 }
 
 // encoding returns that of the page's document.

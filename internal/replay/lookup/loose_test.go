@@ -47,12 +47,10 @@ func TestSpellingsThatACrawlMergesFindEachOther(t *testing.T) {
 func TestALinkIsFoundInItsPagesEncoding(t *testing.T) {
 	for charset, c := range map[string]struct{ captured, asked, other string }{
 		"windows-1252": {"/s?q=%E9t%E9", "/s?q=été", "/s?q=ète"},
-		"windows-1251": {"/s?q=%E4%EE%EC", "/s?q=äîì", "/s?q=äûì"},
-		"koi8-r":       {"/дом", "/ÄÏÍ", "/ÄÙÍ"},
+		"windows-1251": {"/s?q=%E4%EE%EC", "/s?q=дом", "/s?q=дым"},
 		"shift_jis":    {"/s?q=%96{", "/s?q=本", "/s?q=木"},
 	} {
-		captured := visit(t).get(c.captured).URL.String()
-		v := visit(t, record{url: "/", pageID: own, header: asHTML + "; charset=" + charset}, record{url: captured, body: charset})
+		v := visit(t, record{url: "/", pageID: own, header: asHTML + "; charset=" + charset}, record{url: c.captured, body: charset})
 		v.want(v.get(c.asked), "200 "+charset+" respelled")
 		v.want(v.get(c.other), "none")
 	}

@@ -130,7 +130,12 @@ func writeWrapped(w http.ResponseWriter, r *http.Request, response *lookup.Respo
 	defer body.Close()
 	stored := response.HTTP.Header
 	sent := stored.EndToEnd().Without("Content-Encoding")
-	if len(stored.Codings()) > 0 || response.Broken {
+	content := http1.Decode(body, stored)
+	isPage := isFrame.MatchString(r.Header.Get("X-Copal-Destination")) && stored.MediaType() == "text/html"
+	if isPage {
+		content = withLinksEscaped(content, stored.Get("Content-Type"))
+	}
+	if len(stored.Codings()) > 0 || response.Broken || isPage {
 		sent = sent.Without("Content-Length")
 	}
 	for _, field := range sent {
@@ -147,7 +152,7 @@ func writeWrapped(w http.ResponseWriter, r *http.Request, response *lookup.Respo
 	w.Header().Set(archivedPrefix+"Memento-Datetime", response.Entry.Time.UTC().Format(http.TimeFormat))
 	w.Header().Set("Content-Type", "application/octet-stream")
 	if r.Method != http.MethodHead {
-		_, _ = io.Copy(w, http1.Decode(body, stored)) // as much as there is
+		_, _ = io.Copy(w, content) // as much as there is
 	}
 	return nil
 }
