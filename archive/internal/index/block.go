@@ -25,6 +25,9 @@ func (b *Block) Read(p []byte) (int, error) {
 	return b.Content.Read(p)
 }
 
+// Metadata returns the JSON in which the record has hints for ReplayWeb.page, if any.
+func (b *Block) Metadata() string { return b.Header.Get("WARC-JSON-Metadata") }
+
 func (b *Block) Close() error {
 	release := b.release
 	b.release = nil

@@ -22,6 +22,8 @@ type Response struct {
 	Match  Match
 	Broken bool // it is truncated, a part, or an error that a patch should try to replace
 
+	// Hints are for the viewer's rewriter, as JSON. They say, for one, which rendition of a stream was captured.
+	Hints string
 	// Open returns the body, without its framing but in its content coding.
 	Open func() (io.ReadCloser, error)
 }
@@ -43,7 +45,7 @@ func (p *PageReplay) open(e archive.Entry) (*Response, error) {
 		return nil, nil
 	}
 	_ = body.Close()
-	a := &Response{Entry: e, HTTP: stored, Open: func() (io.ReadCloser, error) { _, body, err := read(); return body, err }}
+	a := &Response{Entry: e, HTTP: stored, Hints: hintsOf(body), Open: func() (io.ReadCloser, error) { _, body, err := read(); return body, err }}
 	if ends := wholeRange.FindStringSubmatch(stored.Header.Get("Content-Range")); ends != nil && e.Status == http.StatusPartialContent {
 		last, _ := strconv.ParseInt(ends[1], 10, 64) // too many digits do not add up below
 		if strconv.FormatInt(last+1, 10) == ends[2] {
@@ -52,6 +54,14 @@ func (p *PageReplay) open(e archive.Entry) (*Response, error) {
 	}
 	a.Broken = p.page.Rejects(e)
 	return a, nil
+}
+
+func hintsOf(body io.ReadCloser) string {
+	framed, _ := body.(readCloser)
+	if record, ok := framed.Closer.(interface{ Metadata() string }); ok {
+		return record.Metadata()
+	}
+	return ""
 }
 
 // ReadStored returns a record as an HTTP response. The body is without its framing, but in its content coding.

@@ -101,4 +101,21 @@
     respondWith.call(this, Promise.resolve(pending).then((response) => finish(this.request, response)));
   };
   scope.importScripts("replaywebpage-sw.js");
+
+  // It takes a record's hints from a WARC file, but not from a server. Without them, it would play a rendition that was not captured.
+  const { collections } = scope.sw;
+  const getColl = collections.getColl.bind(collections);
+  collections.getColl = async (/** @type {string} */ name) => {
+    const collection = await getColl(name);
+    if (collection) collection.store.getResource = getResourceWithHints;
+    return collection;
+  };
+
+  /** @this {any} the collection's store */
+  async function getResourceWithHints(/** @type {unknown[]} */ ...args) {
+    const response = await Object.getPrototypeOf(this).getResource.apply(this, args);
+    const hints = response?.headers.get("X-Copal-Hints");
+    if (hints) response.extraOpts = JSON.parse(hints);
+    return response;
+  }
 }

@@ -20,6 +20,7 @@ import (
 const (
 	// archivedPrefix keeps an archived header, such as Set-Cookie or Clear-Site-Data, from acting on the replay's origin.
 	archivedPrefix = "X-Archive-Orig-"
+	maxHints       = 2048            // bytes, since a proxy has little room for a header
 	loopPause      = 5 * time.Second // for a page that polls, and was paced by the live server
 )
 
@@ -149,6 +150,9 @@ func writeWrapped(w http.ResponseWriter, r *http.Request, response *lookup.Respo
 		}
 	}
 	w.Header().Set(archivedPrefix+"X-Redirect-Status", strconv.Itoa(min(max(response.HTTP.Status, http.StatusOK), 599)))
+	if len(response.Hints) <= maxHints && json.Valid([]byte(response.Hints)) {
+		addArchived(w.Header(), "X-Copal-Hints", response.Hints)
+	}
 	w.Header().Set(archivedPrefix+"Memento-Datetime", response.Entry.Time.UTC().Format(http.TimeFormat))
 	w.Header().Set("Content-Type", "application/octet-stream")
 	if r.Method != http.MethodHead {

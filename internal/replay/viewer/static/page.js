@@ -19,7 +19,7 @@
   // What the rewriter has missed is blocked, and the banner is to say so.
   const banners = new BroadcastChannel("copal-replay");
   document.addEventListener("securitypolicyviolation", ({ blockedURI, effectiveDirective }) => {
-    if (!/^(http|ws)/.test(blockedURI)) return;
+    if (!/^(http|ws)/.test(blockedURI) || blockedURI.startsWith(page.wbinfo.prefix)) return; // as a plug-in is, before Ruffle takes it
     banners.postMessage({ timestamp: page.wbinfo.request_ts, url: blockedURI, destination: effectiveDirective, missing: true });
   });
 }
