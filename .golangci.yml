@@ -127,6 +127,7 @@ linters:
           deny: *module
           allow:
             - github.com/copal-archive/copal/internal/crawl
+            - github.com/copal-archive/copal/behaviors
             - github.com/copal-archive/copal/internal/cluster
             - github.com/copal-archive/copal/queue
             - github.com/copal-archive/copal/capture

@@ -26,4 +26,8 @@ export default [
       "prefer-const": "off",
     },
   },
+  {
+    files: ["internal/replay/viewer/static/{banner,dates,frame,rewriter}.js"],
+    languageOptions: { sourceType: "module" },
+  },
 ];

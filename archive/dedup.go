@@ -41,7 +41,8 @@ func (c *Collection) deduplicate(x Exchange, req *warc.Request, record *warc.Bui
 	if !resp.CanDeduplicate() || record.Header.Get("WARC-Truncated") != "" {
 		return nil
 	}
-	original, err := c.find(index.DedupKey{Digest: record.Header.Get("WARC-Payload-Digest"), Coding: resp.Coding(), Framing: index.FramingOf(resp)})
+	key := index.DedupKey{Digest: record.Header.Get("WARC-Payload-Digest"), Coding: resp.Coding(), Framing: index.FramingOf(resp)}
+	original, err := c.find(key)
 	if errors.Is(err, ErrStore) { // a second copy is safe, and the capture continues
 		return nil
 	}

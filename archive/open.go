@@ -56,7 +56,10 @@ func open(ctx context.Context, dir string, opts Options, salvage func(keptIn str
 			opts.OnFile(c.locationOf(name))
 		}
 	}
-	if err := cmp.Or(CheckFilePrefix(opts.FilePrefix), c.checkTempDir()); err != nil {
+	if err := CheckFilePrefix(opts.FilePrefix); err != nil {
+		return nil, err
+	}
+	if err := c.checkTempDir(); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(filepath.Join(dir, index.WARCDir), 0o777); err != nil {

@@ -124,7 +124,10 @@ func (r *Reader) Replacement(p *Page) (*Page, error) {
 		if later == nil { // Check reports one that is damaged
 			continue
 		}
-		if err := errors.Join(r.applyLosses(later), r.mend(later)); err != nil {
+		if err := r.applyLosses(later); err != nil {
+			return nil, err
+		}
+		if err := r.mend(later); err != nil {
 			return nil, err
 		}
 		if later.replaces(p) {

@@ -156,7 +156,8 @@ func TestARequestThatOnlyTheReplayMakesIsAGapIfThoseLikeItHadContent(t *testing.
 	page := b.capture(t, site.URL("/"), archive.Complete).Page
 	var gaps []string
 	for _, f := range b.replay(t, b.dir(), &page).Findings {
-		if path, _, _ := strings.Cut(f.URL, "?"); f.Gap {
+		path, _, _ := strings.Cut(f.URL, "?")
+		if f.Gap {
 			gaps = append(gaps, path)
 		}
 	}

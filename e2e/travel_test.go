@@ -22,7 +22,8 @@ func (v *viewerTab) click(selector string) {
 
 func (v *viewerTab) says(id, text string) {
 	v.t.Helper()
-	v.await(fmt.Sprintf(`(({hidden, innerText}) => !hidden && innerText.includes(%q) || innerText)(document.getElementById(%q))`, text, id), "true")
+	const script = `(({hidden, innerText}) => !hidden && innerText.includes(%q) || innerText)(document.getElementById(%q))`
+	v.await(fmt.Sprintf(script, text, id), "true")
 }
 
 func TestWhatACrawlCapturedReachesTheReader(t *testing.T) {

@@ -26,7 +26,8 @@ func recrawled(u *user) *fixture.Site {
 	script := "// " + fixture.Prose("script")
 	site := fixture.Serve(u.t, fixture.Files{
 		"/docs/": func(w http.ResponseWriter, r *http.Request) {
-			if w.Header().Set("ETag", `"1"`); r.Header.Get("If-None-Match") != "" {
+			w.Header().Set("ETag", `"1"`)
+			if r.Header.Get("If-None-Match") != "" {
 				w.WriteHeader(http.StatusNotModified)
 				return
 			}
@@ -77,7 +78,8 @@ func TestARecrawlIsFitForPywb(t *testing.T) {
 	if revisits := wantFitForPywb(t, fixture.RecordsIn(t, u.glob("out/archive/*.warc.gz")...)); revisits < 3 {
 		t.Errorf("there are %d revisits", revisits)
 	}
-	if own := fixture.Open(t, u.path("out")).Records("metadata", "urn:not-modified:"+site.URL("/docs/")); len(own) != 1 || own[0].Block[9:12] != "304" {
+	own := fixture.Open(t, u.path("out")).Records("metadata", "urn:not-modified:"+site.URL("/docs/"))
+	if len(own) != 1 || own[0].Block[9:12] != "304" {
 		t.Errorf("the 304's own bytes are kept as %+v", own)
 	}
 	u.run(exitOK, "check", "out")

@@ -90,7 +90,7 @@ func TestExactReplay(t *testing.T) {
 	p := newPerson(t)
 	site := fixture.Serve(t, fixture.Files{
 		"/": `<body onclick="location = '/next'" style="height: 100vh"><script>
-			fetch("/drawn/" + Math.floor(Math.random() * 1e9)).then((r) => document.title = "At " + eval("location").host + " " + r.status)</script>`,
+			fetch("/drawn/" + Math.floor(Math.random() * 1e9)).then((r) => document.title = "At " + location.host + " " + r.status)</script>`,
 		"/next": `<script>fetch("/never").catch(() => ({})).then((r) => document.title = r.ok ? "Online" : "Members")</script>`,
 	})
 	p.run(exitOK, "capture", site.URL("/"), site.URL("/next"), "-o", "out", "--behaviors", "none")

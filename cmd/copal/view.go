@@ -32,7 +32,7 @@ func (*viewCommand) Help() string {
 }
 
 func (c *viewCommand) Run(ctx context.Context, out *output) (err error) {
-	if err := c.exactFlags.check(); err != nil {
+	if err := c.check(); err != nil {
 		return err
 	}
 	if err := viewer.Ready(); err != nil && !c.Exact {

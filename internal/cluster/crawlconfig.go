@@ -45,7 +45,9 @@ func NewCrawlConfig(options capture.Options, trusted []string) (*CrawlConfig, er
 	config.HasBlockLists = len(config.BlockLists) > 0
 	options.Chrome, options.Workers, options.Proxy = "", 0, ""
 	options.Profiles, options.Behaviors.Files = nil, nil
-	options.Archive = archive.Options{Info: options.Archive.Info, FilePrefix: options.Archive.FilePrefix, MaxFileSize: options.Archive.MaxFileSize}
+	options.Archive = archive.Options{
+		Info: options.Archive.Info, FilePrefix: options.Archive.FilePrefix, MaxFileSize: options.Archive.MaxFileSize,
+	}
 	config.Options = options
 	return config, nil
 }

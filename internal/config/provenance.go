@@ -28,7 +28,8 @@ func (s *Seeds) Describe(info map[string]string, seeds iter.Seq2[scope.Seed, err
 	var first []read
 	var urls []string
 	for seed, err, ok := (scope.Seed{}), error(nil), true; ok && err == nil && len(first) < wanted; {
-		if seed, err, ok = next(); ok {
+		seed, err, ok = next()
+		if ok {
 			first = append(first, read{seed, err})
 		}
 		if ok && err == nil {

@@ -46,7 +46,8 @@ func (r *run) checkViewer(ctx context.Context, page *archive.Page, replay *captu
 		result.warn("In the readers' viewer, " + fault + ".")
 	}
 	if len(checked.Faults) > 0 && checked.Screenshot != nil {
-		if result.InViewer, err = r.results.addScreenshot(fmt.Sprintf("%.8x-viewer.png", sha256.Sum256([]byte(page.ID))), checked.Screenshot); err != nil {
+		name := fmt.Sprintf("%.8x-viewer.png", sha256.Sum256([]byte(page.ID)))
+		if result.InViewer, err = r.results.addScreenshot(name, checked.Screenshot); err != nil {
 			return err
 		}
 	}

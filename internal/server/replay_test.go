@@ -80,7 +80,8 @@ func TestAWithheldAddressReachesNoReader(t *testing.T) {
 			}
 		}
 		for _, text := range []string{
-			c.replays("/web/cdx?url="+site.URL("/*"), http.StatusOK), c.want(200, "", fmt.Sprint("GET /api/v1/pages/", home), c.reader, "").Body.String(),
+			c.replays("/web/cdx?url="+site.URL("/*"), http.StatusOK),
+			c.want(200, "", fmt.Sprint("GET /api/v1/pages/", home), c.reader, "").Body.String(),
 		} {
 			if strings.Contains(text, "/private/face") {
 				ways = append(ways, text)
@@ -146,7 +147,9 @@ func TestReplayOutlivesARestartAndEndsWithItsLogin(t *testing.T) {
 	_, staying := logIn()
 	c.restart()
 	c.want(http.StatusSeeOther, "", "POST /logout", "", "", "Cookie", console)
-	for ticket, want := range map[string]int{leaving: http.StatusUnauthorized, staying: http.StatusOK, staying + "0": http.StatusUnauthorized} {
+	for ticket, want := range map[string]int{
+		leaving: http.StatusUnauthorized, staying: http.StatusOK, staying + "0": http.StatusUnauthorized,
+	} {
 		if w := send(c.server.Replay, "GET /", "", "", "Cookie", ticket); w.Code != want {
 			t.Errorf("%s gets %d, want %d", ticket, w.Code, want)
 		}
@@ -171,7 +174,8 @@ func TestADirectoryOfTheFirstReleaseIsUpgraded(t *testing.T) {
 	if body := c.replays("/web/2020id_/http://127.0.0.1:8/moth.html", http.StatusOK); !strings.Contains(body, "A moth") {
 		t.Errorf("the page is %q", body)
 	}
-	all, tokens := decode[database.List[jobs.Job]](c.api("GET /jobs", "")).Items, decode[database.List[auth.Token]](c.api("GET /tokens", "")).Items
+	all := decode[database.List[jobs.Job]](c.api("GET /jobs", "")).Items
+	tokens := decode[database.List[auth.Token]](c.api("GET /tokens", "")).Items
 	if len(all) != 2 || len(tokens) != 2+2 || len(c.pages("").Items) != 4 || len(c.pages("q=moth").Items) != 2 {
 		t.Errorf("there are %d jobs, %d tokens and the pages %+v", len(all), len(tokens), c.pages("").Items)
 	}

@@ -48,7 +48,9 @@ func TestADomainsSignatureHoldsOnlyWhole(t *testing.T) {
 		Domain: "library.test", DomainCert: chain, TimestampCert: clockChain,
 	}
 	stamped := sha256.Sum256([]byte(base64.StdEncoding.EncodeToString(good.Signature)))
-	stamp := timestamp.Timestamp{HashAlgorithm: crypto.SHA256, HashedMessage: stamped[:], Time: time.Now(), Policy: asn1.ObjectIdentifier{1, 2}}
+	stamp := timestamp.Timestamp{
+		HashAlgorithm: crypto.SHA256, HashedMessage: stamped[:], Time: time.Now(), Policy: asn1.ObjectIdentifier{1, 2},
+	}
 	good.TimeSignature = must(stamp.CreateResponseWithOpts(clock, clockKey, crypto.SHA256))
 	roots := x509.NewCertPool()
 	roots.AddCert(certificate)

@@ -65,7 +65,8 @@ func ExportBag(ctx context.Context, dir string, source *Source) error {
 	if err := e.copyFiles(ctx, append(originals, e.Files...), add); err != nil {
 		return err
 	}
-	if err := add(path.Join(IndexDir, "index.cdxj"), func(w io.Writer) error { return ExportIndex(ctx, w, source, cdx.WaybackLine) }); err != nil {
+	writeIndex := func(w io.Writer) error { return ExportIndex(ctx, w, source, cdx.WaybackLine) }
+	if err := add(path.Join(IndexDir, "index.cdxj"), writeIndex); err != nil {
 		return err
 	}
 	if err := e.copyLogs(add); err != nil {

@@ -95,7 +95,8 @@ func (e *exporter) entryToIndex(ctx context.Context, r *index.Row, normalized *n
 		if err != nil {
 			return nil, err
 		}
-		r.SetIf(index.IsViewerIncompatible, isOriginalLeftOut)                                          // the viewer finds an original through the index
+		// The viewer finds an original through the index.
+		r.SetIf(index.IsViewerIncompatible, isOriginalLeftOut)
 		r.SetIf(index.IsViewerIncompatible, original.Has(index.IsViewerIncompatible) && r.Coding != "") // its original may get decoded
 	}
 	// ReplayWeb.page shares raw bodies among records by digest, and reads each by its own

@@ -55,7 +55,8 @@ func (e *exporter) restateFile(ctx context.Context, w io.Writer, name string, co
 		if err == nil && request != nil {
 			_, err = io.Copy(w, request)
 		}
-		if request = nil; err != nil {
+		request = nil
+		if err != nil {
 			return err
 		}
 	}

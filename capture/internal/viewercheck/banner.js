@@ -3,7 +3,8 @@
 function readBanner() {
   const parts = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("#parts li"));
   const trouble = document.querySelector("#trouble:not([hidden]) p, #absent:not([hidden]) h1")?.textContent ?? "";
-  return { loaded: Boolean(document.body?.dataset.loaded), trouble, parts: [...parts].map(({ dataset }) => JSON.parse(dataset.part ?? "{}")) };
+  const loaded = Boolean(document.body?.dataset.loaded);
+  return { loaded, trouble, parts: [...parts].map(({ dataset }) => JSON.parse(dataset.part ?? "{}")) };
 }
 
 expose({ readBanner });

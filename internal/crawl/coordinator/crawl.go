@@ -180,7 +180,9 @@ func (c *coordinator) run(ctx context.Context, seeds iter.Seq2[scope.Seed, error
 func (cfg Config) inProcess() bool { return cfg.NoBrowser && cfg.Redis == "" }
 
 func (cfg Config) politeness() politeness.Options {
-	options := politeness.Options{PerHost: cfg.PerHost, Slots: cfg.Concurrency, Delay: cfg.Delay, OutageWait: cfg.OutageWait, Resolve: cfg.Resolve}
+	options := politeness.Options{
+		PerHost: cfg.PerHost, Slots: cfg.Concurrency, Delay: cfg.Delay, OutageWait: cfg.OutageWait, Resolve: cfg.Resolve,
+	}
 	if cfg.inProcess() && cfg.Delay == 0 && cfg.PerHost >= minPerHostToLeaseAhead && cfg.Resolve == nil {
 		options.PerHost *= leasesAhead
 		options.Slots *= leasesAhead

@@ -129,6 +129,7 @@ func isSameSite(a, b string) bool {
 // isUnread reports whether a list of the crawl's own sites exists, and could not be read. Any other is only named in the report.
 func isUnread(lease frontier.Lease, result *capture.Result) bool {
 	page := &result.Page
-	isAbsent := page.Status >= http.StatusBadRequest && !isPassingStatus(page.Status) || page.Status == http.StatusOK && page.MIME == "text/html"
+	isRefused := page.Status >= http.StatusBadRequest && !isPassingStatus(page.Status)
+	isAbsent := isRefused || page.Status == http.StatusOK && page.MIME == "text/html"
 	return result.Broken && lease.Role == frontier.Index && (lease.IsChangeLog() || !isAbsent && isSameSite(page.URL, lease.Referer))
 }

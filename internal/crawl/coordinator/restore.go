@@ -47,7 +47,8 @@ func seedsInLog(dir string) iter.Seq2[scope.Seed, error] {
 		for lines := bufio.NewReader(file); err == nil; {
 			var text []byte
 			var line logLine
-			if text, err = lines.ReadBytes('\n'); json.Unmarshal(text, &line) != nil || line.Outcome == "" || line.Via != "" || line.Revised {
+			text, err = lines.ReadBytes('\n')
+			if json.Unmarshal(text, &line) != nil || line.Outcome == "" || line.Via != "" || line.Revised {
 				continue
 			}
 			if u, badURL := weburl.Parse(line.URL); badURL == nil && !yield(scope.Seed{URL: u}, nil) {

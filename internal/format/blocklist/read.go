@@ -27,7 +27,7 @@ var (
 	cosmetic = regexp.MustCompile(`^[^/|@"!\s]*#@?[?$%]*#`)
 
 	errNoRule = errors.New("it is neither a line of a hosts file, such as `0.0.0.0 ads.example`, nor a rule, such as `||ads.example^`; " +
-		"begin a comment with # or !")
+		"begin a comment with `#` or `!`")
 )
 
 // Read returns the rules of all the files, or nil if there are none. Its errors name the file and the line.

@@ -88,7 +88,8 @@ func (x *Exchange) listedAsBlocked() (blocklist.Match, bool) {
 	if earlier := rec.gets[u.String()]; earlier != nil && earlier.ownRequest != nil && earlier.ownRequest.Main {
 		return blocklist.Match{}, false
 	}
-	return rec.options.BlockList.Blocks(blocklist.Request{URL: u, Page: cmp.Or(rec.page.URL, u), Type: cmp.Or(blockListTypes[x.kind], string(x.kind))})
+	listedType := cmp.Or(blockListTypes[x.kind], string(x.kind))
+	return rec.options.BlockList.Blocks(blocklist.Request{URL: u, Page: cmp.Or(rec.page.URL, u), Type: listedType})
 }
 
 // IsAttachment reports whether a browser would save the response, not show it.

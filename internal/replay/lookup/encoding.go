@@ -48,15 +48,15 @@ func (p *PageReplay) encoding() encoding.Encoding {
 	location, _, _ := strings.Cut(cmp.Or(p.page.FinalURL, p.page.URL), "#")
 	entries, _ := p.reader.Lookup(location) // with none, it is the web's default
 	entries = slices.DeleteFunc(entries, func(e archive.Entry) bool { return e.Status != http.StatusOK })
-	for _, e := range p.rank(entries, lookupKey{url: location}, 0) {
-		stored, body, err := ReadStored(p.reader, e)
-		if err != nil {
-			break
-		}
-		start, _ := io.ReadAll(io.LimitReader(http1.Decode(body, stored.Header), sniffed))
-		_ = body.Close()
-		found, _, _ := charset.DetermineEncoding(start, stored.Header.Get("Content-Type"))
-		return found
+	if len(entries) == 0 {
+		return charmap.Windows1252
 	}
-	return charmap.Windows1252
+	stored, body, err := ReadStored(p.reader, p.rank(entries, lookupKey{url: location}, 0)[0])
+	if err != nil {
+		return charmap.Windows1252
+	}
+	defer body.Close()
+	start, _ := io.ReadAll(io.LimitReader(http1.Decode(body, stored.Header), sniffed)) // as much as there is
+	found, _, _ := charset.DetermineEncoding(start, stored.Header.Get("Content-Type"))
+	return found
 }

@@ -81,7 +81,7 @@ func TestOnlyAnImageOfAnotherSizeStandsIn(t *testing.T) {
 }
 
 func TestASharedResourceIsTheOneThatThePageWasGiven(t *testing.T) {
-	v := visit(t, record{url: "/style.css", after: -time.Hour, body: "given"}, record{url: "/style.css", after: time.Minute, body: "recrawled"})
+	v := visit(t, record{url: "/style.css", after: -time.Hour, body: "given"}, record{url: "/style.css", after: time.Minute, body: "later"})
 	v.page.Outcome, v.page.Resources = archive.Complete, map[string]archive.Resource{site + "/style.css": {Status: 200, Shared: true}}
 	if given := v.want(v.get("/style.css"), "200 given"); v.IsFromAnotherTime(given.Entry) {
 		t.Error("what the page was given is said to be from another time")

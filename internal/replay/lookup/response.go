@@ -45,7 +45,11 @@ func (p *PageReplay) open(e archive.Entry) (*Response, error) {
 		return nil, nil
 	}
 	_ = body.Close()
-	a := &Response{Entry: e, HTTP: stored, Hints: hintsOf(body), Open: func() (io.ReadCloser, error) { _, body, err := read(); return body, err }}
+	a := &Response{Entry: e, HTTP: stored, Hints: hintsOf(body)}
+	a.Open = func() (io.ReadCloser, error) {
+		_, body, err := read()
+		return body, err
+	}
 	if ends := wholeRange.FindStringSubmatch(stored.Header.Get("Content-Range")); ends != nil && e.Status == http.StatusPartialContent {
 		last, _ := strconv.ParseInt(ends[1], 10, 64) // too many digits do not add up below
 		if strconv.FormatInt(last+1, 10) == ends[2] {

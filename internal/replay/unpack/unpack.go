@@ -97,7 +97,8 @@ func (u *unpacker) writeAll(ctx context.Context) error {
 }
 
 func isFile(e archive.Entry) bool {
-	return e.Method == http.MethodGet && e.Status == http.StatusOK || e.Type == "resource" && strings.Contains(e.URL[:min(len(e.URL), 8)], "://")
+	hasHost := strings.Contains(e.URL[:min(len(e.URL), len("https://"))], "://")
+	return e.Method == http.MethodGet && e.Status == http.StatusOK || e.Type == "resource" && hasHost
 }
 
 // best returns the latest complete capture or, with none, the latest.

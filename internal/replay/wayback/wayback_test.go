@@ -118,7 +118,9 @@ func TestTheIndexTakesPywbsParameters(t *testing.T) {
 			t.Errorf("%s gives %s", query, body)
 		}
 	}
-	for _, query := range []string{"", "url=a&matchType=x", "url=a&from=x", "url=a&limit=-1", "url=a&filter=~url:(", "url=a&fl=x", "url=a&output=x"} {
+	for _, query := range []string{
+		"", "url=a&matchType=x", "url=a&from=x", "url=a&limit=-1", "url=a&filter=~url:(", "url=a&fl=x", "url=a&output=x",
+	} {
 		get(t, s, "/web/cdx?"+query, http.StatusBadRequest)
 	}
 }

@@ -119,7 +119,8 @@ func inCollection(e archive.Entry) (job string, own archive.Entry) {
 
 // PagesAt returns the pages of this very millisecond.
 func (c *Catalog) PagesAt(t time.Time) (pages []*archive.Page, err error) {
-	records, err := c.query(context.Background(), "INDEXED BY records_of_pages_by_time WHERE is_page AND time = ? GROUP BY page_id", t.UnixMilli())
+	const atTime = "INDEXED BY records_of_pages_by_time WHERE is_page AND time = ? GROUP BY page_id"
+	records, err := c.query(context.Background(), atTime, t.UnixMilli())
 	if err != nil {
 		return nil, err
 	}

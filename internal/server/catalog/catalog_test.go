@@ -77,7 +77,8 @@ func writeCollection(t testing.TB, dir string, c, pages int) []archive.Entry {
 		page := pageOf(c, n)
 		for _, url := range []string{page.URL, "https://cdn.example/all.js"} {
 			_, err := collection.WriteExchange(archive.Exchange{
-				URL: url, PageID: page.ID, Time: page.Time, Request: section("GET / HTTP/1.1\r\n\r\n"), Response: section("HTTP/1.1 200 OK\r\n\r\n" + page.ID),
+				URL: url, PageID: page.ID, Time: page.Time,
+				Request: section("GET / HTTP/1.1\r\n\r\n"), Response: section("HTTP/1.1 200 OK\r\n\r\n" + page.ID),
 			})
 			must(t, err)
 		}

@@ -56,11 +56,13 @@ func (r *Runner) indexUnlisted() {
 	var ids string
 	const query = "SELECT coalesce(group_concat(id, ' '), '') FROM jobs WHERE id NOT IN (SELECT job FROM marks WHERE NOT behind)"
 	err := r.store.db.QueryRowContext(r.ctx, query).Scan(&ids)
-	for id := range strings.FieldsSeq(ids) {
-		err = errors.Join(err, r.env.Index.Update(r.ctx, id))
-	}
 	if err != nil && r.ctx.Err() == nil {
-		r.env.Log.Error("could not list the pages of some jobs", "error", err)
+		r.env.Log.Error("could not look for jobs whose pages are not listed", "error", err)
+	}
+	for id := range strings.FieldsSeq(ids) {
+		if err := r.env.Index.Update(r.ctx, id); err != nil && r.ctx.Err() == nil {
+			r.env.Log.Error("could not list the pages of a job", "job", id, "error", err)
+		}
 	}
 }
 

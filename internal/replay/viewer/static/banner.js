@@ -122,7 +122,7 @@ export function drawParts(parts, pageTime) {
 
 /** @param {string} sentence */
 export function drawTrouble(sentence) {
-  const pieces = sentence.split(/(https?:\/\/\S+)/);
+  const pieces = sentence.split(/(https?:\/\/\S+)/).map((piece, i) => (i % 2 ? make("a", { href: piece, textContent: piece }) : piece));
   element("trouble").hidden = false;
-  element("trouble").children[1].replaceChildren(...pieces.map((piece, i) => (i % 2 ? make("a", { href: piece, textContent: piece }) : piece)));
+  element("trouble").children[1].replaceChildren(...pieces);
 }

@@ -17,6 +17,7 @@ export function distanceText(time, from) {
   const milliseconds = Date.parse(time) - Date.parse(from);
   const units = { year: 365 * day, month: 30 * day, day, hour: day / 24, minute: 60_000 };
   const [unit, length] = Object.entries(units).find(([, length]) => Math.abs(milliseconds) >= 2 * length) ?? ["second", 1000];
-  const amount = new Intl.NumberFormat("en", { style: "unit", unit, unitDisplay: "long" }).format(Math.round(Math.abs(milliseconds) / length));
+  const count = Math.round(Math.abs(milliseconds) / length);
+  const amount = count.toLocaleString("en", { style: "unit", unit, unitDisplay: "long" });
   return `${amount} ${milliseconds < 0 ? "earlier" : "later"}`;
 }

@@ -75,7 +75,10 @@ async function describeDocument() {
 }
 
 /** @param {Error} error */
-const report = (error) => drawTrouble(error instanceof TypeError ? "Copal's server does not answer. Load the page again when it is back." : error.message);
+function report(error) {
+  const isUnanswered = error instanceof TypeError;
+  drawTrouble(isUnanswered ? "Copal's server does not answer. Load the page again when it is back." : error.message);
+}
 
 async function start() {
   const place = placeOf(location.href);
@@ -90,7 +93,10 @@ async function start() {
 }
 
 new BroadcastChannel("copal-replay").addEventListener("message", notePart);
-element("dates").addEventListener("change", ({ target }) => location.assign(/** @type {HTMLSelectElement} */ (target).value || location.href));
+element("dates").addEventListener("change", ({ target }) => {
+  const { value } = /** @type {HTMLSelectElement} */ (target);
+  if (value) location.assign(value);
+});
 element("go").addEventListener("submit", (event) => {
   event.preventDefault();
   const typed = /** @type {HTMLInputElement} */ (element("address")).value.trim();

@@ -36,7 +36,7 @@ async function connect() {
 /** Rejects with a sentence for the reader. */
 export async function startRewriter() {
   if (!navigator.serviceWorker) {
-    throw new Error("Replay needs a service worker. Browsers allow one only over HTTPS or on this machine, and some not in a private window.");
+    throw new Error("Replay needs a service worker. Browsers allow one only over HTTPS or on this machine.");
   }
   const tooLate = new Promise((_, reject) => setTimeout(reject, 60_000, new Error("The viewer did not start. Load the page again.")));
   await Promise.race([connect(), tooLate]);
