@@ -169,9 +169,7 @@ func (f *faultRun) serve() {
 			if isProbe := r.Referer() == "" && len(f.requested[url]) > 0; !isProbe {
 				f.requested[url] = append(f.requested[url], time.Now())
 			}
-			if len(f.gateAt) > 0 && len(f.requested) >= f.gateAt[0] && f.gate == nil {
-				f.gate, f.gateAt = make(chan struct{}), f.gateAt[1:]
-			}
+			f.closeGateIfDue()
 			f.mu.Unlock()
 			f.respond(w, r, page(r))
 		},
@@ -192,10 +190,18 @@ func (f *faultRun) wait(r *http.Request) {
 	}
 }
 
+// closeGateIfDue needs f.mu.
+func (f *faultRun) closeGateIfDue() {
+	if len(f.gateAt) > 0 && len(f.requested) >= f.gateAt[0] && f.gate == nil {
+		f.gate, f.gateAt = make(chan struct{}), f.gateAt[1:]
+	}
+}
+
 func (f *faultRun) awaitGate() {
 	fixture.Await(f.t, "the gate to close", func() bool {
 		f.mu.Lock()
 		defer f.mu.Unlock()
+		f.closeGateIfDue() // the last page may have been asked for during the fault before
 		return f.gate != nil
 	})
 	<-time.After(time.Duration(f.random.IntN(f.maxGateDelay)) * time.Millisecond)

@@ -27,6 +27,7 @@ func blocks(l *List, url, kind string) bool {
 func TestRules(t *testing.T) {
 	for _, test := range []struct{ list, blocked, spared string }{
 		{"\ufeff# hosts\r\n127.0.0.1 localhost\r\n0.0.0.0\tAds.test b.test # two\r\n", "https://ads.test/x", "https://sub.ads.test/x"},
+		{"! an old Mac\r||ads.test^\r||b.test^\r", "https://ads.test/x", "https://c.test/x"},
 		{"ads.test", "https://sub.ads.test/x", "https://loads.test/ads.test"},
 		{"bücher.test", "https://xn--bcher-kva.test/", "https://bucher.test/"},
 		{"[Adblock Plus 2.0]\n! a comment\nads.js", "https://a.test/ADS.js", "https://a.test/ad.js"},

@@ -2,6 +2,7 @@ package blocklist
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -51,6 +52,7 @@ func Read(paths ...string) (*List, error) {
 func (l *List) read(path string, r io.Reader) error {
 	limited := &io.LimitedReader{R: r, N: maxSize}
 	lines := bufio.NewScanner(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+	lines.Split(scanLines)
 	lines.Buffer(nil, maxLine)
 	name, number, isAdblock, hasLines := filepath.Base(path), 1, false, false
 	for ; lines.Scan(); number++ {
@@ -78,6 +80,15 @@ func (l *List) read(path string, r io.Reader) error {
 		return fmt.Errorf("%s has no rules: put a host or an Adblock Plus rule on each line", path)
 	}
 	return nil
+}
+
+// scanLines also ends a line at a bare CR, or a comment would hide the whole list.
+func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := bytes.IndexAny(data, "\r\n")
+	if end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
+		return end + 1, data[:end], nil
+	}
+	return bufio.ScanLines(data, atEOF)
 }
 
 // add takes a name by itself for a domain, as lists of domains mean it, unless the list has said that it is Adblock Plus's.

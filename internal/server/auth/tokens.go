@@ -8,7 +8,9 @@ import (
 	"database/sql"
 	"errors"
 	"net/http"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/copal-archive/copal/internal/server/database"
 	"github.com/copal-archive/copal/internal/server/endpoint"
@@ -52,7 +54,8 @@ func hash(secret string) []byte {
 
 // Create makes a token, and returns it with its secret.
 func (s *Tokens) Create(ctx context.Context, in TokenRequest) (*Token, error) {
-	if in.Role != Curator && in.Role != Reader || in.Name == "" || len(in.Name) > endpoint.MaxName {
+	in.Name = strings.TrimSpace(in.Name)
+	if in.Role != Curator && in.Role != Reader || in.Name == "" || utf8.RuneCountInString(in.Name) > endpoint.MaxName {
 		return nil, endpoint.Invalid("Give the token a name of up to %d letters, and the role curator or reader.", endpoint.MaxName)
 	}
 	t := &Token{ID: database.NewID(), Name: in.Name, Role: in.Role, Created: time.Now().UTC().Truncate(time.Second), Secret: rand.Text()}

@@ -4,6 +4,7 @@ package database
 import (
 	"crypto/rand"
 	"database/sql"
+	"regexp"
 	"strings"
 
 	"github.com/copal-archive/copal/internal/storage/sqlitedb"
@@ -61,7 +62,6 @@ CREATE INDEX records_of_pages ON records (page_id) WHERE is_page;
 CREATE INDEX records_of_pages_by_time ON records (time) WHERE is_page;
 ALTER TABLE pages ADD COLUMN key TEXT NOT NULL DEFAULT '';
 ALTER TABLE pages ADD COLUMN final_key TEXT NOT NULL DEFAULT ''; -- of where it led, if elsewhere
-CREATE INDEX pages_by_final_key ON pages (final_key) WHERE final_key != '';
 ALTER TABLE marks ADD COLUMN behind INTEGER NOT NULL DEFAULT TRUE; -- its collection may have more
 UPDATE marks SET mark = 0;
 `}
@@ -85,6 +85,11 @@ func Open(dir string) (*sql.DB, error) {
 	}
 	return db, nil
 }
+
+var idPattern = regexp.MustCompile(`^[a-z2-7]{10}$`)
+
+// IsID reports whether NewID could have made text.
+func IsID(text string) bool { return idPattern.MatchString(text) }
 
 // NewID returns a random id for a job, a token or a QA run.
 func NewID() string { return strings.ToLower(rand.Text()[:10]) }

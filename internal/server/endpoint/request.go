@@ -15,7 +15,7 @@ const (
 	APIRoot = "/api/v1"
 	// MaxBody limits a request's body, in bytes.
 	MaxBody = 1 << 20
-	// MaxName limits the name of a job or a token, in bytes.
+	// MaxName limits the name of a job or a token.
 	MaxName = 200
 )
 

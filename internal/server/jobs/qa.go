@@ -12,6 +12,7 @@ import (
 	"github.com/copal-archive/copal/internal/crawl/coordinator"
 	"github.com/copal-archive/copal/internal/qa"
 	"github.com/copal-archive/copal/internal/replay/viewer"
+	"github.com/copal-archive/copal/internal/server/database"
 )
 
 // A QARun is a job's latest run of quality assurance.
@@ -142,7 +143,19 @@ func clearEarlierRuns(ctx context.Context, reviews *Reviews, j *Job, dir string)
 	if err := reviews.deleteAll(ctx, j.ID); err != nil {
 		return err
 	}
-	return os.RemoveAll(dir)
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		if !entry.IsDir() || !database.IsID(entry.Name()) { // it is that of `copal qa`
+			continue
+		}
+		if err := os.RemoveAll(filepath.Join(dir, entry.Name())); err != nil {
+			return err
+		}
+	}
+	return err
 }
 
 // selectPages returns the one page that a run names, or else those with known gaps. Nil means all pages.

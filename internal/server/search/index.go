@@ -127,7 +127,7 @@ func (x *Index) addPages(ctx context.Context, job string, pages []*archive.Page,
 		if err != nil {
 			return err
 		}
-		texts[i] = splitUnspacedScripts(p.Title + "\n" + p.URL + "\n" + string(text))
+		texts[i] = splitUnspacedScripts(p.Title + "\n" + searchableURL(p.URL) + "\n" + searchableURL(p.FinalURL) + "\n" + string(text))
 	}
 	tx, err := x.db.BeginTx(ctx, nil)
 	if err != nil {

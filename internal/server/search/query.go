@@ -2,9 +2,11 @@ package search
 
 import (
 	"context"
+	"net/url"
 	"regexp"
 	"strings"
 
+	"github.com/copal-archive/copal/internal/config"
 	"github.com/copal-archive/copal/internal/server/database"
 	"github.com/copal-archive/copal/internal/server/endpoint"
 )
@@ -23,6 +25,7 @@ var (
 	looksLikeURL   = regexp.MustCompile(`(?i)^(https?://\S*|[^\s/]+\.[\pL\d-]+(:\d+)?(/\S*)?)$`)
 	schemeAndWWW   = regexp.MustCompile(`(?i)^(https?://)?(www\.)?`)
 	wordOrPhrase   = regexp.MustCompile(`"[^"]+"|[^\s"]+`)
+	otherQuotes    = regexp.MustCompile(`[“”„«»「」]`)
 	unspacedLetter = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]`)
 )
 
@@ -33,6 +36,10 @@ func (x *Index) Search(ctx context.Context, q Query) (*database.List[Page], erro
 	if len(q.Text) > maxLength {
 		return nil, endpoint.Invalid("Search for no more than %d letters.", maxLength)
 	}
+	address, err := x.addressMeant(ctx, q.Text)
+	if err != nil {
+		return nil, err
+	}
 	from, where, order := "pages p", "id < ?", "id DESC"
 	args := []any{q.UpperBound()}
 	switch {
@@ -40,12 +47,12 @@ func (x *Index) Search(ctx context.Context, q Query) (*database.List[Page], erro
 		from = "pages p INDEXED BY pages_by_address"
 		where += " AND address = ?"
 		args = append(args, addressOf(q.URL))
-	case looksLikeURL.MatchString(q.Text):
+	case address != "":
 		from = "pages p INDEXED BY pages_by_address"
 		where = "address >= coalesce((SELECT address FROM pages WHERE id = ?1), ?2) AND address < ?2 || char(1114111) AND " +
 			"(address, id) > (coalesce((SELECT address FROM pages WHERE id = ?1), ''), ?1)"
 		order = "address, id"
-		args = append(args, addressOf(q.Text))
+		args = append(args, address)
 	case q.Text != "":
 		from = "words CROSS JOIN pages p ON id = words.rowid"
 		where = "words.rowid < ? AND words MATCH ?"
@@ -65,11 +72,42 @@ func (x *Index) Search(ctx context.Context, q Query) (*database.List[Page], erro
 	return database.Query(ctx, x.db, q.Paging, scanPage, selectPages+from+" WHERE "+where+" AND "+openTo(ctx)+" ORDER BY "+order, args...)
 }
 
+// addressMeant returns the start of some page's address that text stands for, or "" if it is to be taken as words, as Node.js is.
+func (x *Index) addressMeant(ctx context.Context, text string) (string, error) {
+	if !looksLikeURL.MatchString(text) {
+		return "", nil
+	}
+	spellings := []string{addressOf(text)}
+	var typed config.Address
+	if typed.UnmarshalText([]byte(text)) == nil {
+		spellings = append(spellings, addressOf(typed.WithFragment()), addressOf(typed.String()))
+	}
+	const query = "SELECT EXISTS (SELECT 1 FROM pages WHERE address >= ?1 AND address < ?1 || char(1114111))"
+	for _, address := range spellings {
+		var exists bool
+		if err := x.db.QueryRowContext(ctx, query, address).Scan(&exists); err != nil || exists {
+			return address, err
+		}
+	}
+	return "", nil
+}
+
+// searchableURL returns a URL with its letters as people type them.
+func searchableURL(address string) string {
+	if letters, err := url.PathUnescape(address); err == nil && letters != address {
+		return address + " " + letters
+	}
+	return address
+}
+
 // matchExpression quotes every word, so that FTS5 reads none as an operator. Quoted phrases stay together.
 func (q Query) matchExpression() string {
 	quote := func(text string) string { return `"` + strings.NewReplacer(`"`, "", "\x00", " ").Replace(text) + `"` }
 	match := `body:(""`
-	for _, phrase := range wordOrPhrase.FindAllString(q.Text, 50) {
+	for _, phrase := range wordOrPhrase.FindAllString(otherQuotes.ReplaceAllString(q.Text, `"`), 50) {
+		if looksLikeURL.MatchString(phrase) {
+			phrase, _, _ = strings.Cut(schemeAndWWW.ReplaceAllString(phrase, ""), "#")
+		}
 		match += " " + quote(splitUnspacedScripts(phrase))
 	}
 	match += ")"
