@@ -7,12 +7,14 @@ package proxy
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/netip"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/copal-archive/copal/internal/net/http1"
@@ -91,9 +93,22 @@ func (l *Listener) drainBacklog() {
 	_, _ = conn.Read(make([]byte, 1))
 }
 
+// acceptOne waits out a shortage of descriptors, which is no fault of the page's. Chrome's connection stays in the backlog meanwhile.
+func (l *Listener) acceptOne(ctx context.Context) (net.Conn, error) {
+	const pause, maxTries = 100 * time.Millisecond, 600
+	for tries := 1; ; tries++ {
+		conn, err := l.listener.Accept()
+		isShortage := errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE)
+		if !isShortage || tries == maxTries || ctx.Err() != nil {
+			return conn, err
+		}
+		time.Sleep(pause)
+	}
+}
+
 func (l *Listener) accept(ctx context.Context) {
 	for {
-		conn, err := l.listener.Accept()
+		conn, err := l.acceptOne(ctx)
 		if err != nil {
 			l.closed.Store(true)
 			_ = l.listener.Close() // so that Chrome fails, and does not hang
