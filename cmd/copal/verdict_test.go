@@ -99,8 +99,10 @@ func (s *flakySite) wantAgreement(t *testing.T, u *user) (pages pageCounts) {
 		}
 	}
 	latest := map[string]*archive.Page{} // a resume may capture a partial page again, and another page mend the first capture
+	versions := pageCounts{}
 	for _, page := range fixture.Open(t, u.path("out")).Pages() {
 		if !page.Replaced {
+			versions[page.Outcome]++
 			latest[page.URL] = page
 		}
 	}
@@ -135,7 +137,7 @@ func (s *flakySite) wantAgreement(t *testing.T, u *user) (pages pageCounts) {
 	if err := json.Unmarshal([]byte(u.read("out/report.json")), &figures); err != nil {
 		t.Fatal(err)
 	}
-	for _, row := range []report.Row{figures.Total, figures.Seeds[0]} {
+	for row, pages := range map[*report.Row]pageCounts{&figures.Total: versions, &figures.Seeds[0]: pages} {
 		reported := pageCountsOf(report.Summary{Complete: row.Complete, Partial: row.Partial, Blocked: row.Blocked, Failed: row.Failed})
 		if reported.String() != pages.String() || !maps.Equal(replayed, gaps) {
 			t.Errorf("the records have %v, and the report's %q %v; they lack %v, and in QA %v", pages, row.Name, reported, gaps, replayed)
