@@ -38,7 +38,8 @@ func TestARolesTokenGoesToTheEndpointsPath(t *testing.T) {
 		fmt.Fprintf(w, role, time.Now().Add(time.Hour).Format(time.RFC3339))
 	})
 	_, _ = storeAt(t, "s3://bucket/prefix").Size(t.Context(), "a")
-	if !strings.HasPrefix(asked, "/storage/v1/bucket/prefix/a passing AWS4-HMAC-SHA256 Credential=ROLEKEY/") || !strings.Contains(asked, "/north/") {
+	if !strings.HasPrefix(asked, "/storage/v1/bucket/prefix/a passing AWS4-HMAC-SHA256 Credential=ROLEKEY/") ||
+		!strings.Contains(asked, "/north/") {
 		t.Errorf("the server was asked %s", asked)
 	}
 }
