@@ -83,6 +83,7 @@ linters:
             - github.com/copal-archive/copal/internal/replay
             - github.com/copal-archive/copal/archive
             - github.com/copal-archive/copal/internal/storage
+            - github.com/copal-archive/copal/internal/sys
         config:
           list-mode: lax
           files: ["${config-path}/internal/config/**", "!$test"]

@@ -48,6 +48,9 @@ type Page struct {
 
 	ScriptErrors []string `json:"script_errors,omitempty"` // uncaught, each once
 
+	// Unchanged is true if the crawl's last capture had the same words, and this one has brought no new picture or file.
+	Unchanged bool `json:"unchanged,omitempty"`
+
 	Verified *Verdict `json:"verified,omitempty"`
 
 	// Replaced is true of an incomplete page if a later capture of its URL is no worse. A Reader sets it, and it is not stored.

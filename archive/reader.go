@@ -108,6 +108,9 @@ func (r *Reader) Saved(ctx context.Context) (saved int64, err error) {
 	return r.indexes.BytesSaved(ctx)
 }
 
+// Size returns the bytes in the WARC files of a collection, wherever they are.
+func (r *Reader) Size(ctx context.Context) (int64, error) { return r.indexes.Size(ctx) }
+
 // Open is as [Collection.Open]. Where another tool has stored a body without the
 // chunks or the coding that its headers declare, the headers are corrected.
 func (r *Reader) Open(e Entry) (io.ReadCloser, error) {

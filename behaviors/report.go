@@ -16,7 +16,7 @@ type Report struct {
 	Limits   []string           // why something that a reader could reach was left
 	Links    []string           // where controls would have led
 	Onward   []string           // where the page tried to navigate by itself
-	Glimpses []browser.Document // snapshots: the markup of the links and media that the page showed at any time
+	Glimpses []browser.Document // snapshots: the links and media that the page showed at any time, and the text that controls showed
 
 	posts []uint32 // a checksum of each form that the page tried to send
 }

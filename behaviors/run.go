@@ -158,8 +158,10 @@ func (s *Session) nextAction(ctx context.Context, b behavior, frame *browser.Fra
 	for _, reason := range r.Limits {
 		s.limit(reason)
 	}
-	if r.Snapshot.HTML != "" {
+	if r.Snapshot.HTML != "" || r.Snapshot.Text != "" {
 		s.report.Glimpses = append(s.report.Glimpses, r.Snapshot)
+	}
+	if r.Snapshot.HTML != "" {
 		s.attribution.note(r.Snapshot.HTML)
 	}
 	return r.Action, nil

@@ -36,7 +36,7 @@ func (c *Capturer) Capture(ctx context.Context, r Request) (*Result, error) {
 	}
 	p.reportSample()
 	if p.isPage() && !p.unchanged {
-		if err := p.keepText(); err != nil {
+		if err := p.keepTexts(); err != nil {
 			return nil, err
 		}
 	}
@@ -48,8 +48,4 @@ func (c *Capturer) Capture(ctx context.Context, r Request) (*Result, error) {
 		return result, c.collection.Sync()
 	}
 	return result, c.collection.WritePage(&result.Page)
-}
-
-func (p *pageCapture) keepText() error {
-	return p.source.keep(&p.page, "text", "text/plain; charset=utf-8", []byte(p.text))
 }

@@ -75,6 +75,9 @@ func (c *Capturer) open(ctx context.Context, dir string) (err error) {
 		return err
 	}
 	c.client = httpclient.New(network)
+	for _, listener := range o.OwnListeners {
+		c.client.BlockOwnListener(listener)
+	}
 	if c.profile, err = profile.Load(o.Profiles...); err != nil {
 		return err
 	}

@@ -2,8 +2,8 @@ package capture
 
 import (
 	"context"
-	"fmt"
 	"hash/fnv"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -39,13 +39,16 @@ func (p *pageCapture) describeChange(r *Result) {
 	if p.page.Route == string(Classic) || p.needsNoBrowser {
 		r.Known = entry.Digest
 	}
-	// Not the payload, which on many sites has a new token every time.
+	// Not the payload, which on many sites has a new token every time, nor the links, which vary with what is explored.
 	content := fnv.New64a()
-	fmt.Fprint(content, p.text, strings.Join(r.Links, " "))
+	for word := range strings.FieldsSeq(p.text) {
+		_, _ = io.WriteString(content, word) // a hash cannot fail
+	}
 	if p.text == "" {
-		fmt.Fprint(content, entry.Digest)
+		_, _ = io.WriteString(content, entry.Digest)
 	}
 	r.Content = int64(content.Sum64())
+	p.page.Unchanged = (r.Content == p.request.Content || p.unchanged) && r.OwnContent == 0 // which so far counts only files
 	r.Unchanged = p.unchanged && !slices.ContainsFunc(p.recording.Exchanges(0), func(x *recorder.Exchange) bool {
 		state := x.State()
 		isNew := state.Entry != nil && state.Entry.Type != "revisit" && state.Response.Status == http.StatusOK && !state.Shared

@@ -29,7 +29,7 @@ func (c *Capturer) CaptureByHand(ctx context.Context, url string) ([]*archive.Pa
 	if _, err := p.run(context.WithoutCancel(ctx), recorder.Page{Passwords: &s.passwords}, s.browse); err != nil {
 		return nil, err
 	}
-	if err := p.keepText(); err != nil {
+	if err := p.keepTexts(); err != nil {
 		return nil, err
 	}
 	pages := append([]*archive.Page{&p.buildResult().Page}, s.laterPages()...)
@@ -90,7 +90,7 @@ func (s *interactiveSession) browse(ctx context.Context) error {
 		if seen.pageCapture == p {
 			continue
 		}
-		if err := seen.keepText(); err != nil {
+		if err := seen.keepTexts(); err != nil {
 			return err
 		}
 	}

@@ -66,6 +66,7 @@ type Options struct {
 
 	Proxy        string           // upstream: http://, https:// or socks5://
 	AllowPrivate bool             // permit private, loopback and link-local addresses
+	OwnListeners []netip.AddrPort // that no page may reach all the same
 	Block        []*regexp.Regexp // URLs not to request
 	BlockLists   []string         // hosts files and Adblock Plus lists of more such, which never block a page itself
 

@@ -31,6 +31,8 @@ type pageCapture struct {
 	result  Result // what is for the crawl
 	text    string
 
+	otherTexts []string // that its markup holds, or that its controls have shown
+
 	jar       *cookies.Jar
 	evidence  *sideeffect.Evidence
 	guard     *guard.Guard

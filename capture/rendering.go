@@ -133,7 +133,12 @@ func (r *rendering) eachDocument(ctx context.Context, use func(*browser.Frame, b
 			return err
 		}
 		use(frame, d)
-		if markup := r.fetcher.AddRendered(d); frame.Main() && r.rendered.markup == nil && markup != nil {
+		markup := r.fetcher.AddRendered(d)
+		if markup == nil {
+			continue
+		}
+		r.otherTexts = append(r.otherTexts, markup.Text)
+		if frame.Main() && r.rendered.markup == nil {
 			markup.Text = d.Text
 			r.rendered.markup = markup
 		}
@@ -176,4 +181,7 @@ func (r *rendering) readReport() {
 		r.log.MarkPartial(limit)
 	}
 	r.fetcher.AddFound(report)
+	for _, snapshot := range report.Glimpses {
+		r.otherTexts = append(r.otherTexts, snapshot.Text)
+	}
 }

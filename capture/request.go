@@ -28,6 +28,8 @@ type Request struct {
 	Known  string  `json:"known,omitempty"` // that of an earlier Result for this URL
 	Fresh  bool    `json:"fresh,omitempty"` // it is new or may have changed, so other pages' resources are too old for it
 
+	Content int64 `json:"content,omitempty"` // that of an earlier Result for this URL
+
 	// ChangesSince, if set, makes the index a publisher's change log, of which only later lines are wanted.
 	ChangesSince *time.Time `json:"changes_since,omitempty"`
 
@@ -79,7 +81,7 @@ type Result struct {
 	Hints      Hints `json:"hints,omitzero"`
 
 	Known     string `json:"known,omitempty"`     // the payload digest of a page that needs no browser
-	Content   int64  `json:"content,omitempty"`   // a fingerprint of its text and links
+	Content   int64  `json:"content,omitempty"`   // a fingerprint of its words
 	Unchanged bool   `json:"unchanged,omitempty"` // it and its resources are as Known, so it has no new page record
 
 	SessionLost string `json:"session_lost,omitempty"` // why the page shows that the profile is logged out

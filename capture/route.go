@@ -111,6 +111,9 @@ func (p *pageCapture) routeByContent(ctx context.Context) (Mode, string) {
 		return Browser, "it has scripts"
 	}
 	p.result.Group = fmt.Sprintf("%s %x", scope.HostOf(p.main.Request.URL), document.Shape.Scripts)
+	if document.Robots.NoIndex { // such pages are the software's own, and say little of its articles
+		p.result.Group += " noindex"
+	}
 	if p.request.Redo {
 		p.router.Distrust(p.result.Group)
 	}

@@ -15,6 +15,14 @@ let removedText = 0; // characters, since the document began
 /** @type {Set<Element>} The elements added or altered since the last move on a control. */
 const changedElements = new native.Set();
 
+const maxLinesNoted = 20_000;
+/** @type {Set<Element>} Those that have got new text since the last look. */
+const filledElements = new native.Set();
+/** @type {Set<string>} */
+const notedLines = new native.Set();
+/** @type {string[]} */
+const unreportedLines = [];
+
 /** @type {Array<(element: Element) => void>} Each is told of every element that is added or altered. */
 const changeWatchers = [];
 
@@ -56,6 +64,7 @@ const contentObserver = new MutationObserver((records) => {
       if (type === "childList" && node === element && !changesConstantly(/** @type {Element} */ (target))) elementsAdded++;
       for (const watch of changeWatchers) watch(element);
       if (changedElements.size < maxChangedElements && !changesConstantly(element)) changedElements.add(element);
+      if (actionCount > 0 && type !== "attributes" && filledElements.size < maxChangedElements) filledElements.add(element);
       if (node === element && /^(href|src|srcset|)$/.test(attributeName ?? "")) snapshotWithin(element);
     }
   }
@@ -70,6 +79,19 @@ native.listen.call(document, "DOMContentLoaded", () => {
   snapshotWithin(document);
   observeContent(document);
 });
+
+/** Notes the text that the last control has put into the page, since the next may replace it. */
+function noteAddedText() {
+  for (const element of filledElements) {
+    const isOutermost = !element.parentElement || !filledElements.has(element.parentElement);
+    if (!(element instanceof HTMLElement) || !isOutermost || changesConstantly(element) || !element.checkVisibility()) continue;
+    for (const line of element.innerText.split("\n")) {
+      if (line && !notedLines.has(line) && notedLines.size < maxLinesNoted) unreportedLines.push(line);
+      if (notedLines.size < maxLinesNoted) notedLines.add(line);
+    }
+  }
+  filledElements.clear();
+}
 
 /** Returns a hash of the state of what the last action changed, or 0 if it changed nothing. */
 function hashOfChanges() {

@@ -87,8 +87,10 @@ function restoreControl(lost) {
   if (lost.controlType === "close" || (lost.uses > 0 && lost.emptyUses > 0)) return;
   if ((lost.controlType === "guess" || lost.verb !== "click") && !lost.group.productive) return;
   if (lost.controlType === "link" && lost.isGuess && linksArePlain()) return;
+  if (isNotWorthReturning(lost)) return;
   const back = lost.isGoneFromView ? undefined : goBackFor(lost);
   const reopener = back || isOnOtherPage() ? undefined : reopenerOf(lost);
+  if (lost.opener && (back || reopener)) returnsSinceNovel++;
   if (!reopener) return back;
   const { action, used } = planAction({ ...reopener, uses: reopener.uses + reopener.reopenings - 1 });
   if (used || !action) {
@@ -163,6 +165,7 @@ function finishTrial(outcome) {
       trial.control.productive ||= outcome.newResources > 0;
       trial.control.loadedKnown ||= outcome.known && trial.control.uses === 1 && trial.control.controlType !== "step";
       noteOtherPage(trial);
+      if (!isOnOtherPage()) noteAddedText();
       scanIfChanged();
       const grew = document.documentElement.scrollHeight > trial.height;
       const mayHoldMore = outcome.newResources > 0 || (trial.control.verb !== "hover" && (grew || !isRunningDry()));

@@ -35,7 +35,7 @@
  * @property {Action | undefined} action
  * @property {Array<{ verb: string, target: string, result: string }>} log
  * @property {string[]} limits why something was left
- * @property {{ baseURL: string, html: string }} snapshot
+ * @property {{ baseURL: string, html: string, text: string }} snapshot
  */
 
 /** @type {Pick<Reply, "log" | "limits">} */
@@ -65,7 +65,8 @@ function exposeBehavior(name, nextAction) {
       mouseTarget = pendingScript = null;
       const action = document.documentElement && innerWidth * innerHeight > 100 ? nextAction(outcome) : undefined;
       if (action && action.verb !== "pause") beginAction();
-      const snapshot = { baseURL: document.baseURI, html: unreportedSnapshots.splice(0).join("") };
+      const html = unreportedSnapshots.splice(0).join("");
+      const snapshot = { baseURL: document.baseURI, html, text: unreportedLines.splice(0).join("\n") };
       return { action, log: unreported.log.splice(0), limits: unreported.limits.splice(0), snapshot };
     },
   });

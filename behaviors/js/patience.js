@@ -3,6 +3,7 @@
 /** How many uses in a row may load nothing that is new to the crawl, before only the likelier controls are tried. */
 let patience = Infinity;
 let usesSinceNovel = 0;
+let returnsSinceNovel = 0; // steps back, and controls used again, in order to reach one that is gone
 let hasLoadedNovel = false;
 
 const leastPatience = 3;
@@ -47,7 +48,7 @@ function familiesOf(control) {
   const productiveAt = openers.findIndex(({ productive }) => productive);
   const root = openers.slice(0, productiveAt < 0 ? undefined : productiveAt).at(-1);
   /** @type {Array<[Tally, number]>} */
-  const families = isField(control) ? [[tallyOf("fields"), maxEmptyFields]] : [];
+  const families = isField(control) ? [[tallyOf("fields"), isMinorPage() ? 1 : maxEmptyFields]] : [];
   return root ? [...families, [tallyOf("after " + root.key), maxEmptyRevealed]] : families;
 }
 
@@ -66,17 +67,32 @@ function isPromising(control) {
   if (group.productive || controlType === "zoom") return true;
   if (isGuess || verb === "hover" || (isField(control) && verb !== "select")) return false;
   const isSection = element.matches("[aria-expanded][aria-controls]:not([aria-haspopup])");
-  const isThumbnail = element.matches("img") || (!element.textContent?.trim() && Boolean(element.querySelector("img")));
   const isChoice = verb === "select" && !control.opener;
-  return (controlType === "step" && isClick) || isChoice || isSection || isThumbnail || saysItHasMore(control);
+  return (controlType === "step" && isClick) || isChoice || isSection || isThumbnail(element) || saysItHasMore(control);
 }
+
+/** @param {Control} lost one in a dialog that has been closed, and that a later page does not open again and again for it */
+function isNotWorthReturning(lost) {
+  const maxReturns = isMinorPage() ? 1 : 3;
+  const isContent = lost.uses === 0 && (saysItHasMore(lost) || lost.group.productive || hidesMedia(lost.element));
+  return isLaterPage() && Boolean(lost.opener) && returnsSinceNovel >= maxReturns && !isContent;
+}
+
+/** @param {Control} control that a thumbnail has led to, and that shows no other picture, such as its viewer's share button */
+function isDialogExtra(control) {
+  const isInViewer = openersOf(control).some(({ element }) => isThumbnail(element));
+  return isInViewer && control.controlType !== "close" && !saysItHasMore(control);
+}
+
+/** @param {Element} element */
+const isThumbnail = (element) => element.matches("img") || (!element.textContent?.trim() && Boolean(element.querySelector("img")));
 
 /**
  * Returns what counts of an action's outcome. A minor page, such as a list of changes, pays only for what no other page has loaded.
  * @param {Outcome} outcome
  */
 function weighed(outcome) {
-  if (outcome.novel) usesSinceNovel = 0;
+  if (outcome.novel) usesSinceNovel = returnsSinceNovel = 0;
   hasLoadedNovel ||= Boolean(outcome.novel);
   return isMinorPage() && !outcome.novel ? { ...outcome, newResources: 0 } : outcome;
 }
@@ -89,6 +105,7 @@ function isPastPatience(control) {
   const { group, twins, controlType, verb } = control;
   if (!isLaterPage() || controlType === "link") return false;
   if (openersOf(control).some(({ loadedKnown }) => loadedKnown)) return controlType !== "close" && !saysItHasMore(control);
+  if (isMinorPage() && isDialogExtra(control)) return true;
   const isWeak = control.isGuess || controlType === "guess" || verb === "hover" || onlyScrolls(control);
   const isLikeOneTried = group.kin.emptyUses > (isWeak ? 0 : sampleSize / 2) || twins.emptyUses > 1;
   const isDry =

@@ -146,8 +146,7 @@ function opensOwnContent(control) {
   const { element, controlType, group, label } = control;
   const hasOwnName = !hasWords(control) || (label.length < 40 && group.labels.get(withoutNumbers(label)) === 1);
   const isSection = element.matches("summary, [aria-expanded]:not([aria-haspopup]), [aria-controls], [role=tab], [aria-selected]");
-  const isThumbnail = element.matches("img") || (!element.textContent?.trim() && Boolean(element.querySelector("img")));
-  return isSection || isThumbnail || (controlType === "switch" && hasOwnName) || controlType === "route";
+  return isSection || isThumbnail(element) || (controlType === "switch" && hasOwnName) || controlType === "route";
 }
 
 /** @param {Control} control that may be a link to a part of the page that is shown already */

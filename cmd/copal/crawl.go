@@ -21,6 +21,7 @@ import (
 
 type crawlCommand struct {
 	Config string `placeholder:"JOB.yaml" help:"Read the settings from a job file. Flags override it."`
+	Test   bool   `help:"Try up to 100 pages for up to a minute, keep nothing, and show what the crawl would take."`
 	config.Crawl
 	hookFlags
 	metricsFlag
@@ -29,6 +30,7 @@ type crawlCommand struct {
 func (*crawlCommand) Help() string {
 	return `Ctrl-C stops cleanly, and the same command goes on from there. Examples:
 
+	copal crawl example.com/docs/ --test
 	copal crawl example.com/docs/ -o docs
 	copal crawl -f seeds.csv -o harvest --scope domain --depth 3 --wacz
 	copal crawl news.example -o news --scope host --refresh 10m
@@ -38,6 +40,9 @@ func (*crawlCommand) Help() string {
 func (c *crawlCommand) Run(ctx context.Context, line *kong.Context, out *output, signals *signals) error {
 	if err := c.loadSettings(line); err != nil {
 		return err
+	}
+	if c.Test {
+		return c.test(ctx, out)
 	}
 	hooks := c.start(c.Output, out)
 	return hooks.finish(c.crawl(ctx, out, signals, hooks))
@@ -99,15 +104,15 @@ func (c *crawlCommand) loadSettings(line *kong.Context) error {
 		for _, step := range line.Path {
 			given = append(given, step.Flag)
 		}
-		flags := slices.DeleteFunc(slices.Clone(line.Selected().Flags), func(f *kong.Flag) bool { return f.Name == "config" })
+		flags := slices.DeleteFunc(slices.Clone(line.Selected().Flags), func(f *kong.Flag) bool { return f.Name == "config" || f.Name == "test" })
 		if err := c.Load(c.Config, flags, given); err != nil {
 			return err
 		}
 	}
-	if c.Output == "" {
+	if c.Output == "" && !c.Test {
 		return config.UsageErrorf("name the collection with --output DIR, or with output in the job file")
 	}
-	if _, err := os.Stat(c.Output); err != nil && c.Unseeded() {
+	if _, err := os.Stat(c.Output); (err != nil || c.Test) && c.Unseeded() {
 		return config.UsageErrorf("%w", coordinator.ErrNoSeeds) // before a mistyped name is made a collection
 	}
 	return c.Check()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"strconv"
 	"time"
@@ -56,6 +57,7 @@ func (c *serveCommand) Run(ctx context.Context, out *output) (err error) {
 	s, err := server.Open(ctx, server.Config{
 		Dir: c.Data, ConsoleURL: consoleURL, ReplayURL: replayURL,
 		Machine: c.Machine, Cluster: c.Cluster, AllowPrivate: c.AllowPrivate, Log: out.log,
+		Listeners: []netip.AddrPort{consoleListener.Addr().(*net.TCPAddr).AddrPort(), replayListener.Addr().(*net.TCPAddr).AddrPort()},
 	})
 	if err != nil {
 		return err

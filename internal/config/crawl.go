@@ -66,6 +66,8 @@ type Crawl struct {
 	// Only a job file has these.
 	Metadata map[string]string    `kong:"-"`
 	Forms    []coordinator.Search `kong:"-"`
+
+	Withdrawn []Address `kong:"-"` // the seeds that a curator has added, and taken back
 }
 
 // Check returns a UsageError for the first setting that cannot be carried out. It starts nothing.
@@ -103,6 +105,9 @@ func (c *Crawl) coordinatorConfig() coordinator.Config {
 		AllVariants: c.Variants == "all", ObeyHints: c.Hints == "obey",
 		Redis: c.Redis, NoBrowser: c.Mode == capture.Classic, MinFree: int64(c.MinFree),
 	}
+	for _, seed := range c.Withdrawn {
+		cfg.Withdrawn = append(cfg.Withdrawn, seed.URL)
+	}
 	for _, log := range c.ChangeLog {
 		cfg.ChangeLogs = append(cfg.ChangeLogs, log.URL)
 	}
@@ -110,6 +115,11 @@ func (c *Crawl) coordinatorConfig() coordinator.Config {
 		cfg.ChangeLogs = append(cfg.ChangeLogs, oaipmh.ListOf(repository.URL))
 	}
 	return cfg
+}
+
+// Excludes reports whether one of the crawl's own patterns matches url.
+func (c *Crawl) Excludes(url string) bool {
+	return slices.ContainsFunc(c.Exclude, func(p Pattern) bool { return p.MatchString(url) })
 }
 
 // Unseeded reports whether the crawl has no seed, form or change log, and so can only resume.

@@ -5,6 +5,7 @@ package config
 import (
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -20,12 +21,14 @@ type Machine struct {
 	Chrome  string `operator:"" group:"Browser" placeholder:"PATH" env:"COPAL_CHROME" help:"The Chrome to use (default: the best one installed)."`
 	Proxy   string `operator:"" group:"Requests" placeholder:"URL" help:"An upstream proxy: http://, https:// or socks5://."`
 
+	OwnListeners []netip.AddrPort `kong:"-"` // of the server that runs the job
+
 	Profile []string `operator:"path" group:"Logins" sep:"none" placeholder:"FILE" help:"Be logged in, by a file from \"copal login\" or a cookies.txt."`
 }
 
 // Options leaves to package capture what is not set.
 func (m *Machine) Options(log *slog.Logger) capture.Options {
-	options := capture.Options{Chrome: m.Chrome, Proxy: m.Proxy, Profiles: m.Profile, Log: log}
+	options := capture.Options{Chrome: m.Chrome, Proxy: m.Proxy, Profiles: m.Profile, OwnListeners: m.OwnListeners, Log: log}
 	if m.Workers != nil {
 		options.Workers = *m.Workers
 	}

@@ -48,6 +48,7 @@ func (c *Crawl) Run(ctx context.Context, run RunOptions) (progress coordinator.P
 	cfg := c.coordinatorConfig()
 	cfg.Log, cfg.OnPage, cfg.OnStatus, cfg.Drain, cfg.Single = run.Log, run.OnPage, run.OnStatus, run.Drain, run.Single
 	cfg.Page, cfg.OnReopened = coordinator.PageLimitsOf(options), run.OnReopened
+	cfg.SharesPool = run.Browser != nil
 	var trusted []string
 	if !run.Untrusted {
 		trusted = c.TrustedURLs()

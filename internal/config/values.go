@@ -1,8 +1,10 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -54,6 +56,10 @@ func (p *Pattern) UnmarshalText(text []byte) (err error) {
 		return fmt.Errorf("%.60q would match no URL: use 'straight quotes', and give each pattern by itself", text)
 	}
 	p.Regexp, err = regexp.Compile(string(text))
+	if fault, ok := errors.AsType[*syntax.Error](err); ok {
+		return fmt.Errorf("%.60q is no regular expression (%s): for the addresses that look like that, write %.200s",
+			text, fault.Code, RegexpOfPlain(string(text)))
+	}
 	return err
 }
 

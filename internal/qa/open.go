@@ -22,6 +22,13 @@ const defaultDir = "copal-qa"
 func Open(
 	ctx context.Context, paths []string, out string, options capture.Options, read archive.ReadOptions,
 ) (cfg Config, closeAll func() error, err error) {
+	return OpenSharingBrowser(ctx, new(capture.Capturer), paths, out, options, read)
+}
+
+// OpenSharingBrowser is like Open, but shares the Chrome of browser, if it has one.
+func OpenSharingBrowser(
+	ctx context.Context, browser *capture.Capturer, paths []string, out string, options capture.Options, read archive.ReadOptions,
+) (cfg Config, closeAll func() error, err error) {
 	cfg = Config{Patch: options.Archive.Patch, Dir: defaultDir}
 	if out == "" {
 		out = onlyCollection(paths)
@@ -39,7 +46,7 @@ func Open(
 	if cfg.Name, cfg.Source, err = describe(paths, options.Mode); err != nil {
 		return cfg, nil, err
 	}
-	if cfg.Capturer, err = capture.Open(ctx, patchDir, options); err != nil {
+	if cfg.Capturer, err = browser.OpenSharingBrowser(ctx, patchDir, options); err != nil {
 		return cfg, nil, err
 	}
 	if isCollection(out) && !slices.ContainsFunc(paths, func(path string) bool { return sameFile(path, out) }) {

@@ -25,6 +25,7 @@ type card struct {
 	Status               int
 	MIME                 string
 	Verified             *archive.Verdict
+	Unchanged            bool
 	Resources, Shared    int
 	Version, Versions    int // its place among the captures of its URL, from 1
 
@@ -58,7 +59,7 @@ func newCard(page *archive.Page) *card {
 		URL: clip(page.URL), FinalURL: clip(page.FinalURL), Title: clip(page.Title),
 		Outcome: page.Outcome, Reason: clip(page.Reason), Route: clip(page.Route), RouteReason: clip(page.RouteReason),
 		Time: page.Time, Seconds: page.Seconds, Status: page.Status, MIME: clip(page.MIME), Resources: len(page.Resources),
-		Verified: page.Verified, Advice: AdviceOn(page),
+		Verified: page.Verified, Unchanged: page.Unchanged, Advice: AdviceOn(page),
 	}
 	for _, resource := range page.Resources {
 		if resource.Shared {

@@ -34,7 +34,8 @@ func Template(source string, funcs template.FuncMap) (*template.Template, error)
 }
 
 type contents struct {
-	Name string
+	Name    string
+	IsNamed bool // by a person
 	*selection
 	Statistics *statistics
 	Tables     []*table

@@ -3,6 +3,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,15 +27,18 @@ type Overview struct {
 }
 
 // Write writes the report of the collection in dir. An older report stays until the new one is complete.
-func Write(ctx context.Context, dir string) (Overview, error) {
-	summary, err := write(ctx, dir)
+func Write(ctx context.Context, dir string) (Overview, error) { return WriteNamed(ctx, dir, "") }
+
+// WriteNamed is Write for a collection that has another name than its directory's.
+func WriteNamed(ctx context.Context, dir, name string) (Overview, error) {
+	summary, err := write(ctx, dir, name)
 	if err != nil {
 		return Overview{}, fmt.Errorf("writing the report of %s: %w", dir, err)
 	}
 	return summary, nil
 }
 
-func write(ctx context.Context, dir string) (_ Overview, err error) {
+func write(ctx context.Context, dir, name string) (_ Overview, err error) {
 	if dir, err = filepath.Abs(dir); err != nil { // so that "." has a name
 		return Overview{}, err
 	}
@@ -66,7 +70,7 @@ func write(ctx context.Context, dir string) (_ Overview, err error) {
 	}
 	overview := Overview{pages.summary(), tableWithKey(tables, leftOutKey).First, damage}
 	return overview, atomicfile.Write(filepath.Join(dir, FileName), func(w io.Writer) error {
-		return render(w, contents{filepath.Base(dir), pages, stats, tables, damage}, records{collection}.thumbnail)
+		return render(w, contents{cmp.Or(name, filepath.Base(dir)), name != "", pages, stats, tables, damage}, records{collection}.thumbnail)
 	})
 }
 

@@ -23,7 +23,7 @@ func IsDir(dir string) bool {
 type Salvaged struct {
 	KeptIn       string // the directory with the damaged database; empty if it was not damaged
 	Jobs, Tokens int
-	IsWhole      bool     // all jobs, tokens and withheld addresses could be read
+	IsWhole      bool     // all jobs, tokens, curators' collections and withheld addresses could be read
 	Recreated    []string // the jobs of which only the collection is left
 }
 
@@ -74,12 +74,12 @@ func (s *Salvaged) copyTo(ctx context.Context, db *sql.DB) error {
 	if err != nil {
 		return err
 	}
-	var jobsErr, tokensErr, withheldErr error
-	if database.HasWithheld(damaged) {
-		_, withheldErr = sqlitedb.CopyRows(ctx, tx, damaged, "withheld")
+	s.IsWhole = true
+	for table, count := range map[string]*int{"jobs": &s.Jobs, "tokens": &s.Tokens, "withheld": new(0), "collections": new(0)} {
+		if database.HasTable(damaged, table) {
+			*count, err = sqlitedb.CopyRows(ctx, tx, damaged, table)
+			s.IsWhole = s.IsWhole && err == nil
+		}
 	}
-	s.Jobs, jobsErr = sqlitedb.CopyRows(ctx, tx, damaged, "jobs")
-	s.Tokens, tokensErr = sqlitedb.CopyRows(ctx, tx, damaged, "tokens")
-	s.IsWhole = jobsErr == nil && tokensErr == nil && withheldErr == nil
 	return tx.Commit()
 }

@@ -67,7 +67,7 @@ func notFound(_ http.ResponseWriter, r *http.Request) error {
 
 // writeError responds with JSON for the API, and otherwise with a screen.
 func (rt router) writeError(w http.ResponseWriter, r *http.Request, err error) {
-	failure := endpoint.ForUser(err, r, rt.log)
+	failure := endpoint.ForUser(r.Context(), err, r.URL.Path, rt.log)
 	if strings.HasPrefix(r.URL.Path, "/api/") {
 		endpoint.WriteJSON(w, failure.Status, failure)
 	} else if err := ui.ShowError(w, r, failure); err != nil {

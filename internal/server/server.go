@@ -7,20 +7,25 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/gofrs/flock"
 
-	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/config"
 	"github.com/copal-archive/copal/internal/server/access"
 	"github.com/copal-archive/copal/internal/server/api"
 	"github.com/copal-archive/copal/internal/server/auth"
 	"github.com/copal-archive/copal/internal/server/catalog"
+	"github.com/copal-archive/copal/internal/server/curation"
 	"github.com/copal-archive/copal/internal/server/database"
+	"github.com/copal-archive/copal/internal/server/harvests"
 	"github.com/copal-archive/copal/internal/server/jobs"
 	"github.com/copal-archive/copal/internal/server/replay"
 	"github.com/copal-archive/copal/internal/server/search"
@@ -40,6 +45,8 @@ type Config struct {
 	Machine      config.Machine
 	Cluster      config.Cluster // each collection's store is within Store
 	AllowPrivate bool
+	Listeners    []netip.AddrPort // of Console and Replay, which no page may reach
+	Now          func() time.Time // by which repeats are due; time.Now if nil
 	Log          *slog.Logger
 }
 
@@ -56,7 +63,7 @@ type Server struct {
 	db      *sql.DB
 	catalog *catalog.Catalog
 	cache   *replay.WACZCache
-	browser *capture.Capturer
+	env     *jobs.Environment
 	runner  *jobs.Runner
 }
 
@@ -65,6 +72,10 @@ func Open(ctx context.Context, cfg Config) (*Server, error) {
 	if cfg.Log == nil {
 		cfg.Log = slog.New(slog.DiscardHandler)
 	}
+	if cfg.Now == nil {
+		cfg.Now = time.Now
+	}
+	cfg.Machine.OwnListeners = withAllInterfaces(cfg.Listeners)
 	s := &Server{}
 	if err := s.open(ctx, cfg); err != nil {
 		_ = s.Close()
@@ -90,16 +101,18 @@ func (s *Server) open(ctx context.Context, cfg Config) (err error) {
 	if s.cache, err = replay.OpenWACZCache(ctx, filepath.Join(cfg.Dir, "cache"), index, cfg.Log); err != nil {
 		return err
 	}
-	if cfg.Cluster.Redis == "" {
-		if s.browser, err = capture.Open(ctx, "", cfg.Machine.Options(cfg.Log)); err != nil {
+	history := harvests.NewHistory(s.db, index)
+	s.env = &jobs.Environment{
+		Machine: cfg.Machine, Cluster: cfg.Cluster, AllowPrivate: cfg.AllowPrivate, Index: index, Harvests: history, Withheld: withheld,
+		OnDelete: s.forget, Now: cfg.Now, Log: cfg.Log,
+	}
+	if cfg.Cluster.Redis == "" { // so that a missing Chrome is noticed now
+		if _, err := s.env.Browser(ctx); err != nil {
 			return err
 		}
 	}
-	env := &jobs.Environment{
-		Machine: cfg.Machine, Cluster: cfg.Cluster, AllowPrivate: cfg.AllowPrivate, Browser: s.browser, Index: index, Log: cfg.Log,
-	}
 	reviews := jobs.NewReviews(store, index)
-	s.runner = jobs.StartRunner(ctx, env, store, reviews)
+	s.runner = jobs.StartRunner(ctx, s.env, store, reviews)
 	service := jobs.NewService(s.runner)
 
 	s.Tokens = auth.NewTokens(s.db)
@@ -112,14 +125,37 @@ func (s *Server) open(ctx context.Context, cfg Config) (err error) {
 	}
 	jsonAPI := &api.API{
 		Tokens: s.Tokens, Withheld: withheld, Jobs: store, Service: service, Reviews: reviews, Index: index, Replay: site, Log: cfg.Log,
+		Reports: jobs.NewReports(store, index), Harvests: history, Collections: curation.NewCollections(s.db, index),
 	}
 	screens := &ui.UI{
 		Guard: guard, Tokens: s.Tokens, Withheld: withheld, Jobs: store, Service: service, Reviews: reviews, Index: index, Replay: site,
+		Harvests: history, Log: cfg.Log,
 	}
-	s.routes = append(jsonAPI.Routes(), screens.Routes()...)
-	s.Console = router{guard, cfg.Log}.handler(s.routes, cfg.ConsoleURL.Hostname())
+	console := router{guard, cfg.Log}
+	s.routes = append(jsonAPI.Routes(console.writeError), screens.Routes(console.writeError)...)
+	s.Console = console.handler(s.routes, cfg.ConsoleURL.Hostname())
 	s.Replay = site.Handler()
 	return nil
+}
+
+// forget lets go of the files of a job that is to be deleted.
+func (s *Server) forget(job string) {
+	s.catalog.Forget(job)
+	s.cache.Forget(job)
+}
+
+// withAllInterfaces adds the machine's addresses for each listener that is on all of them.
+func withAllInterfaces(listeners []netip.AddrPort) []netip.AddrPort {
+	all := slices.Clone(listeners)
+	interfaces, _ := net.InterfaceAddrs() // without them, loopback is still covered
+	for _, listener := range listeners {
+		for _, address := range interfaces {
+			if prefix, err := netip.ParsePrefix(address.String()); err == nil && listener.Addr().IsUnspecified() {
+				all = append(all, netip.AddrPortFrom(prefix.Addr(), listener.Port()))
+			}
+		}
+	}
+	return all
 }
 
 func lockDir(dir string) (*flock.Flock, error) {
@@ -146,8 +182,8 @@ func (s *Server) Close() error {
 	if s.runner != nil {
 		s.runner.Close()
 	}
-	if s.browser != nil {
-		errs = append(errs, s.browser.Close())
+	if s.env != nil {
+		errs = append(errs, s.env.Close())
 	}
 	if s.catalog != nil {
 		s.catalog.Close()

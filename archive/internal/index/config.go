@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/copal-archive/copal/archive/internal/warc"
 	"github.com/copal-archive/copal/internal/storage/store"
@@ -154,12 +155,46 @@ func (l *FileLocator) checkReachable(ctx context.Context) error {
 	return nil
 }
 
-// OpenSources opens the collections that revisits may refer to, and names those that it cannot.
-func (l *FileLocator) OpenSources() (sources []*Index, missing []string) {
+// EmptyStore removes the collection's files from its store, unless that has become another's.
+func (l *FileLocator) EmptyStore(ctx context.Context) error {
+	if l.Backend == nil {
+		return nil
+	}
+	owner, err := l.owner(ctx)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil || owner != l.ID {
+		return err
+	}
+	sizes, err := l.Backend.List(ctx)
+	if err != nil {
+		return err
+	}
+	for name := range sizes {
+		if !strings.Contains(name, WARCSuffix) {
+			continue
+		}
+		if err := l.Backend.Remove(ctx, name); err != nil {
+			return err
+		}
+	}
+	return l.Backend.Remove(ctx, ownerFile)
+}
+
+// SourceDirs returns the directories of the collections that revisits may refer to.
+func (l *FileLocator) SourceDirs() (dirs []string) {
 	for _, source := range l.DedupeFrom {
 		if !filepath.IsAbs(source) {
 			source = filepath.Join(l.Dir, source)
 		}
+		dirs = append(dirs, source)
+	}
+	return dirs
+}
+
+// OpenSources opens those collections, and names the ones that it cannot.
+func (l *FileLocator) OpenSources() (sources []*Index, missing []string) {
+	for _, source := range l.SourceDirs() {
 		if other, _ := readOwnIndex(source); other != nil {
 			sources = append(sources, other)
 		} else {

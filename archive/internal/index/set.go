@@ -58,6 +58,18 @@ func holderOf(e Entry, indexes []*Index, fallback *Index) (*Index, error) {
 
 func KeyOf(url string) string { return surt.Key(warc.CleanURL(url)) }
 
+// Size returns the bytes of the files, as far as they are indexed.
+func (s Set) Size(ctx context.Context) (total int64, err error) {
+	for _, x := range s {
+		var size int64
+		if err := x.DB.QueryRowContext(ctx, "SELECT coalesce(sum(indexed), 0) FROM archive_files").Scan(&size); err != nil {
+			return 0, err
+		}
+		total += size
+	}
+	return total, nil
+}
+
 // BytesSaved returns about how many more bytes the files would take if their revisits were responses.
 func (s Set) BytesSaved(ctx context.Context) (saved int64, err error) {
 	const query = "SELECT digest, coding, count(*), sum(length) FROM archive_records WHERE type = 'revisit' GROUP BY 1, 2"

@@ -47,6 +47,8 @@ type hookRecord struct {
 	byChance int // the latest of those in a row that resembled suspects, which are not counted as agreed
 	blamed   int // samples that did not agree
 	sampling int // samples that are out to prove it
+
+	isOnClassic bool // a page with it has gone classic
 }
 
 func newGroup() *group {
@@ -130,6 +132,9 @@ func (g *group) isCheckDue() bool {
 func (g *group) weigh(hooks []string, found Findings) bool {
 	unproven := g.unproven(hooks)
 	if anyNew, anyContent := g.addAdditions(found.Additions); anyNew {
+		if len(unproven) == 0 && anyContent {
+			unproven = g.revokeUnused(hooks)
+		}
 		if len(unproven) == 0 || anyContent { // code comes with a kind of page, and the next of that kind will show it
 			g.blame(unproven)
 		}
@@ -148,6 +153,24 @@ func (g *group) weigh(hooks []string, found Findings) bool {
 		}
 	}
 	return true
+}
+
+// revokeUnused takes back the proof of the hooks that no classic page has had, and returns them.
+// A sample with such a hook may differ by it, and so says nothing against the classic pages.
+func (g *group) revokeUnused(hooks []string) (revoked []string) {
+	for _, hook := range hooks {
+		if record := g.record(hook); !record.isOnClassic {
+			record.agreed = 0
+			revoked = append(revoked, hook)
+		}
+	}
+	return revoked
+}
+
+func (g *group) noteClassic(hooks []string) {
+	for _, hook := range hooks {
+		g.record(hook).isOnClassic = true
+	}
 }
 
 // addAdditions reports whether any is new, and whether any such is more than code.

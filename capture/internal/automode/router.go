@@ -61,6 +61,7 @@ func (r *Router) Choose(ctx context.Context, name string, shape *extract.Shape) 
 	case g.isCheckDue():
 		reason = "it is a spot check of pages like it"
 	default:
+		g.noteClassic(g.interests.hooksOf(shape))
 		return Choice{Reason: fmt.Sprintf("the browser added nothing to %d pages like it", g.agreed)}
 	}
 	g.countSampling(unproven, 1)

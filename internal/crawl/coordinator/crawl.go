@@ -39,6 +39,8 @@ type Config struct {
 	Allowed  []*regexp.Regexp // doubtful links that the operator allows
 	Sitemaps bool             // read the seeds' sitemaps and feeds too
 
+	Withdrawn []*weburl.URL // seeds of earlier runs that are seeds no more
+
 	AllVariants bool // capture the URLs that only restate other pages too
 	ObeyHints   bool // take nofollow, noindex and canonical at their word
 
@@ -65,6 +67,7 @@ type Config struct {
 	Concurrency int                  // pages in flight on this machine; at least 1, unless there is a Cluster
 	Redis       string               // a URL; empty for a private server
 	NoBrowser   bool                 // no page goes to the browser, so the crawl does without a private server
+	SharesPool  bool                 // its browser takes the pages of many crawls in turn, so it does without one too
 	Cluster     *cluster.CrawlConfig // for workers on other machines, if they are wanted
 	MinFree     int64                // bytes on the collection's disk, below which no page starts
 	Drain       <-chan struct{}
@@ -177,13 +180,13 @@ func (c *coordinator) run(ctx context.Context, seeds iter.Seq2[scope.Seed, error
 }
 
 // inProcess reports whether the crawl does without Redis.
-func (cfg Config) inProcess() bool { return cfg.NoBrowser && cfg.Redis == "" }
+func (cfg Config) inProcess() bool { return (cfg.NoBrowser || cfg.SharesPool) && cfg.Redis == "" }
 
 func (cfg Config) politeness() politeness.Options {
 	options := politeness.Options{
 		PerHost: cfg.PerHost, Slots: cfg.Concurrency, Delay: cfg.Delay, OutageWait: cfg.OutageWait, Resolve: cfg.Resolve,
 	}
-	if cfg.inProcess() && cfg.Delay == 0 && cfg.PerHost >= minPerHostToLeaseAhead && cfg.Resolve == nil {
+	if cfg.inProcess() && cfg.NoBrowser && cfg.Delay == 0 && cfg.PerHost >= minPerHostToLeaseAhead && cfg.Resolve == nil {
 		options.PerHost *= leasesAhead
 		options.Slots *= leasesAhead
 	}

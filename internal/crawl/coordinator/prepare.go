@@ -30,6 +30,9 @@ func (c *coordinator) prepare(ctx context.Context, seeds iter.Seq2[scope.Seed, e
 	if err != nil {
 		return err
 	}
+	if err := c.frontier.WithdrawSeeds(ctx, c.cfg.Withdrawn); err != nil {
+		return err
+	}
 	scopes, err := c.addSeeds(ctx, seeds)
 	if err == nil && isLost {
 		err = c.restoreFrontier(ctx)

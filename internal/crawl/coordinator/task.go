@@ -42,7 +42,7 @@ func (c *coordinator) newRequest(lease frontier.Lease) capture.Request {
 	request := capture.Request{
 		URL: lease.URL.WithFragment(), ID: c.pageID(lease.ID, lease.Version), Referer: formurl.WithoutPayload(lease.Referer),
 		Seed: isSeed, Urgent: c.cfg.Single, Alone: c.cfg.Single, Robots: c.cfg.Robots, Sitemaps: c.cfg.Sitemaps && isSeed,
-		Index: lease.Role == frontier.Index, Redo: lease.Role == frontier.Redo, Known: lease.Known, Fresh: lease.Fresh,
+		Index: lease.Role == frontier.Index, Redo: lease.Role == frontier.Redo, Known: lease.Known, Content: lease.Content, Fresh: lease.Fresh,
 	}
 	switch {
 	case lease.IsChangeLog():

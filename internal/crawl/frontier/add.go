@@ -53,6 +53,12 @@ func (tx *Tx) addURL(ctx context.Context, u *weburl.URL, p path) error {
 			u.link_level, u.nofollow
 		FROM frontier_urls u LEFT JOIN frontier_reach r ON r.url = u.id AND r.scope = ?
 		WHERE u.key = ?`, string(p.scope), key).Scan(&id, &depth, &state, &due, &trapCandidate, &depthInScope, &link.Level, &link.NoFollow)
+	if err == nil && state == withdrawn {
+		if err := tx.readmit(ctx, id, u, p); err != nil {
+			return err
+		}
+		state, depth = "queued", p.depth
+	}
 	if err == nil && !due && link != (variants.Link{}) {
 		isRestored, err := tx.improveLink(ctx, id, u, link, state, p)
 		if err != nil {

@@ -45,7 +45,7 @@ const (
 func (tx *Tx) Finish(ctx context.Context, lease Lease, result Result) error {
 	updated, err := tx.result(ctx, `
 		UPDATE frontier_urls SET state = 'done', outcome = ?, bytes = bytes + ?, routed = ?, failures = 0, visit = id,
-			version = version + 1, known = ?, content = ?, role = nullif(role, 'redo')
+			version = version + 1, known = ?, content = coalesce(nullif(?, 0), content), role = nullif(role, 'redo')
 		WHERE id = ? AND state = 'leased' AND attempt = ?`,
 		string(storedOutcome(lease, result)), result.Bytes, nullIfEqual(result.Group, ""), nullIfEqual(result.Known, ""), result.Content,
 		lease.ID, lease.Attempt)
@@ -191,6 +191,10 @@ func (tx *Tx) markRedirectTarget(ctx context.Context, u *weburl.URL, by Lease) e
 		return err
 	}
 	return tx.makeDue(ctx, id)
+}
+
+func (tx *Tx) makeAllDue(ctx context.Context) error {
+	return tx.exec(ctx, `UPDATE frontier_reach SET due = TRUE WHERE url IN (SELECT id FROM frontier_urls WHERE visit IS NOT NULL)`)
 }
 
 func (tx *Tx) makeDue(ctx context.Context, id int64) error {

@@ -139,14 +139,16 @@ func (tx *Tx) noteRules(ctx context.Context) error {
 	if err := tx.exec(ctx, `DELETE FROM frontier_excluded`); err != nil {
 		return err
 	}
-	err := tx.exec(ctx, `UPDATE frontier_reach SET due = TRUE WHERE url IN (SELECT id FROM frontier_urls WHERE visit IS NOT NULL)`)
-	if err != nil {
+	if err := tx.makeAllDue(ctx); err != nil {
 		return err
 	}
 	if err := tx.requeueVariants(ctx, `suspect IS NOT NULL`); err != nil {
 		return err
 	}
-	return tx.requeue(ctx, `state IN ('cut', 'excluded')`)
+	if err := tx.requeue(ctx, `state IN ('cut', 'excluded')`); err != nil {
+		return err
+	}
+	return tx.excludeQueued(ctx)
 }
 
 // ID tells this crawl from all others, and is the same on every resume.

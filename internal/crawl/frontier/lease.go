@@ -43,6 +43,7 @@ type Lease struct {
 	Version  int // how many times it has been done
 	Fresh    bool
 	Known    string
+	Content  int64     // the fingerprint of its last version
 	Position time.Time // in a change log
 
 	OverLimit bool // it is an alternate, and no more pages may start
@@ -56,7 +57,6 @@ type Lease struct {
 	refererRole   Role
 	trapCandidate string
 	outcome       archive.Outcome // of the last version, if it is still counted
-	content       int64
 	began         time.Time
 }
 
@@ -86,7 +86,7 @@ func (tx *Tx) lease(ctx context.Context, host string, turn int, isBusy bool, con
 			WHERE u.state = 'queued' AND u.host = ? AND u.lane = ? AND u.depth <= ? `+condition+`
 			ORDER BY u.depth, u.id LIMIT 1`, host, priority, tx.options.Depth).
 			Scan(&lease.ID, &lease.Attempt, &lease.Failures, &text, &lease.Depth, &lease.Referer, &lease.Role, &lease.trapCandidate,
-				&lease.Version, &lease.Known, &position, &lease.outcome, &lease.content, &lease.refererRole,
+				&lease.Version, &lease.Known, &position, &lease.outcome, &lease.Content, &lease.refererRole,
 				&lease.link.Level, &lease.link.NoFollow, &lease.via, &lease.refererVisit, &lease.refererPattern)
 		lease.priority = priority
 		lease.Fresh = priority == fresh || priority == refresh

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"strings"
 
+	"github.com/copal-archive/copal/internal/crawl/scope"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
@@ -33,6 +34,30 @@ func (tx *Tx) noteExcluded(ctx context.Context, u *weburl.URL, p path) error {
 		return nil
 	}
 	return tx.exec(ctx, `INSERT OR IGNORE INTO frontier_excluded VALUES (?)`, tx.options.Canon.Key(u))
+}
+
+// excludeQueued drops the excluded URLs now, so that none is counted as queued until its turn.
+func (tx *Tx) excludeQueued(ctx context.Context) error {
+	const query = `SELECT coalesce(url, key), id FROM frontier_urls
+		WHERE id > ? AND +state = 'queued' AND depth BETWEEN 1 AND ? ORDER BY id LIMIT 1000`
+	for after, more := 0, len(tx.options.Policy.Exclude) > 0; more; {
+		urls := map[int]string{}
+		if err := tx.queryCounts(ctx, func(url string, id int) { urls[id], after = url, id }, query, after, tx.options.Depth); err != nil {
+			return err
+		}
+		for id, url := range urls {
+			u, err := weburl.Parse(url)
+			if err != nil || !tx.options.Policy.Excludes(u) {
+				continue
+			}
+			tx.options.OnQueue(scope.HostOf(u), -1)
+			if err := tx.exec(ctx, `UPDATE frontier_urls SET state = 'excluded' WHERE id = ?`, id); err != nil {
+				return err
+			}
+		}
+		more = len(urls) > 0
+	}
+	return nil
 }
 
 // Omissions returns what the crawl in dir has left out.

@@ -54,6 +54,9 @@ func urlPattern(u, from *weburl.URL) string {
 	return pattern.String() + "*"
 }
 
+// PatternOf returns the pattern of the URLs similar to u, wherever it was found.
+func PatternOf(u *weburl.URL) string { return urlPattern(u, nil) }
+
 func sameDepth(a, b *weburl.URL) bool {
 	return strings.Count(a.Path(), "/") == strings.Count(b.Path(), "/")
 }

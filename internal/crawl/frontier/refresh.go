@@ -74,7 +74,7 @@ func (tx *Tx) scheduleRefresh(ctx context.Context, lease Lease, result Result) e
 		interval = max(interval*2, firstInterval*r.Floor)
 	case lease.Depth == 0 || lease.Role == Index:
 		interval = r.Floor
-	case lease.Version > 0 && result.Content == lease.content:
+	case lease.Version > 0 && result.Content == lease.Content:
 		interval *= 2
 	case lease.Version > 0:
 		interval /= 2

@@ -34,7 +34,7 @@ CREATE TABLE frontier_urls (
 	visited  INTEGER NOT NULL DEFAULT 0, -- when it was last leased, in Unix milliseconds
 	modified INTEGER,              -- the latest change that an index has told of; for a change log, its position
 	known    TEXT,                 -- its payload digest, if it needs no browser
-	content  INTEGER NOT NULL DEFAULT 0, -- a fingerprint of its text and links
+	content  INTEGER NOT NULL DEFAULT 0, -- a fingerprint of its words
 	visit    INTEGER               -- once done or covered
 );
 CREATE INDEX frontier_queued ON frontier_urls (host, lane, depth) WHERE state = 'queued';

@@ -56,12 +56,33 @@ type Withheld struct {
 	db       *sql.DB
 	changing sync.Mutex
 	ranges   atomic.Pointer[[]keyRange]
+	rejected atomic.Pointer[[]string] // the ids of jobs, in order
 }
 
 // Open reads the rules in db.
 func Open(ctx context.Context, db *sql.DB) (*Withheld, error) {
 	w := &Withheld{db: db}
+	if err := w.LoadRejected(ctx); err != nil {
+		return nil, err
+	}
 	return w, w.load(ctx)
+}
+
+// LoadRejected reads again which jobs curators have rejected.
+func (w *Withheld) LoadRejected(ctx context.Context) error {
+	w.changing.Lock()
+	defer w.changing.Unlock()
+	ids, err := database.Texts(ctx, w.db, "SELECT id FROM jobs WHERE rejected ORDER BY id")
+	if err == nil {
+		w.rejected.Store(&ids)
+	}
+	return err
+}
+
+// CoversJob reports whether a job is rejected, and so withheld as a whole.
+func (w *Withheld) CoversJob(id string) bool {
+	_, found := slices.BinarySearch(*w.rejected.Load(), id)
+	return found
 }
 
 func (w *Withheld) load(ctx context.Context) error {
@@ -106,7 +127,7 @@ func (w *Withheld) Covers(url string) bool {
 }
 
 // IsOpenSQL is a condition on a row p of the table pages. One with no key has not been indexed again since an upgrade.
-const IsOpenSQL = `NOT EXISTS (SELECT 1 FROM withheld WHERE until > unixepoch() AND
+const IsOpenSQL = `p.job NOT IN (SELECT id FROM jobs WHERE rejected) AND NOT EXISTS (SELECT 1 FROM withheld WHERE until > unixepoch() AND
 	(p.key = '' OR p.key >= from_key AND p.key < to_key OR p.final_key >= from_key AND p.final_key < to_key))`
 
 // AppliesTo reports whether the user of a request to the console is kept from what is withheld.

@@ -19,7 +19,7 @@ const (
 )
 
 // streamEvents sends each job that changes, until the client leaves or its token is revoked.
-func (a *API) streamEvents(w http.ResponseWriter, r *http.Request) error {
+func (a *API) streamEvents(w http.ResponseWriter, r *http.Request, _ struct{}) error {
 	w.Header().Set("Content-Type", "text/event-stream")
 	if err := a.sendChanges(r.Context(), w); err != nil && r.Context().Err() == nil {
 		a.Log.Error("a stream of events failed", "error", err) // too late for a status; the client connects again
@@ -58,7 +58,10 @@ func (a *API) sendChanges(ctx context.Context, w http.ResponseWriter) error {
 
 func (a *API) sendJob(ctx context.Context, w io.Writer, id string) error {
 	j, err := a.Jobs.Get(ctx, endpoint.Ref{ID: id})
-	if err != nil {
+	if endpoint.IsNotFound(err) {
+		fmt.Fprintf(w, "event: deleted\ndata: {\"id\": %q}\n\n", id)
+		return nil
+	} else if err != nil {
 		return err
 	}
 	text, err := json.Marshal(j)

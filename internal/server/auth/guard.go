@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/copal-archive/copal/internal/server/endpoint"
@@ -105,8 +106,18 @@ func (g *Guard) LogIn(w http.ResponseWriter, r *http.Request) error {
 	if _, err := r.Cookie(g.cookieName("login")); err != nil {
 		setCookie(w, g.cookieName("login"), rand.Text(), g.consoleURL)
 	}
-	http.Redirect(w, r, "/", http.StatusSeeOther)
+	http.Redirect(w, r, ownPath(r.FormValue("next")), http.StatusSeeOther)
 	return nil
+}
+
+var startsOwnPath = regexp.MustCompile(`^/[a-z?]`)
+
+// ownPath returns the console's start for a target that may lead to another site.
+func ownPath(target string) string {
+	if !startsOwnPath.MatchString(target) || strings.Contains(strings.Split(target, "?")[0], `\`) {
+		return "/"
+	}
+	return target
 }
 
 // LogOut deletes the token's cookie, and ends this browser's replay.

@@ -36,6 +36,9 @@ func New(db *sql.DB, dir string, withheld *access.Withheld) *Catalog {
 
 func (c *Catalog) Close() { c.collections.closeAll() }
 
+// Forget closes a collection that is to be deleted.
+func (c *Catalog) Forget(job string) { c.collections.forget(job) }
+
 // Add lists a collection's records. One that is listed already stays as it is.
 func Add(ctx context.Context, db *sql.DB, job string, entries []archive.Entry) error {
 	tx, err := db.BeginTx(ctx, nil)
@@ -84,7 +87,8 @@ func (c *Catalog) query(ctx context.Context, clause string, args ...any) (entrie
 }
 
 func (c *Catalog) isWithheld(e archive.Entry) bool {
-	return c.withheld.Covers(strings.TrimPrefix(e.URL, pagePrefix))
+	job, _ := inCollection(e)
+	return c.withheld.CoversJob(job) || c.withheld.Covers(strings.TrimPrefix(e.URL, pagePrefix))
 }
 
 // EntriesBetween yields the records whose key is at least from and less than to, by key and then by time.

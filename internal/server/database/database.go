@@ -64,13 +64,36 @@ ALTER TABLE pages ADD COLUMN key TEXT NOT NULL DEFAULT '';
 ALTER TABLE pages ADD COLUMN final_key TEXT NOT NULL DEFAULT ''; -- of where it led, if elsewhere
 ALTER TABLE marks ADD COLUMN behind INTEGER NOT NULL DEFAULT TRUE; -- its collection may have more
 UPDATE marks SET mark = 0;
+`, `
+CREATE TABLE collections (
+	seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, description TEXT NOT NULL, created TEXT NOT NULL);
+ALTER TABLE jobs ADD COLUMN collection AS (body ->> 'collection');
+ALTER TABLE jobs ADD COLUMN rejected AS (body ->> 'decision' IS 'rejected');
+CREATE INDEX jobs_by_collection ON jobs (collection) WHERE collection IS NOT NULL;
+CREATE INDEX jobs_rejected ON jobs (id) WHERE rejected;
+
+CREATE TABLE harvests (job TEXT, number INTEGER, body TEXT NOT NULL, PRIMARY KEY (job, number)) WITHOUT ROWID;
+CREATE TABLE harvest_pages (
+	job TEXT, harvest INTEGER, change TEXT, page INTEGER,
+	earlier INTEGER NOT NULL, -- the page that it was compared with, or 0
+	PRIMARY KEY (job, harvest, change, page)) WITHOUT ROWID;
+
+-- The rest can be made again from the collections.
+ALTER TABLE pages ADD COLUMN status INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE pages ADD COLUMN unchanged INTEGER NOT NULL DEFAULT FALSE;
+ALTER TABLE marks ADD COLUMN held INTEGER NOT NULL DEFAULT 0; -- addresses that have a page; the column pages counts all captures
+ALTER TABLE marks ADD COLUMN bytes INTEGER NOT NULL DEFAULT 0;
+UPDATE marks SET behind = TRUE,
+	held = (SELECT count(DISTINCT url) FROM pages WHERE pages.job = marks.job AND outcome IN ('complete', 'partial'));
 `}
 
-// HasWithheld reports whether db is recent enough to have the table of withheld addresses, or too damaged to tell.
-func HasWithheld(db *sql.DB) bool {
-	const since = 3
+// tablesSince gives the first version of the schema with each table that nothing else can restore.
+var tablesSince = map[string]int{"jobs": 1, "tokens": 1, "withheld": 3, "collections": 4}
+
+// HasTable reports whether db is recent enough to have such a table, or too damaged to tell.
+func HasTable(db *sql.DB, table string) bool {
 	version, err := sqlitedb.Version(db, "console", len(schema))
-	return err != nil || version >= since
+	return err != nil || version >= tablesSince[table]
 }
 
 // Open opens the database in the server's directory, and creates its tables if they are missing.

@@ -83,6 +83,23 @@ func QueryOne[T any](ctx context.Context, db *sql.DB, noun string, scan ScanFunc
 	return list.Items[0], nil
 }
 
+// Texts returns all the rows of a query that has one column.
+func Texts(ctx context.Context, db *sql.DB, query string, args ...any) (texts []string, err error) {
+	rows, err := db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var text string
+		if err := rows.Scan(&text); err != nil {
+			return nil, err
+		}
+		texts = append(texts, text)
+	}
+	return texts, rows.Err()
+}
+
 // ScanJSON is a ScanFunc for rows of two columns: an item as JSON, and its position in the list.
 func ScanJSON[T any](rows *sql.Rows) (item T, after string, err error) {
 	var body []byte

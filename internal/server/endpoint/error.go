@@ -1,6 +1,7 @@
 package endpoint
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -14,6 +15,9 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// GetStatus is for huma.
+func (e *Error) GetStatus() int { return e.Status }
 
 // Errorf returns an Error with an HTTP status.
 func Errorf(status int, format string, args ...any) error {
@@ -37,12 +41,12 @@ func IsNotFound(err error) bool {
 }
 
 // ForUser returns what the user is told about err. An unexpected error is logged, and the user gets only a 500.
-func ForUser(err error, r *http.Request, log *slog.Logger) *Error {
+func ForUser(ctx context.Context, err error, path string, log *slog.Logger) *Error {
 	if expected, ok := errors.AsType[*Error](err); ok {
 		return expected
 	}
-	if r.Context().Err() == nil {
-		log.Error("a request failed", "path", r.URL.Path, "error", err)
+	if ctx.Err() == nil {
+		log.ErrorContext(ctx, "a request failed", "path", path, "error", err)
 	}
 	return &Error{http.StatusInternalServerError, "Something went wrong on the server. Its log says what."}
 }

@@ -25,6 +25,7 @@ type File struct {
 	Name    string // if it is to be downloaded
 	Content []byte
 	Path    string
+	Policy  string // its Content-Security-Policy, if not the console's
 }
 
 // Send sends the file as the response.
@@ -42,6 +43,9 @@ func (f *File) Send(w http.ResponseWriter, r *http.Request) error {
 		content = opened
 	}
 	w.Header().Set("Content-Type", f.Type)
+	if f.Policy != "" {
+		w.Header().Set("Content-Security-Policy", f.Policy)
+	}
 	if f.Name != "" {
 		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": f.Name}))
 	}

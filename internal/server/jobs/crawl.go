@@ -4,13 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/config"
 	"github.com/copal-archive/copal/internal/crawl/coordinator"
+	"github.com/copal-archive/copal/internal/report"
 	"github.com/copal-archive/copal/internal/server/database"
+	"github.com/copal-archive/copal/internal/sys/tempdir"
 )
+
+var errHostsDown = errors.New("pages are left on hosts that are down")
 
 // runCrawl captures a job's pages, until there are no more, drain is closed or ctx ends.
 func runCrawl(ctx context.Context, env *Environment, store *Store, j *Job, drain <-chan struct{}) error {
@@ -18,23 +23,7 @@ func runCrawl(ctx context.Context, env *Environment, store *Store, j *Job, drain
 	if err != nil {
 		return err
 	}
-	setStatus := func(s coordinator.Status) {
-		store.live.setStatus(j.ID, s)
-		store.Changes.Add(j.ID)
-	}
-	options := config.RunOptions{
-		Log: env.Log.With("job", j.ID), Drain: drain, Browser: env.Browser, Untrusted: true, Single: j.Kind == KindPage, OnStatus: setStatus,
-	}
-	if options.Single {
-		options.Watch = func(preview capture.Progress) {
-			store.live.with(j.ID, func(e *liveEntry) { e.live.Preview = &preview })
-			store.Changes.Add(j.ID)
-		}
-	}
-	progress, err := settings.Run(ctx, options)
-	if progress.Outcomes != nil {
-		setStatus(coordinator.Status{Progress: progress})
-	}
+	progress, err := runSettings(ctx, env, store, j, settings, drain)
 	if err != nil {
 		return err
 	}
@@ -47,21 +36,71 @@ func runCrawl(ctx context.Context, env *Environment, store *Store, j *Job, drain
 	return nil
 }
 
-var errHostsDown = errors.New("pages are left on hosts that are down")
+// runTest is runCrawl for a test, which starts afresh each time.
+func runTest(ctx context.Context, env *Environment, store *Store, j *Job, drain <-chan struct{}) (_ *report.Forecast, err error) {
+	settings, err := env.settingsOf(j)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := tempdir.New()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, dir.Remove()) }()
+	progress, err := runSettings(ctx, env, store, j, settings.ForTest(dir.Path), drain)
+	if err != nil {
+		return nil, err
+	}
+	for _, host := range progress.GivenUp() {
+		if progress.Done == 0 {
+			return nil, fmt.Errorf("%s does not answer (%s): check the address, or test again later", host.Host, host.Reason)
+		}
+	}
+	return report.ForecastFrom(ctx, dir.Path)
+}
 
-// finishCrawl records how runCrawl ended, and what comes next: a repeat, or the verification of a single page.
-func (j *Job) finishCrawl(failure error) {
+func runSettings(
+	ctx context.Context, env *Environment, store *Store, j *Job, settings *config.Crawl, drain <-chan struct{},
+) (progress coordinator.Progress, err error) {
+	setStatus := func(s coordinator.Status) {
+		store.live.setStatus(j.ID, s)
+		store.Changes.Add(j.ID)
+	}
+	options := config.RunOptions{Log: env.Log.With("job", j.ID), Drain: drain, Untrusted: true, Single: j.Kind == KindPage, OnStatus: setStatus}
+	if settings.Redis == "" && settings.Mode != capture.Classic {
+		if options.Browser, err = env.Browser(ctx); err != nil {
+			return progress, err
+		}
+	}
+	if options.Single {
+		options.Watch = func(preview capture.Progress) {
+			store.live.with(j.ID, func(e *liveEntry) { e.live.Preview = &preview })
+			store.Changes.Add(j.ID)
+		}
+	}
+	progress, err = settings.Run(ctx, options)
+	if progress.Outcomes != nil {
+		setStatus(coordinator.Status{Progress: progress})
+	}
+	return progress, err
+}
+
+// finishCrawl records how the run ended, and what comes next: a repeat, or the verification of a single page.
+func (j *Job) finishCrawl(failure error, now time.Time) {
 	if failure != nil {
 		j.State = Failed
 		j.Error = failure.Error()
 	}
-	if comesBack := j.Every != "" && errors.Is(failure, errHostsDown); failure != nil && !comesBack {
+	if comesBack := j.Repeats() && errors.Is(failure, errHostsDown); failure != nil && !comesBack {
 		return
 	}
 	j.State = Finished
 	j.Recrawl = false
-	_ = j.setRepeat(j.Every) // it was checked when it was set
-	j.noteEmptiness()
+	j.Limited = j.Kind == KindCrawl && failure == nil && j.Progress.Queued > 0
+	j.planNextRun(now)
+	if failure == nil {
+		j.noteEmptiness()
+	}
 	if j.Kind == KindPage && j.Progress.captured() > 0 {
 		j.QA = &QARun{ID: database.NewID(), State: Running, Patch: true, Verify: true}
 	}

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/copal-archive/copal/archive"
-	"github.com/copal-archive/copal/internal/server/endpoint"
+	"github.com/copal-archive/copal/internal/report"
+	"github.com/copal-archive/copal/internal/server/harvests"
+	"github.com/copal-archive/copal/internal/server/search"
 )
 
 // A State is what a job has been asked to do, or how that ended.
@@ -27,63 +29,80 @@ const (
 const (
 	KindPage  = "page"
 	KindCrawl = "crawl"
+	KindTest  = "test" // of a crawl; it keeps no page
 )
 
-// A Job is the capture of a page, or a crawl. It has a collection of its own, with the same id.
+// A Job is the capture of a page, or a crawl. Its files are a collection of their own, with the same id.
 type Job struct {
 	ID      string    `json:"id"`
-	Kind    string    `json:"kind" doc:"page or crawl"`
+	Kind    string    `json:"kind" doc:"page, crawl or test"`
 	Name    string    `json:"name"`
 	State   State     `json:"state" doc:"running, paused, stopped, finished or failed"`
 	Error   string    `json:"error,omitempty"`
 	Created time.Time `json:"created"`
 
-	JobFile  string   `json:"job_file"`
-	Seeds    []string `json:"seeds,omitempty" doc:"Added since the start, as are exclude and not_trap."`
-	Exclude  []string `json:"exclude,omitempty"`
-	NotTrap  []string `json:"not_trap,omitempty"`
-	Revision int      `json:"revision" doc:"Counts the requests that have changed it."`
+	Collection string `json:"collection,omitempty" doc:"The id of the curator's collection that holds it."`
+	Decision   string `json:"decision,omitempty" doc:"accepted or rejected"`
 
-	Every   string    `json:"every,omitempty" doc:"How long after its end it is crawled again."`
-	NextRun time.Time `json:"next_run,omitzero"`
-	Recrawl bool      `json:"recrawl,omitempty" doc:"This run is such a repeat."`
+	JobFile      string   `json:"job_file"`
+	Seeds        []string `json:"seeds,omitempty" doc:"Added since the start, as are exclude, exclude_plain and not_trap."`
+	Withdrawn    []string `json:"withdrawn,omitempty" doc:"Seeds that were added, and then removed."`
+	Exclude      []string `json:"exclude,omitempty"`
+	ExcludePlain []string `json:"exclude_plain,omitempty"`
+	NotTrap      []string `json:"not_trap,omitempty"`
+	Overrides
+	Revision int `json:"revision" doc:"Counts the requests that have changed it."`
 
-	Progress Progress `json:"progress"`
-	QA       *QARun   `json:"qa,omitempty"`
-	Live     *Live    `json:"live,omitempty" doc:"While it is being worked on."`
+	Every       string           `json:"every,omitempty" doc:"How long after its end it is crawled again."`
+	Schedule    *Schedule        `json:"schedule,omitempty"`
+	NextRun     time.Time        `json:"next_run,omitzero"`
+	RepeatEnded bool             `json:"repeat_ended,omitempty" doc:"It repeated until it was stopped."`
+	Recrawl     bool             `json:"recrawl,omitempty" doc:"This run is such a repeat."`
+	Harvest     harvests.Harvest `json:"harvest,omitzero" doc:"The latest."`
+	Limited     bool             `json:"limited,omitempty" doc:"A limit has ended it, with pages still queued."`
+
+	Progress Progress         `json:"progress" doc:"Of the latest harvest."`
+	Holdings search.Holdings  `json:"holdings,omitzero" doc:"From all harvests."`
+	Forecast *report.Forecast `json:"forecast,omitempty" doc:"What a test has shown."`
+	QA       *QARun           `json:"qa,omitempty"`
+	Live     *Live            `json:"live,omitempty" doc:"While it is being worked on."`
 }
 
 // Progress counts a job's pages.
 type Progress struct {
 	Done     int                     `json:"done"`
 	Queued   int                     `json:"queued"`
-	Bytes    int64                   `json:"bytes"`
+	Bytes    int64                   `json:"bytes" doc:"Of responses alone, as limit-size counts them."`
 	Outcomes map[archive.Outcome]int `json:"outcomes,omitempty"`
 }
 
-// Busy reports whether the job has work to do now.
-func (j *Job) Busy() bool { return j.State == Running || j.QA != nil && j.QA.State == Running }
+// IsChecking reports whether the job's QA is running.
+func (j *Job) IsChecking() bool { return j.QA != nil && j.QA.State == Running }
 
-func (j *Job) start(recrawl bool) {
+// Busy reports whether the job has work to do now.
+func (j *Job) Busy() bool { return j.State == Running || j.IsChecking() }
+
+// goOn continues the latest harvest.
+func (j *Job) goOn() {
 	j.State = Running
 	j.Error = ""
+	j.Limited = false
 	j.NextRun = time.Time{}
-	j.Recrawl = recrawl
 }
 
-// setRepeat sets how long after its end the job runs again. An empty interval means never.
-func (j *Job) setRepeat(every string) error {
-	interval, err := time.ParseDuration(every)
-	switch {
-	case every == "":
-		j.NextRun = time.Time{}
-	case err != nil || interval < time.Second:
-		return endpoint.Invalid("%.40q is no interval. Write it as 30m, 24h or 168h.", every)
-	case j.State == Finished && (every != j.Every || j.NextRun.IsZero()):
-		j.NextRun = time.Now().Add(interval).UTC()
+// startAgain begins a finished job's next harvest.
+func (j *Job) startAgain() {
+	j.goOn()
+	j.Recrawl = true
+	j.Harvest = harvests.Harvest{Number: j.latestHarvest().Number + 1, Started: time.Now().UTC()}
+}
+
+// latestHarvest takes all that a job of the first release has done as its first.
+func (j *Job) latestHarvest() harvests.Harvest {
+	if j.Harvest.Number == 0 {
+		return harvests.Harvest{Number: 1, Started: j.Created}
 	}
-	j.Every = every
-	return nil
+	return j.Harvest
 }
 
 // Skipped counts the pages that were dead links, or that a rule forbade.

@@ -46,7 +46,11 @@ func runQA(ctx context.Context, env *Environment, store *Store, reviews *Reviews
 		return err
 	}
 	options.Archive.Patch = j.QA.Patch
-	cfg, closeAll, err := qa.Open(ctx, []string{settings.Output}, "", options, archive.ReadOptions{Log: env.Log})
+	browser, err := env.Browser(ctx)
+	if err != nil {
+		return err
+	}
+	cfg, closeAll, err := qa.OpenSharingBrowser(ctx, browser, []string{settings.Output}, "", options, archive.ReadOptions{Log: env.Log})
 	if err != nil {
 		return err
 	}
@@ -66,6 +70,7 @@ func runQA(ctx context.Context, env *Environment, store *Store, reviews *Reviews
 		return err
 	}
 	cfg.Dir = filepath.Join(cfg.Dir, j.QA.ID)
+	cfg.Name = j.Name
 	cfg.Sample = j.QA.Sample
 	cfg.Verify = j.QA.Verify
 	cfg.Viewer = j.Kind == KindPage && viewer.Ready() == nil

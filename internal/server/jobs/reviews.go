@@ -98,20 +98,7 @@ func (s *Reviews) recordIDsToCheck(ctx context.Context, j *Job) ([]string, error
 	const query = `SELECT page_id FROM pages WHERE id = ?1
 		UNION SELECT page_id FROM reviews JOIN pages ON id = page WHERE reviews.job = ?2 AND ?1 = 0 AND badness >= ?3 AND NOT replaced
 		UNION SELECT page_id FROM pages WHERE job = ?2 AND ?1 = 0 AND outcome IN ('partial', 'blocked', 'failed') AND NOT replaced`
-	rows, err := s.db.QueryContext(ctx, query, j.QA.Page, j.ID, gapSeverity)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var ids []string
-	for rows.Next() {
-		var id string
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		ids = append(ids, id)
-	}
-	return ids, rows.Err()
+	return database.Texts(ctx, s.db, query, j.QA.Page, j.ID, gapSeverity)
 }
 
 // A ReviewsRequest asks for a part of a job's reviews.

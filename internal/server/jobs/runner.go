@@ -3,16 +3,19 @@ package jobs
 import (
 	"context"
 	"errors"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/copal-archive/copal/internal/crawl/coordinator"
+	"github.com/copal-archive/copal/internal/report"
+	"github.com/copal-archive/copal/internal/server/database"
 )
 
 const (
 	scheduleInterval = time.Second
 	indexInterval    = time.Second
+	holdInterval     = 50 * time.Millisecond
+	holdTimeout      = 30 * time.Second
 )
 
 // A Runner does what the jobs' records ask for, with one goroutine for each job that has work.
@@ -53,13 +56,11 @@ func (r *Runner) Close() {
 
 // indexUnlisted makes the list of pages again, after the database has been rebuilt or upgraded.
 func (r *Runner) indexUnlisted() {
-	var ids string
-	const query = "SELECT coalesce(group_concat(id, ' '), '') FROM jobs WHERE id NOT IN (SELECT job FROM marks WHERE NOT behind)"
-	err := r.store.db.QueryRowContext(r.ctx, query).Scan(&ids)
+	ids, err := database.Texts(r.ctx, r.store.db, "SELECT id FROM jobs WHERE id NOT IN (SELECT job FROM marks WHERE NOT behind)")
 	if err != nil && r.ctx.Err() == nil {
 		r.env.Log.Error("could not look for jobs whose pages are not listed", "error", err)
 	}
-	for id := range strings.FieldsSeq(ids) {
+	for _, id := range ids {
 		if err := r.env.Index.Update(r.ctx, id); err != nil && r.ctx.Err() == nil {
 			r.env.Log.Error("could not list the pages of a job", "job", id, "error", err)
 		}
@@ -68,7 +69,7 @@ func (r *Runner) indexUnlisted() {
 
 func (r *Runner) scheduleLoop() {
 	for {
-		due, err := r.store.due(r.ctx)
+		due, err := r.store.due(r.ctx, r.env.Now())
 		if err != nil && !errors.Is(err, context.Canceled) {
 			r.env.Log.Error("could not look for jobs that are due", "error", err)
 		}
@@ -107,6 +108,37 @@ func (r *Runner) wake(id string) {
 // cancel ends a job's current run at once.
 func (r *Runner) cancel(id string) {
 	r.withActive(id, func(a *activeJob) { a.cancel() })
+}
+
+// hold ends what is left of a job's last run, and lets no other start until release. That is nil if the run does not end in time.
+func (r *Runner) hold(ctx context.Context, id string) (release func()) {
+	ctx, cancel := context.WithTimeout(ctx, holdTimeout)
+	defer cancel()
+	for ctx.Err() == nil {
+		if release = r.tryHold(id); release != nil {
+			return release
+		}
+		r.cancel(id)
+		select {
+		case <-time.After(holdInterval):
+		case <-ctx.Done():
+		}
+	}
+	return nil
+}
+
+func (r *Runner) tryHold(id string) (release func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.active[id] != nil {
+		return nil
+	}
+	r.active[id] = &activeJob{drain: func() {}, cancel: func() {}}
+	return func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.active, id)
+	}
 }
 
 func (r *Runner) withActive(id string, use func(*activeJob)) {
@@ -158,28 +190,21 @@ func (r *Runner) beginRun(id string, cancel func(), drain chan struct{}) bool {
 // runOnce does what the job's record asks for. It stores the result, unless a request has changed the job meanwhile.
 func (r *Runner) runOnce(ctx context.Context, id string, drain <-chan struct{}) error {
 	j, err := r.store.update(ctx, id, func(j *Job) error {
-		if !j.Busy() && !j.NextRun.IsZero() && !j.NextRun.After(time.Now()) {
-			j.start(true)
+		if !j.Busy() && !j.NextRun.IsZero() && !j.NextRun.After(r.env.Now()) {
+			j.startAgain()
 		}
 		return nil
 	})
 	if err != nil || !j.Busy() {
 		return err
 	}
-	isCrawl := j.State == Running
-	stopIndexing := r.keepIndexed(id)
-	var failure error
-	if isCrawl {
-		failure = runCrawl(ctx, r.env, r.store, j, drain)
-	} else {
-		failure = runQA(ctx, r.env, r.store, r.reviews, j)
-	}
-	stopIndexing()
+	forecast, failure := r.work(ctx, j, drain)
 	_, err = r.store.update(ctx, id, func(current *Job) error {
 		switch {
 		case current.Revision != j.Revision, ctx.Err() != nil, errors.Is(failure, coordinator.ErrDrained): // interrupted
-		case isCrawl:
-			current.finishCrawl(failure)
+		case j.State == Running:
+			current.Forecast = forecast
+			current.finishCrawl(failure, r.env.Now())
 		default:
 			current.QA.finish(failure)
 		}
@@ -189,6 +214,26 @@ func (r *Runner) runOnce(ctx context.Context, id string, drain <-chan struct{}) 
 		return nil
 	})
 	return err
+}
+
+// work runs a busy job. Only a test has a forecast.
+func (r *Runner) work(ctx context.Context, j *Job, drain <-chan struct{}) (_ *report.Forecast, failure error) {
+	if j.Kind == KindTest {
+		return runTest(ctx, r.env, r.store, j, drain)
+	}
+	stopIndexing := r.keepIndexed(j.ID)
+	if j.State != Running {
+		defer stopIndexing()
+		return nil, runQA(ctx, r.env, r.store, r.reviews, j)
+	}
+	failure = runCrawl(ctx, r.env, r.store, j, drain)
+	stopIndexing()
+	if hasEnded := failure == nil || errors.Is(failure, errHostsDown); hasEnded && j.Kind == KindCrawl {
+		if err := r.env.Harvests.Record(ctx, j.ID, j.latestHarvest()); err != nil {
+			return nil, err
+		}
+	}
+	return nil, failure
 }
 
 // keepIndexed adds a job's new pages to the search index. When stop returns, all of them are in it.

@@ -12,6 +12,7 @@ import (
 	"github.com/copal-archive/copal/internal/fixture"
 	"github.com/copal-archive/copal/internal/server/database"
 	"github.com/copal-archive/copal/internal/server/endpoint"
+	"github.com/copal-archive/copal/internal/server/harvests"
 	"github.com/copal-archive/copal/internal/server/search"
 )
 
@@ -31,11 +32,14 @@ func newRunnerTest(t *testing.T) *runnerTest {
 	}
 	store := NewStore(db)
 	index := search.NewIndex(db, filepath.Join(dir, "collections"), nil, store.Changes.Add)
-	env := &Environment{AllowPrivate: true, Index: index, Log: slog.New(slog.DiscardHandler)}
+	env := &Environment{
+		AllowPrivate: true, Index: index, Harvests: harvests.NewHistory(db, index), Now: time.Now, Log: slog.New(slog.DiscardHandler),
+	}
 	rt := &runnerTest{t: t, reviews: NewReviews(store, index)}
 	rt.Service = NewService(StartRunner(t.Context(), env, store, rt.reviews))
 	t.Cleanup(func() {
 		rt.runner.Close()
+		_ = env.Close()
 		_ = db.Close()
 	})
 	return rt
@@ -51,7 +55,8 @@ func (rt *runnerTest) must(j *Job, err error) endpoint.Ref {
 
 func (rt *runnerTest) crawl(site *fixture.Site, every string) endpoint.Ref {
 	rt.t.Helper()
-	return rt.must(rt.Crawl(rt.t.Context(), CrawlRequest{Seeds: site.URLs("/"), Mode: "classic", Delay: "0s", Every: every}))
+	settings := CrawlSettings{Seeds: site.URLs("/"), Mode: "classic", Delay: "0s"}
+	return rt.must(rt.Crawl(rt.t.Context(), CrawlRequest{CrawlSettings: settings, Every: every}))
 }
 
 func (rt *runnerTest) get(ref endpoint.Ref) *Job {
@@ -176,7 +181,7 @@ func TestQAStoresAReviewOfEachPage(t *testing.T) {
 	rt := newRunnerTest(t)
 	ref := rt.crawl(fixture.Serve(t, fixture.Files{"/": "Home"}), "")
 	rt.wantIdle(ref, Finished, 1)
-	rt.must(rt.StartQA(t.Context(), QARequest{Ref: ref}))
+	rt.must(rt.StartQA(t.Context(), ref, QARequest{}))
 	if run := rt.wantIdle(ref, Finished, 1).QA; run.State != Finished || run.Summary.Pages != 1 {
 		t.Errorf("the QA run is %+v", run)
 	}

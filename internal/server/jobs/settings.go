@@ -1,27 +1,37 @@
 package jobs
 
 import (
+	"cmp"
 	"encoding"
-	"log/slog"
+	"slices"
 	"strings"
 
-	"github.com/copal-archive/copal/capture"
 	"github.com/copal-archive/copal/internal/config"
 	"github.com/copal-archive/copal/internal/server/endpoint"
-	"github.com/copal-archive/copal/internal/server/search"
 )
 
 const maxAdditions = 10_000 // of seeds, and of patterns, to one job
 
-// Environment is what the operator gives to every job. No web user can change it.
-type Environment struct {
-	Machine      config.Machine
-	Cluster      config.Cluster // each collection's store is within Store
-	AllowPrivate bool
-	Browser      *capture.Capturer // all jobs share its Chrome; nil if workers capture the pages
-	Index        *search.Index     // has each job's collection
-	Log          *slog.Logger
+// Overrides replace what a job's file says.
+type Overrides struct {
+	Limit    *int   `json:"limit,omitempty" minimum:"0" doc:"Pages in all, or 0 for no limit."`
+	Depth    *int   `json:"depth,omitempty" minimum:"-1" doc:"Links from a seed, or -1 for no limit."`
+	Robots   string `json:"robots,omitempty" enum:"obey,ignore"`
+	Variants string `json:"variants,omitempty" enum:"sample,all"`
 }
+
+func (o Overrides) applyTo(c *config.Crawl) {
+	c.Limit = *cmp.Or(o.Limit, &c.Limit)
+	c.Depth = cmp.Or(o.Depth, c.Depth)
+	if o.Depth != nil && *o.Depth < 0 {
+		c.Depth = nil
+	}
+	c.Robots = cmp.Or(o.Robots, c.Robots)
+	c.Variants = cmp.Or(o.Variants, c.Variants)
+}
+
+// Settings returns what a job would run with.
+func (s *Service) Settings(j *Job) (*config.Crawl, error) { return s.env.settingsOf(j) }
 
 // settingsOf combines a job's file, the later additions to it, and the operator's settings.
 func (e *Environment) settingsOf(j *Job) (*config.Crawl, error) {
@@ -29,19 +39,9 @@ func (e *Environment) settingsOf(j *Job) (*config.Crawl, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.URLs, err = parseAll[config.Address](j.Seeds); err != nil {
+	if err := j.addTo(c); err != nil {
 		return nil, err
 	}
-	exclude, err := parseAll[config.Pattern](j.Exclude)
-	if err != nil {
-		return nil, err
-	}
-	notTrap, err := parseAll[config.Pattern](j.NotTrap)
-	if err != nil {
-		return nil, err
-	}
-	c.Exclude = append(c.Exclude, exclude...)
-	c.NotTrap = append(c.NotTrap, notTrap...)
 	c.Recrawl = j.Recrawl
 	c.Output = e.Index.CollectionDir(j.ID)
 	c.Machine = e.Machine
@@ -57,6 +57,39 @@ func (e *Environment) settingsOf(j *Job) (*config.Crawl, error) {
 		c = config.OfSinglePages(c.Seeds, c.Mode, c.Page, c.Cluster, c.Output)
 	}
 	return c, c.Check()
+}
+
+// addTo gives a crawl all that curators have changed since its start.
+func (j *Job) addTo(c *config.Crawl) (err error) {
+	if c.URLs, err = parseAll[config.Address](j.Seeds); err != nil {
+		return err
+	}
+	withdrawn, err := parseAll[config.Address](j.Withdrawn)
+	if err != nil {
+		return err
+	}
+	seeds := c.Given()
+	c.Withdrawn = slices.DeleteFunc(withdrawn, func(a config.Address) bool { return slices.Contains(seeds, a.String()) })
+	expressions := slices.Clone(j.Exclude)
+	for _, plain := range j.ExcludePlain {
+		expression, err := regexpOfPlain(plain)
+		if err != nil {
+			return err
+		}
+		expressions = append(expressions, expression)
+	}
+	exclude, err := parseAll[config.Pattern](expressions)
+	if err != nil {
+		return err
+	}
+	notTrap, err := parseAll[config.Pattern](j.NotTrap)
+	if err != nil {
+		return err
+	}
+	c.Exclude = append(c.Exclude, exclude...)
+	c.NotTrap = append(c.NotTrap, notTrap...)
+	j.applyTo(c)
+	return nil
 }
 
 func parseAll[T any, P interface {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/copal-archive/copal/internal/server/database"
 	"github.com/copal-archive/copal/internal/server/endpoint"
+	"github.com/copal-archive/copal/internal/server/search"
 )
 
 const maxBusyJobs = 100
@@ -28,23 +29,36 @@ func NewStore(db *sql.DB) *Store {
 	return &Store{db: db, live: liveTable{jobs: map[string]*liveEntry{}}}
 }
 
-func (s *Store) scan(rows *sql.Rows) (*Job, string, error) {
-	j, after, err := database.ScanJSON[*Job](rows)
-	if err != nil {
+const selectJobs = "SELECT body, seq, coalesce(held, 0), coalesce(pages, 0), coalesce(bytes, 0) FROM jobs LEFT JOIN marks ON job = id "
+
+func (s *Store) scan(rows *sql.Rows) (j *Job, after string, err error) {
+	j = &Job{}
+	var body []byte
+	if err := rows.Scan(&body, &after, &j.Holdings.Pages, &j.Holdings.Captures, &j.Holdings.Size); err != nil {
+		return nil, "", err
+	}
+	if err := json.Unmarshal(body, j); err != nil {
 		return nil, "", err
 	}
 	s.live.fill(j)
 	return j, after, nil
 }
 
+// A ListRequest asks for a part of the jobs.
+type ListRequest struct {
+	database.Paging
+	Collection string `query:"collection" doc:"Only those in this curator's collection."`
+}
+
 // List returns jobs, newest first.
-func (s *Store) List(ctx context.Context, p database.Paging) (*database.List[*Job], error) {
-	return database.Query(ctx, s.db, p, s.scan, "SELECT body, seq FROM jobs WHERE seq < ? ORDER BY seq DESC", p.UpperBound())
+func (s *Store) List(ctx context.Context, in ListRequest) (*database.List[*Job], error) {
+	const query = selectJobs + "WHERE seq < ?1 AND (?2 = '' OR collection = ?2) ORDER BY seq DESC"
+	return database.Query(ctx, s.db, in.Paging, s.scan, query, in.UpperBound(), in.Collection)
 }
 
 // Get returns one job.
 func (s *Store) Get(ctx context.Context, in endpoint.Ref) (*Job, error) {
-	return database.QueryOne(ctx, s.db, "job", s.scan, "SELECT body, seq FROM jobs WHERE id = ?", in.ID)
+	return database.QueryOne(ctx, s.db, "job", s.scan, selectJobs+"WHERE id = ?", in.ID)
 }
 
 // Preview returns the thumbnail of a page that is still being captured.
@@ -60,17 +74,8 @@ func (s *Store) Preview(ctx context.Context, in endpoint.Ref) (*endpoint.File, e
 }
 
 // due returns the ids of the jobs that are busy, or whose next run is due.
-func (s *Store) due(ctx context.Context) ([]string, error) {
-	scanID := func(rows *sql.Rows) (id, _ string, err error) {
-		err = rows.Scan(&id)
-		return id, "", err
-	}
-	const query = "SELECT id FROM jobs WHERE due <= ? ORDER BY due DESC"
-	list, err := database.Query(ctx, s.db, database.Paging{Limit: database.MaxLimit}, scanID, query, time.Now().UnixMilli())
-	if err != nil {
-		return nil, err
-	}
-	return list.Items, nil
+func (s *Store) due(ctx context.Context, now time.Time) ([]string, error) {
+	return database.Texts(ctx, s.db, "SELECT id FROM jobs WHERE due <= ? ORDER BY due DESC LIMIT ?", now.UnixMilli(), 2*maxBusyJobs)
 }
 
 // insert adds a job, unless too many are busy.
@@ -119,7 +124,7 @@ func (s *Store) save(ctx context.Context, j *Job) error {
 		due = sql.Null[int64]{V: 0, Valid: true}
 	}
 	stored := *j
-	stored.Live = nil
+	stored.Live, stored.Holdings = nil, search.Holdings{}
 	body, err := json.Marshal(stored)
 	if err != nil {
 		return err

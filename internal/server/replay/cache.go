@@ -61,6 +61,15 @@ func (c *WACZCache) Download(ctx context.Context, in endpoint.Ref) (*endpoint.Fi
 	return &endpoint.File{Type: "application/wacz", Path: file, Name: filepath.Base(file)}, nil
 }
 
+// Forget deletes the files of a job.
+func (c *WACZCache) Forget(id string) {
+	for _, key := range c.paths.Keys() {
+		if strings.HasPrefix(key, id+"-") {
+			c.paths.Remove(key)
+		}
+	}
+}
+
 // pathOf returns "" if the file is not in the cache.
 func (c *WACZCache) pathOf(key string) string {
 	file, _ := c.paths.Get(key)
@@ -73,7 +82,10 @@ func (c *WACZCache) ensure(ctx context.Context, id string) (key string, err erro
 	if err != nil {
 		return "", err
 	}
-	if collection.Pages == 0 {
+	if collection.IsNamed {
+		return "", endpoint.NotFound("job")
+	}
+	if collection.Captures == 0 {
 		return "", endpoint.Errorf(http.StatusConflict, "The collection has no pages yet. Try again when it has.")
 	}
 	position, err := c.index.Position(ctx, id)

@@ -59,7 +59,11 @@ func (x *Index) Update(ctx context.Context, id string) error {
 			return err
 		}
 	}
-	_, err = x.db.ExecContext(ctx, "UPDATE marks SET behind = FALSE WHERE job = ? AND behind", id)
+	size, err := collection.Size(ctx)
+	if err != nil {
+		return err
+	}
+	_, err = x.db.ExecContext(ctx, "UPDATE marks SET behind = FALSE, bytes = ?2 WHERE job = ?1 AND (behind OR bytes != ?2)", id, size)
 	return err
 }
 
@@ -84,13 +88,13 @@ func (x *Index) addNextPages(ctx context.Context, id string, collection *archive
 	if pages, err = x.withReplaced(ctx, id, collection, pages); err != nil {
 		return false, err
 	}
-	textOf := func(p *archive.Page) ([]byte, error) { return readText(collection, p) }
+	textOf := func(p *archive.Page) ([]byte, error) { return readAllText(collection, p) }
 	for batch := range slices.Chunk(pages, batchPages) {
 		if err := x.addPages(ctx, id, batch, textOf); err != nil {
 			return false, err
 		}
 	}
-	const moveMark = "INSERT INTO marks VALUES (?1, ?2, 0, TRUE) ON CONFLICT DO UPDATE SET mark = ?2, behind = TRUE"
+	const moveMark = "INSERT INTO marks (job, mark, pages) VALUES (?1, ?2, 0) ON CONFLICT DO UPDATE SET mark = ?2, behind = TRUE"
 	if _, err := x.db.ExecContext(ctx, moveMark, id, next); err != nil {
 		return false, err
 	}
@@ -134,30 +138,52 @@ func (x *Index) addPages(ctx context.Context, job string, pages []*archive.Page,
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	var lastID, added int64
+	var lastID, added, held int64
 	if err := tx.QueryRowContext(ctx, "SELECT coalesce(max(id), 0) FROM pages").Scan(&lastID); err != nil {
 		return err
 	}
 	for i, p := range pages {
-		var id int64
-		err := tx.QueryRowContext(ctx, `
-			INSERT INTO pages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) ON CONFLICT DO UPDATE
-			SET time = ?5, title = ?6, outcome = ?7, reason = ?8, pictured = ?9, replaced = ?10, key = ?11, final_key = ?12 RETURNING id`,
-			job, p.ID, p.URL, addressOf(p.URL), p.Time.UnixMilli(), p.Title, p.Outcome, p.Reason, p.Route == "browser", p.Replaced,
-			access.KeyOf(p.URL), finalKeyOf(p)).Scan(&id)
+		id, gain, err := putPage(ctx, tx, job, p)
 		if err != nil {
 			return err
 		}
+		held += gain
 		if _, err := tx.ExecContext(ctx, "REPLACE INTO words (rowid, job, body) VALUES (?, ?, ?)", id, job, texts[i]); err != nil {
 			return err
 		}
 		added = max(added, id-lastID)
 	}
-	const countPages = "INSERT INTO marks VALUES (?1, 0, ?2, TRUE) ON CONFLICT DO UPDATE SET pages = pages + ?2"
-	if _, err := tx.ExecContext(ctx, countPages, job, added); err != nil {
+	const countPages = `INSERT INTO marks (job, mark, pages, held) VALUES (?1, 0, ?2, ?3)
+		ON CONFLICT DO UPDATE SET pages = pages + ?2, held = held + ?3`
+	if _, err := tx.ExecContext(ctx, countPages, job, added, held); err != nil {
 		return err
 	}
 	return tx.Commit()
+}
+
+// putPage adds or updates a page's row. The gain is in the addresses of which the job holds a page.
+func putPage(ctx context.Context, tx *sql.Tx, job string, p *archive.Page) (id, gain int64, err error) {
+	var byOthers, byItself bool
+	err = tx.QueryRowContext(ctx, `
+		SELECT coalesce(max(page_id != ?4), FALSE), coalesce(max(page_id = ?4), FALSE) FROM pages INDEXED BY pages_by_address
+		WHERE address = ?1 AND job = ?2 AND url = ?3 AND outcome IN ('complete', 'partial')`,
+		addressOf(p.URL), job, p.URL, p.ID).Scan(&byOthers, &byItself)
+	switch {
+	case err != nil:
+		return 0, 0, err
+	case byOthers, byItself == p.Outcome.HasPage():
+	case byItself:
+		gain = -1
+	default:
+		gain = 1
+	}
+	err = tx.QueryRowContext(ctx, `
+		INSERT INTO pages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14) ON CONFLICT DO UPDATE
+		SET time = ?5, title = ?6, outcome = ?7, reason = ?8, pictured = ?9, replaced = ?10, key = ?11, final_key = ?12,
+			status = ?13, unchanged = ?14 RETURNING id`,
+		job, p.ID, p.URL, addressOf(p.URL), p.Time.UnixMilli(), p.Title, p.Outcome, p.Reason, p.Route == "browser", p.Replaced,
+		access.KeyOf(p.URL), finalKeyOf(p), p.Status, p.Unchanged).Scan(&id)
+	return id, gain, err
 }
 
 func finalKeyOf(p *archive.Page) string {
@@ -167,9 +193,19 @@ func finalKeyOf(p *archive.Page) string {
 	return access.KeyOf(p.FinalURL)
 }
 
+// readAllText adds what exploring has brought to light.
+func readAllText(collection *archive.Reader, p *archive.Page) ([]byte, error) {
+	text, err := readText(collection, p, "text")
+	if err != nil || p.Route != "browser" {
+		return text, err
+	}
+	more, err := readText(collection, p, "moreText")
+	return slices.Concat(text, []byte("\n"), more), err
+}
+
 // readText returns the start of a page's text. A damaged text is left out, so that the page and later ones are still listed.
-func readText(collection *archive.Reader, p *archive.Page) ([]byte, error) {
-	text, err := report.ReadRendition(collection, p, "text", maxTextBytes)
+func readText(collection *archive.Reader, p *archive.Page, name string) ([]byte, error) {
+	text, err := report.ReadRendition(collection, p, name, maxTextBytes)
 	if errors.Is(err, report.ErrDamagedRendition) {
 		return nil, nil
 	}

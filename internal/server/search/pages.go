@@ -20,7 +20,7 @@ const maxScreenshotBytes = 32 << 20
 // A Page is one capture of a URL, as lists show it.
 type Page struct {
 	ID            int64           `json:"id"`
-	Collection    string          `json:"collection"`
+	Collection    string          `json:"collection" doc:"Its job's id."`
 	URL           string          `json:"url"`
 	Time          time.Time       `json:"time"`
 	Title         string          `json:"title,omitempty"`
@@ -28,15 +28,18 @@ type Page struct {
 	Reason        string          `json:"reason,omitempty"`
 	HasScreenshot bool            `json:"pictured" doc:"It went to the browser, and so has a screenshot."`
 	Replaced      bool            `json:"replaced,omitempty" doc:"It is incomplete, and a later capture is no worse."`
+	Unchanged     bool            `json:"unchanged,omitempty" doc:"It has the words of the crawl's last capture, and no new picture or file."`
+	Status        int             `json:"-"`
 
 	RecordID string `json:"-"` // its id within the collection
 }
 
-const selectPages = "SELECT id, p.job, url, time, title, outcome, reason, pictured, replaced, page_id FROM "
+const selectPages = "SELECT id, p.job, url, time, title, outcome, reason, pictured, replaced, page_id, unchanged, status FROM "
 
 func scanPage(rows *sql.Rows) (p Page, after string, err error) {
 	var millis int64
-	err = rows.Scan(&p.ID, &p.Collection, &p.URL, &millis, &p.Title, &p.Outcome, &p.Reason, &p.HasScreenshot, &p.Replaced, &p.RecordID)
+	err = rows.Scan(&p.ID, &p.Collection, &p.URL, &millis, &p.Title, &p.Outcome, &p.Reason, &p.HasScreenshot, &p.Replaced, &p.RecordID,
+		&p.Unchanged, &p.Status)
 	p.Time = time.UnixMilli(millis).UTC()
 	return p, strconv.FormatInt(p.ID, 10), err
 }
@@ -59,6 +62,8 @@ type PageDetail struct {
 	Page
 	Record *archive.Page `json:"record"`
 	Advice report.Advice `json:"advice,omitzero" doc:"What went wrong, and what to do about it."`
+
+	HasFullPage bool `json:"full_page,omitempty" doc:"It has a screenshot of the whole page."`
 }
 
 // PageDetail reads a page's record from its collection.
@@ -80,7 +85,8 @@ func (x *Index) PageDetail(ctx context.Context, in endpoint.Ref) (*PageDetail, e
 		maps.DeleteFunc(record.Resources, func(url string, _ archive.Resource) bool { return x.withheld.Covers(url) })
 		record.Problems = slices.DeleteFunc(record.Problems, func(p archive.Problem) bool { return x.withheld.Covers(p.URL) })
 	}
-	return &PageDetail{page, record, report.AdviceOn(record)}, nil
+	fullPage, err := collection.Rendition(record, "fullPage")
+	return &PageDetail{page, record, report.AdviceOn(record), fullPage != nil}, err
 }
 
 var screenshotTypes = map[string]string{"thumbnail": "image/jpeg", "view": "image/png", "fullPage": "image/png"}

@@ -16,7 +16,7 @@ type Query struct {
 	database.Paging
 	Text          string `query:"q" doc:"Words of the page, or the start of its URL."`
 	URL           string `query:"url" doc:"Every version of just this URL."`
-	Collection    string `query:"collection"`
+	Collection    string `query:"collection" doc:"The id of a curator's collection, or of a job."`
 	Incomplete    bool   `query:"lacking" doc:"Only those that are partial, blocked or failed, and not replaced."`
 	HasScreenshot bool   `query:"pictured" doc:"Only those that have a screenshot."`
 }
@@ -40,6 +40,10 @@ func (x *Index) Search(ctx context.Context, q Query) (*database.List[Page], erro
 	if err != nil {
 		return nil, err
 	}
+	jobs, err := x.jobsIn(ctx, q.Collection)
+	if err != nil {
+		return nil, err
+	}
 	from, where, order := "pages p", "id < ?", "id DESC"
 	args := []any{q.UpperBound()}
 	switch {
@@ -57,9 +61,12 @@ func (x *Index) Search(ctx context.Context, q Query) (*database.List[Page], erro
 		from = "words CROSS JOIN pages p ON id = words.rowid"
 		where = "words.rowid < ? AND words MATCH ?"
 		order = "words.rowid DESC"
-		args = append(args, q.matchExpression())
+		args = append(args, q.matchExpression(jobs))
 	}
-	if q.Collection != "" {
+	if len(jobs) > 1 {
+		where += " AND p.job IN (SELECT id FROM jobs WHERE collection = ?)"
+		args = append(args, q.Collection)
+	} else if q.Collection != "" {
 		where += " AND p.job = ?"
 		args = append(args, q.Collection)
 	}
@@ -101,7 +108,8 @@ func searchableURL(address string) string {
 }
 
 // matchExpression quotes every word, so that FTS5 reads none as an operator. Quoted phrases stay together.
-func (q Query) matchExpression() string {
+func (q Query) matchExpression(jobs []string) string {
+	const maxJobsNamed = 100 // past which it is quicker to pass over other jobs' pages
 	quote := func(text string) string { return `"` + strings.NewReplacer(`"`, "", "\x00", " ").Replace(text) + `"` }
 	match := `body:(""`
 	for _, phrase := range wordOrPhrase.FindAllString(otherQuotes.ReplaceAllString(q.Text, `"`), 50) {
@@ -111,8 +119,12 @@ func (q Query) matchExpression() string {
 		match += " " + quote(splitUnspacedScripts(phrase))
 	}
 	match += ")"
-	if q.Collection != "" {
-		match += " AND job:" + quote(q.Collection)
+	if q.Collection != "" && len(jobs) <= maxJobsNamed {
+		match += ` AND job:(` + quote(q.Collection)
+		for _, job := range jobs {
+			match += " OR " + quote(job)
+		}
+		match += ")"
 	}
 	return match
 }

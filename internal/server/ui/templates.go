@@ -15,6 +15,8 @@ import (
 	"github.com/copal-archive/copal/archive"
 	"github.com/copal-archive/copal/internal/report"
 	"github.com/copal-archive/copal/internal/server/auth"
+	"github.com/copal-archive/copal/internal/server/harvests"
+	"github.com/copal-archive/copal/internal/server/jobs"
 )
 
 // A frame is what every screen's template is given.
@@ -41,13 +43,19 @@ var templates = sync.OnceValue(func() map[string]*template.Template {
 	funcs := template.FuncMap{
 		"chart":    chart,
 		"problems": problemsOf,
+		"nextStep": nextStep,
+		"address":  splitAddress,
+		"changes":  func() []harvests.Change { return harvests.Changes },
+		"weekdays": func() []string { return jobs.Weekdays },
+		"join":     strings.Join,
+		"has":      slices.Contains[[]string],
 		"percent":  func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
 	}
 	names, _ := fs.Glob(files, "screens/*.html") // they are embedded
 	all := map[string]*template.Template{}
 	for _, name := range names {
 		page := template.Must(report.Template(`{{template "frame" .}}`, funcs))
-		all[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(page.ParseFS(files, "screens/parts.html", name))
+		all[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(page.ParseFS(files, "screens/parts/*.html", name))
 	}
 	return all
 })
@@ -62,6 +70,18 @@ func render(w http.ResponseWriter, r *http.Request, status int, name string, con
 	w.WriteHeader(status)
 	_, _ = page.WriteTo(w) // fails only if the browser has left
 	return nil
+}
+
+// An address is a URL as a card shows it: the host whole, in pieces that a line may end after, and then the rest.
+type address struct {
+	Host []string
+	Rest string
+}
+
+func splitAddress(url string) address {
+	_, afterScheme, _ := strings.Cut(url, "://")
+	host, rest, _ := strings.Cut(afterScheme, "/")
+	return address{strings.SplitAfter(host, "."), "/" + rest}
 }
 
 // problemsOf returns the first of a page's gaps, or of its other problems.

@@ -6,19 +6,24 @@ import (
 	"embed"
 	"io"
 	"io/fs"
+	"log/slog"
 	"net/http"
 
 	"github.com/copal-archive/copal/internal/report"
 	"github.com/copal-archive/copal/internal/server/access"
 	"github.com/copal-archive/copal/internal/server/auth"
 	"github.com/copal-archive/copal/internal/server/endpoint"
+	"github.com/copal-archive/copal/internal/server/harvests"
 	"github.com/copal-archive/copal/internal/server/jobs"
 	"github.com/copal-archive/copal/internal/server/replay"
+	"github.com/copal-archive/copal/internal/server/routes"
 	"github.com/copal-archive/copal/internal/server/search"
 )
 
 //go:embed static screens
 var files embed.FS
+
+const curator, reader = auth.Curator, auth.Reader
 
 // A UI renders screens from the server's parts.
 type UI struct {
@@ -28,35 +33,37 @@ type UI struct {
 	Jobs     *jobs.Store
 	Service  *jobs.Service
 	Reviews  *jobs.Reviews
+	Harvests *harvests.History
 	Index    *search.Index
 	Replay   *replay.Site
+	Log      *slog.Logger
 }
 
 // Routes returns all of the screens' routes.
-func (u *UI) Routes() []auth.Route {
-	const curator, reader = auth.Curator, auth.Reader
-	noContent := func(context.Context, struct{}) (any, error) { return nil, nil }
-	get := func(pattern string, role auth.Role, serve handler) auth.Route {
-		return auth.Route{Method: http.MethodGet, Path: pattern, Role: role, Serve: serve}
-	}
-	return []auth.Route{
-		get("/login", auth.Anonymous, u.Guard.LogIn),
-		{Method: http.MethodPost, Path: "/login", Role: auth.Anonymous, Serve: u.Guard.LogIn},
-		{Method: http.MethodPost, Path: "/logout", Role: reader, Serve: u.Guard.LogOut},
-		get("/{$}", reader, u.home),
-		get("/crawls/new", curator, screen("new", noContent)),
-		get("/jobs/{id}", curator, screen("job", u.jobScreen)),
-		get("/jobs/{id}/qa", curator, screen("qa", u.qaScreen)),
-		get("/tokens", curator, screen("tokens", u.Tokens.List)),
-		get("/withheld", curator, screen("withheld", u.Withheld.List)),
-		get("/collections", reader, screen("collections", u.Index.Collections)),
-		get("/pages", reader, screen("pages", u.pagesScreen)),
-		get("/pages/{id}", reader, screen("page", u.pageScreen)),
-		get("/pages/{id}/replay", reader, u.redirectToReplay),
-	}
+func (u *UI) Routes(writeError routes.ErrorWriter) []auth.Route {
+	t := routes.NewTable("", writeError, u.Log)
+	screen(t, "/crawls/new", curator, "new", u.newCrawlScreen)
+	screen(t, "/jobs/{id}", curator, "job", u.jobScreen)
+	screen(t, "/jobs/{id}/exclude", curator, "exclude", u.excludeScreen)
+	screen(t, "/jobs/{id}/delete", curator, "delete", u.Service.Deletion)
+	screen(t, "/jobs/{id}/harvests", curator, "harvests", u.harvestsScreen)
+	screen(t, "/jobs/{id}/harvests/{number}", curator, "harvest", u.harvestScreen)
+	screen(t, "/jobs/{id}/qa", curator, "qa", u.qaScreen)
+	screen(t, "/tokens", curator, "tokens", u.Tokens.List)
+	screen(t, "/withheld", curator, "withheld", u.Withheld.List)
+	screen(t, "/collections", reader, "collections", u.Index.Collections)
+	screen(t, "/pages", reader, "pages", u.pagesScreen)
+	screen(t, "/pages/{id}", reader, "page", u.pageScreen)
+	screen(t, "/pages/{id}/comparison", reader, "comparison", u.Index.Compare)
+	routes.Write(t, "GET /pages/{id}/replay", reader, "text/html", u.redirectToReplay, "")
+	routes.Write(t, "GET /{$}", reader, "text/html", u.home, "")
+	return append(t.Routes,
+		auth.Route{Method: http.MethodGet, Path: "/login", Role: auth.Anonymous, Serve: u.Guard.LogIn},
+		auth.Route{Method: http.MethodPost, Path: "/login", Role: auth.Anonymous, Serve: u.Guard.LogIn},
+		auth.Route{Method: http.MethodPost, Path: "/logout", Role: reader, Serve: u.Guard.LogOut})
 }
 
-// HandleStatic adds the style sheets, the script and the icon, which need no token.
+// HandleStatic adds the style sheets, the scripts and the icon, which need no token.
 func HandleStatic(mux *http.ServeMux) {
 	static, _ := fs.Sub(files, "static") // it is embedded
 	mux.Handle("GET /static/{file}", http.StripPrefix("/static", http.FileServerFS(static)))
@@ -66,41 +73,50 @@ func HandleStatic(mux *http.ServeMux) {
 	})
 }
 
+type loginScreen struct {
+	Failure *endpoint.Error
+	Next    string // where the user wanted to go
+}
+
 // ShowError renders an error, or the login form if a token is needed.
 func ShowError(w http.ResponseWriter, r *http.Request, failure *endpoint.Error) error {
 	switch {
 	case failure.Status != http.StatusUnauthorized:
 		return render(w, r, failure.Status, "error", failure)
 	case r.URL.Path == "/login":
-		return render(w, r, failure.Status, "login", failure)
+		return render(w, r, failure.Status, "login", loginScreen{failure, r.FormValue("next")})
+	case r.Method == http.MethodGet:
+		return render(w, r, failure.Status, "login", loginScreen{Next: r.URL.RequestURI()})
 	default:
-		return render(w, r, failure.Status, "login", nil)
+		return render(w, r, failure.Status, "login", loginScreen{})
 	}
 }
 
-type handler = func(http.ResponseWriter, *http.Request) error
-
-// screen returns a handler that renders the named template with what load returns.
-func screen[In, Out any](name string, load func(context.Context, In) (Out, error)) handler {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		content, err := endpoint.Call(r, load)
+// screen adds a route that renders the named template with what load returns.
+func screen[In, Out any](t *routes.Table, path string, role auth.Role, name string, load func(context.Context, In) (Out, error)) {
+	routes.Write(t, "GET "+path, role, "text/html", func(w http.ResponseWriter, r *http.Request, in In) error {
+		content, err := load(r.Context(), in)
 		if err != nil {
 			return err
 		}
 		return render(w, r, http.StatusOK, name, content)
-	}
+	}, "")
 }
 
-func (u *UI) home(w http.ResponseWriter, r *http.Request) error {
-	if auth.TokenFrom(r.Context()).Role == auth.Curator {
-		return screen("jobs", u.Jobs.List)(w, r)
+func (u *UI) home(w http.ResponseWriter, r *http.Request, in jobs.ListRequest) error {
+	if auth.TokenFrom(r.Context()).Role != curator {
+		http.Redirect(w, r, "/pages", http.StatusSeeOther)
+		return nil
 	}
-	http.Redirect(w, r, "/pages", http.StatusSeeOther)
-	return nil
+	content, err := u.jobsScreen(r.Context(), in)
+	if err != nil {
+		return err
+	}
+	return render(w, r, http.StatusOK, "jobs", content)
 }
 
-func (u *UI) redirectToReplay(w http.ResponseWriter, r *http.Request) error {
-	link, err := endpoint.Call(r, u.Replay.Link)
+func (u *UI) redirectToReplay(w http.ResponseWriter, r *http.Request, in endpoint.Ref) error {
+	link, err := u.Replay.Link(r.Context(), in)
 	if err != nil {
 		return err
 	}

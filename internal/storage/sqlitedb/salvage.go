@@ -59,12 +59,12 @@ func isDamaged(ctx context.Context, dir string) (bool, error) {
 // CopyRows replaces the rows of a table with those that can still be read in a damaged database,
 // which may be of an earlier version. If some cannot, it returns the error that ended it.
 func CopyRows(ctx context.Context, to *sql.Tx, from *sql.DB, table string) (copied int, err error) {
-	var exists bool
-	err = from.QueryRowContext(ctx, "SELECT count(*) FROM sqlite_schema WHERE name = ?", table).Scan(&exists)
-	if err != nil || !exists {
+	var stored string // its columns, without the generated ones
+	err = from.QueryRowContext(ctx, "SELECT coalesce(group_concat(name), '') FROM pragma_table_info(?)", table).Scan(&stored)
+	if err != nil || stored == "" {
 		return 0, err
 	}
-	rows, err := from.QueryContext(ctx, "SELECT * FROM "+table+" NOT INDEXED")
+	rows, err := from.QueryContext(ctx, "SELECT "+stored+" FROM "+table+" NOT INDEXED")
 	if err != nil {
 		return 0, err
 	}

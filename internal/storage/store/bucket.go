@@ -164,3 +164,9 @@ func (o *object) Close() error {
 	}
 	return nil
 }
+
+func (b *bucket) Remove(ctx context.Context, name string) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	return b.describe(name, b.client.RemoveObject(ctx, b.name, b.prefix+name, minio.RemoveObjectOptions{}))
+}

@@ -87,3 +87,7 @@ func (d directory) List(context.Context) (map[string]int64, error) {
 	}
 	return sizes, nil
 }
+
+func (d directory) Remove(_ context.Context, name string) error {
+	return os.Remove(filepath.Join(string(d), name))
+}

@@ -17,6 +17,7 @@ type Store interface {
 	Open(name string) (File, error)
 	Size(ctx context.Context, name string) (int64, error)
 	List(ctx context.Context) (sizes map[string]int64, err error)
+	Remove(ctx context.Context, name string) error
 }
 
 // A File is for one goroutine at a time.

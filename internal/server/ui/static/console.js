@@ -5,30 +5,49 @@
   /** @param {string} message */
   const showError = (message) => Object.assign(alertBox, { textContent: message, hidden: !message });
 
-  /** @param {HTMLInputElement} field */
-  const valueOf = async (field) => {
+  /** @type {(text: string, separator: RegExp) => string[]} */
+  const listOf = (text, separator) => text.split(separator).map((item) => item.trim()).filter(Boolean);
+
+  /** @type {(field: HTMLInputElement, form: HTMLFormElement) => Promise<unknown>} */
+  const valueOf = async (field, form) => {
+    if ("list" in field.dataset) return new FormData(form).getAll(field.name);
     if (field.type === "checkbox") return field.checked;
     if (field.type === "file") return field.files?.[0]?.text();
-    if ("lines" in field.dataset) return field.value.split("\n").map((line) => line.trim()).filter(Boolean);
-    if (field.type === "number") return field.value === "" ? undefined : field.valueAsNumber;
+    if ("lines" in field.dataset) return listOf(field.value, /\n/);
+    if ("commas" in field.dataset) return listOf(field.value, /[,; ]/);
+    if (field.type === "number" && field.value === "") return field.dataset.empty && Number(field.dataset.empty);
+    if (field.type === "number") return field.valueAsNumber;
     return "json" in field.dataset ? JSON.parse(field.value) : field.value;
+  };
+
+  /** @type {(form: HTMLFormElement, pressed: HTMLElement | null) => Promise<object>} */
+  const bodyOf = async (form, pressed) => {
+    /** @type {Record<string, unknown>} */
+    const body = {};
+    for (const field of /** @type {Iterable<HTMLInputElement>} */ (form.elements)) {
+      const isUnused = field.type === "submit" ? field !== pressed : field.closest(".schedule")?.checkVisibility() === false;
+      if (!field.name || isUnused) continue;
+      const [name, inner] = field.name.split(".");
+      const value = await valueOf(field, form);
+      body[name] = inner ? { .../** @type {object} */ (body[name]), [inner]: value } : value;
+    }
+    return body;
   };
 
   /** @type {(form: HTMLFormElement, pressed: HTMLElement | null) => Promise<void>} */
   const send = async (form, pressed) => {
-    /** @type {Record<string, unknown>} */
-    const body = {};
-    for (const field of /** @type {Iterable<HTMLInputElement>} */ (form.elements)) {
-      if (field.name && (field.type !== "submit" || field === pressed)) body[field.name] = await valueOf(field);
-    }
-    const [method, path] = String(form.dataset.api).split(" ");
-    const response = await fetch("/api/v1" + path, { method, body: JSON.stringify(body), signal: AbortSignal.timeout(60_000) });
+    const { api = "", then = "" } = form.dataset;
+    const [method, path] = api.split(" ");
+    const body = JSON.stringify(await bodyOf(form, pressed));
+    const response = await fetch("/api/v1" + path, { method, body, signal: AbortSignal.timeout(60_000) });
     const result = await response.json();
     showError(result.error && !response.ok ? result.error : "");
     if (!response.ok) return;
-    if (form.dataset.then === "job") return location.assign("/jobs/" + result.id);
-    if (form.dataset.then === "token") showLink(result.secret);
-    if (!("keep" in form.dataset)) form.reset();
+    if (then === "job") return location.assign("/jobs/" + result.id);
+    if (then === "collection") return location.assign("/pages?collection=" + result.id);
+    if (then.startsWith("/")) return location.assign(then);
+    if (then === "token") showLink(result.secret);
+    if (!("keep" in form.dataset || "version" in form.dataset)) form.reset();
     await refresh();
   };
 
@@ -41,15 +60,34 @@
     field.select();
   };
 
+  // A button may turn into its opposite, as Pause does, between the two halves of a double click.
+  const doubleClickTime = 600;
+  /** @type {WeakSet<HTMLFormElement>} */
+  const sending = new WeakSet();
+  let lastPress = { time: -Infinity, place: "" };
+
+  /** @param {SubmitEvent} event */
+  const isSecondClick = ({ submitter, timeStamp }) => {
+    const box = submitter?.getBoundingClientRect();
+    const place = `${box?.left} ${box?.top}`;
+    const isSecond = place === lastPress.place && timeStamp - lastPress.time < doubleClickTime && submitter?.matches(":hover");
+    lastPress = { time: timeStamp, place };
+    return isSecond;
+  };
+
   document.addEventListener("submit", (event) => {
     const form = /** @type {HTMLFormElement} */ (event.target);
     if (!form.dataset.api) return;
     event.preventDefault();
-    if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+    if (isSecondClick(event) || sending.has(form) || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+    sending.add(form);
     form.ariaBusy = "true";
     send(form, event.submitter)
       .catch(() => showError("The server did not respond. Check that it is running, and try again."))
-      .finally(() => (form.ariaBusy = null));
+      .finally(() => {
+        sending.delete(form);
+        form.ariaBusy = null;
+      });
   });
   alertBox.addEventListener("click", () => showError(""));
 
@@ -59,7 +97,9 @@
    */
   const updateNode = (shown, fresh) => {
     if (shown.isEqualNode(fresh)) return;
-    if (!(shown instanceof Element && fresh instanceof Element) || shown.tagName !== fresh.tagName) {
+    // A form has a version if its fields show what is stored, and so must drop what was typed when that changes.
+    const kindOf = (/** @type {Element} */ element) => element.tagName + element.getAttribute("data-version");
+    if (!(shown instanceof Element && fresh instanceof Element) || kindOf(shown) !== kindOf(fresh)) {
       return void shown.parentNode?.replaceChild(fresh, shown);
     }
     for (const name of shown.getAttributeNames()) if (!fresh.hasAttribute(name) && name !== "open") shown.removeAttribute(name);
@@ -69,36 +109,61 @@
     for (const child of old.slice(recent.length)) child.remove();
   };
 
+  const fillInZones = () => {
+    for (const field of /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll("[data-zone]"))) {
+      field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+    }
+  };
+  fillInZones();
+
+  const offlineNotice = /** @type {HTMLElement} */ (document.getElementById("offline"));
+
+  const loadFresh = async () => {
+    const response = await fetch(location.href, { signal: AbortSignal.timeout(30_000) });
+    if (response.status === 401 || response.status === 404) return location.reload();
+    if (!response.ok) throw new Error(response.statusText);
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const focused = document.activeElement;
+    for (const part of document.querySelectorAll("[data-live]")) updateNode(part, page.getElementById(part.id) ?? part);
+    if (focused?.id && !focused.isConnected) document.getElementById(focused.id)?.focus();
+    document.title = page.title;
+    fillInZones();
+  };
+
   let refreshing = false;
   let stale = false;
   const refresh = async () => {
     stale = true;
     if (refreshing) return;
     refreshing = true;
-    try {
-      while (stale) {
-        stale = false;
-        const response = await fetch(location.href, { signal: AbortSignal.timeout(60_000) });
-        if (response.status === 401) return location.reload();
-        const page = new DOMParser().parseFromString(await response.text(), "text/html");
-        for (const part of document.querySelectorAll("[data-live]")) updateNode(part, page.getElementById(part.id) ?? part);
-      }
-    } finally {
-      refreshing = false;
+    while (stale) {
+      stale = false;
+      offlineNotice.hidden = await loadFresh().then(() => true, () => false);
     }
+    refreshing = false;
   };
 
   // A browser has only six connections to a server, so a hidden tab gives its own back.
   const watched = document.querySelector("[data-live]")?.getAttribute("data-live");
+  const isWatching = () => !document.hidden && watched != null && watched !== "none";
   /** @type {EventSource | undefined} */
   let events;
   const listen = () => {
     events?.close();
-    if (document.hidden || watched == null || watched === "none") return;
+    if (!isWatching()) return;
     events = new EventSource("/api/v1/events");
     events.addEventListener("open", refresh);
-    events.addEventListener("job", (event) => (watched === "" || JSON.parse(event.data).id === watched) && refresh());
+    events.addEventListener("error", refresh);
+    for (const name of ["job", "deleted"]) {
+      events.addEventListener(name, (event) => (watched === "" || JSON.parse(event.data).id === watched) && refresh());
+    }
   };
   document.addEventListener("visibilitychange", listen);
   listen();
+
+  // A stream gives up for good on a proxy's error, and says nothing of a server that has only fallen silent.
+  setInterval(() => {
+    if (events?.readyState === EventSource.CLOSED) listen();
+    else if (isWatching()) void refresh();
+  }, 15_000);
 }
