@@ -1,16 +1,10 @@
 package e2e
 
 import (
-	"context"
-	"encoding/json"
-	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -19,77 +13,6 @@ import (
 
 	"github.com/copal-archive/copal/internal/fixture"
 )
-
-var shots = flag.String("shots", "", "a directory for a screenshot of each of the console's screens")
-
-// A curator is at the console, in a real Chrome.
-type curator struct {
-	*viewerTab
-	console string
-}
-
-func newCurator(t *testing.T) (c *curator, link string) {
-	copal, err := program()
-	if err != nil {
-		t.Fatal(err)
-	}
-	own, replay := "127.0.0.1:"+fixture.FreePort(t), "127.0.0.1:"+fixture.FreePort(t)
-	command := exec.Command(copal, "serve", "--data", t.TempDir(), "--listen", own, "--replay-listen", replay, "--allow-private")
-	server := fixture.Start(t, command)
-	fixture.Await(t, "the server", func() bool { return strings.Contains(server.Output(), "Console: ") })
-	_, link, _ = strings.Cut(server.Output(), "Console: ")
-	return &curator{&viewerTab{t, offlineChrome(t, own, replay)}, "http://" + own}, strings.Fields(link)[0]
-}
-
-func (c *curator) do(actions ...chromedp.Action[chromedp.Void]) {
-	c.t.Helper()
-	ctx, cancel := context.WithTimeout(c.tab, waitTimeout)
-	defer cancel()
-	if err := chromedp.Do(ctx, actions...); err != nil {
-		c.t.Fatal(err)
-	}
-}
-
-// sees waits until the screen has this text, in any case.
-func (c *curator) sees(text string) {
-	c.t.Helper()
-	quoted, _ := json.Marshal(strings.ToLower(text))
-	const script = `document.readyState == "complete" && document.body.innerText.toLowerCase().includes(%s) ?
-		"seen" : document.body.innerText`
-	c.await(fmt.Sprintf(script, quoted), "seen")
-}
-
-// presses the button or the link that has this text.
-func (c *curator) presses(text string) {
-	c.t.Helper()
-	const script = `[...document.querySelectorAll("button, a")].find((e) => e.innerText.includes(%q)).click() ?? "pressed"`
-	c.await(fmt.Sprintf(script, text), "pressed")
-}
-
-func (c *curator) types(selector, text string) {
-	c.t.Helper()
-	c.do(chromedp.SendKeys(selector, text))
-}
-
-// checkLayout checks that the screen fits a phone and a desktop. With -shots, it saves a screenshot of each.
-func (c *curator) checkLayout(name string) {
-	c.t.Helper()
-	for _, width := range []int64{390, 1280} {
-		c.do(chromedp.EmulateViewport(width, 800))
-		c.await(`document.documentElement.scrollWidth <= innerWidth`, "true")
-		if *shots == "" {
-			continue
-		}
-		c.await(`[...document.images].every((image) => (image.loading = "eager") && image.complete)`, "true")
-		image, err := chromedp.Run(c.tab, chromedp.FullScreenshot(100))
-		if err == nil {
-			err = os.WriteFile(filepath.Join(*shots, fmt.Sprint(name, "-", width, ".png")), image, 0o600)
-		}
-		if err != nil {
-			c.t.Fatal(err)
-		}
-	}
-}
 
 func TestFromAPastedURLToAReplayedPage(t *testing.T) {
 	t.Parallel()
@@ -198,8 +121,13 @@ func TestFromACrawlThroughAnExclusionToAPatch(t *testing.T) {
 	c.sees("moth.svg is missing")
 	c.checkLayout("crawling")
 	c.presses("Cut")
-	c.sees("Excluded")
-	c.types("#exclude", "/shop\r")
+	c.sees("would be dropped")
+	c.checkLayout("cut")
+	c.presses("Exclude them")
+	c.sees("Change the crawl")
+	c.types("#exclude", "/SHOP*\r")
+	c.sees("would be dropped")
+	c.presses("Exclude them")
 	c.sees("Crawl again")
 
 	c.presses("Check quality")
@@ -229,4 +157,94 @@ func TestFromACrawlThroughAnExclusionToAPatch(t *testing.T) {
 	c.presses("Jobs")
 	c.sees("finished")
 	c.checkLayout("jobs")
+}
+
+func TestFromATestCrawlToItsHarvestsByKeyboardAlone(t *testing.T) {
+	t.Parallel()
+	const look = `<body style="font: 28px serif; margin: 60px; background: #fdf6e7">`
+	page := func(title, text string) string {
+		return fmt.Sprintf(`<title>%s</title>%s<h1>%[1]s</h1><p>%[3]s`, title, look, text)
+	}
+	site := fixture.Serve(t, fixture.Files{
+		"/":           page("Resins", `<a href=news/1>1</a> <a href=news/2>2</a> <a href=print/1>3</a> <a href=staff>4</a><img src=a.png>`),
+		"/robots.txt": "User-agent: *\nDisallow: /staff", "/print/1": page("Rosin", "For printing"),
+		"/news/1": page("Rosin", "Rosin is a yellow resin that pines give."), "/news/2": page("Myrrh", "Myrrh comes from a thorny tree."),
+	})
+	c, link := newCurator(t)
+	c.open(link)
+	c.open(c.console + "/collections")
+	c.tabsTo("A new collection", "Resins\tGums and resins of the world\r")
+	c.sees("Gums and resins of the world")
+	c.open(c.console)
+	c.tabsTo("Crawl a site", "\r")
+	c.sees("Or use a job file")
+	c.tabsTo("Seeds", site.URL("/")+"\tThe resin news\t\tFor")
+	c.tabsTo("Pause between", "None\tResins")
+	c.tabsTo("Repeat", "On set")
+	c.tabsTo("Monday", " ")
+	c.checkLayout("schedule")
+	c.tabsTo("Test it first", "\r")
+	c.sees("Forbidden by robots.txt")
+	c.checkLayout("test")
+	c.tabsTo("/print/*", "\r")
+	c.sees("Excluded: undo")
+	c.tabsTo("Start the real crawl", "\r")
+	c.sees("every Monday at 06:00")
+
+	site.Add(fixture.Files{"/news/1": page("Rosin", "Rosin is a brittle resin that pines and firs give."), "/news/2": http.NotFoundHandler()})
+	c.tabsTo("Crawl again", "\r")
+	c.await(`document.querySelectorAll("#harvests tr").length`, "3")
+	c.checkLayout("repeating")
+	c.open(c.here() + "/harvests/2?change=changed")
+	c.checkLayout("harvest")
+	c.tabsTo("Compare", "\r")
+	c.sees("brittle")
+	c.await(`[...document.querySelectorAll(".passages del, .passages ins, .shot")].map((e) => e.innerText)`, ",,yellow,brittle,and firs")
+	c.checkLayout("comparison")
+
+	c.open(c.console + "/collections")
+	c.tabsTo("Resins", "\r")
+	c.sees("Myrrh")
+	c.checkLayout("collection")
+	c.tabsTo("The resin news", "\r")
+	c.sees("Keep it in order")
+	c.tabsTo("Reject", "\r")
+	c.sees("It is rejected")
+	c.tabsTo("Delete", "\r")
+	c.sees("This cannot be undone")
+	c.checkLayout("delete")
+	c.tabsTo("Delete it for good", "\r")
+	c.sees("Nothing has been captured yet")
+	if site.Hits("/print/1") != 1 {
+		t.Errorf("the excluded page had %d requests, of which the test made one", site.Hits("/print/1"))
+	}
+}
+
+func TestADoubleClickPausesAndALostServerIsTold(t *testing.T) {
+	t.Parallel()
+	site := fixture.Serve(t, fixture.Files{"/": `<a href=1>1</a><a href=2>2</a><a href=3>3</a><a href=4>4</a><a href=5>5</a>`})
+	c, link := newCurator(t)
+	c.open(link)
+	c.presses("Crawl a site")
+	c.types("[name=seeds]", site.URL("/"))
+	c.types("[name=delay]", "5")
+	c.presses("Start the crawl")
+	c.sees("Pages a minute")
+
+	// The second click lands on the button that has changed.
+	box, err := chromedp.Run(c.tab, chromedp.Evaluate[[]float64](`((box) => [box.x + 9, box.y + 9])(toggle.getBoundingClientRect())`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.do(chromedp.MouseClickXY(box[0], box[1]))
+	c.await(`toggle.innerText`, "Resume")
+	c.await(`addEventListener("submit", () => (window.isSent = Boolean(document.querySelector("[aria-busy]"))))`, "undefined")
+	c.do(chromedp.MouseClickXY(box[0], box[1], chromedp.ClickCount(2)))
+	c.await(`window.isSent`, "false")
+
+	if err := c.server.Process.Kill(); err != nil {
+		t.Fatal(err)
+	}
+	c.sees("The server does not answer")
+	c.checkLayout("offline")
 }

@@ -147,7 +147,7 @@ func TestReplayBehindATLSProxy(t *testing.T) {
 	site := fixture.ServeTLS(t, fixture.Files{
 		"/a": `<title>First</title><a id=b href=b>Second</a>`, "/b": `<title>Second</title><a id=a href=a>1</a><a id=c href=c>3</a>`,
 	})
-	c := &curator{&viewerTab{t, offlineChrome(t, consoleURL[len("https://"):], replayURL[len("https://"):])}, consoleURL}
+	c := &curator{&viewerTab{t, offlineChrome(t, consoleURL[len("https://"):], replayURL[len("https://"):])}, consoleURL, first}
 	c.open(link)
 	for _, path := range []string{"/b", "/a"} { // each is a collection of its own
 		c.open(consoleURL)

@@ -46,7 +46,11 @@ func (o *output) sayForecast(f *report.Forecast) {
 		o.say("%s: %s", host.Host, describeCounts(host.PageCounts, host.Files))
 		for _, p := range host.Patterns {
 			o.say("  %s: %s, such as %s", strings.TrimPrefix(p.Pattern, host.Host), describeCounts(p.PageCounts, 0), p.Examples[0])
-			o.say("      to leave them out: --exclude '%s'", strings.ReplaceAll(p.Regexp, "'", `\x27`))
+			which := "them"
+			if p.Others > 0 {
+				which += fmt.Sprintf(" and %d of other patterns", p.Others)
+			}
+			o.say("      to leave %s out: --exclude '%s'", which, strings.ReplaceAll(p.Regexp, "'", `\x27`))
 		}
 	}
 	for _, row := range f.HeldBack {

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -132,12 +133,18 @@ func TestADamagedDatabaseIsKeptAndRebuilt(t *testing.T) {
 func TestAServersJobsAndTokensOutliveItsDatabase(t *testing.T) {
 	u := newUser(t)
 	site := serveFlatSite(t, 2)
-	u.run(exitOK, quickCrawl(site.URL("/"), "-o", "server/collections/orphan")...)
-	run := u.start("serve", "--data", "server", "--listen", "127.0.0.1:0")
-	fixture.Await(t, "the server", func() bool { return strings.Contains(run.stderr.String(), "http://") })
-	run.drain(exitOK)
-	u.damageTable("server", "pages")
-	u.run(exitOK, "check", "server", "--reindex").says("1 token", "job orphan")
+	u.run(exitOK, quickCrawl(site.URL("/"), "-o", "data/collections/orphan")...)
+	s := u.serve("")
+	collection := s.job("POST", "/collections", `{"name": "Resins"}`).ID
+	const request = `{"seeds": [%q], "mode": "classic", "delay": "0s", "collection": %q}`
+	j := s.job("POST", "/crawls", fmt.Sprintf(request, site.URL("/"), collection))
+	fixture.Await(t, "the crawl", func() bool { return s.job("GET", "/jobs/"+j.ID, "").State == "finished" })
+	s.drain(exitOK)
+	u.damageTable("data", "pages")
+	u.run(exitOK, "check", "data", "--reindex").says("1 token", "1 job", "job orphan")
+	s = u.serve(s.token)
+	fixture.Await(t, "the pages to be listed", func() bool { return strings.Contains(s.text("/pages?collection="+collection), site.URL("/")) })
+	s.drain(exitOK)
 }
 
 // damageTable overwrites a table's first page or, for "", the file's.

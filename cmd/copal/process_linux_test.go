@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -88,4 +89,30 @@ func TestLargeDownloadTakesLittleMemory(t *testing.T) {
 	if len(entries) != 1 || entries[0].Truncated != "" || entries[0].Length < size {
 		t.Errorf("the download is recorded as %+v", entries)
 	}
+}
+
+func TestTheConsolesCapturesStartNoRedisAndShareOneChrome(t *testing.T) {
+	u, site := newUser(t), fixture.Serve(t, fixture.Files{"/": "<html>Amber"})
+	s := u.serve("", "--workers", "2") // which, with the tabs for single pages, fit in one Chrome
+	var ids []string
+	for n := range 6 {
+		ids = append(ids, s.job("POST", "/captures", fmt.Sprintf(`{"url": "%s?%d"}`, site.URL("/"), n)).ID)
+	}
+	browsers := map[string]bool{}
+	fixture.Await(t, "all to be verified", func() bool {
+		for _, child := range fixture.Descendants(s.Process.Pid) {
+			if strings.Contains(child.Name, "redis") {
+				t.Fatalf("the server has started %v", child)
+			}
+			arguments, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", child.ID))
+			if _, profile, found := strings.Cut(string(arguments), "--user-data-dir="); found {
+				browsers[strings.FieldsFunc(profile, func(r rune) bool { return r <= ' ' })[0]] = true
+			}
+		}
+		return !slices.ContainsFunc(ids, func(id string) bool { return s.job("GET", "/jobs/"+id, "").QA.State != "finished" })
+	})
+	if len(browsers) != 1 {
+		t.Errorf("Chrome ran with the profiles %v", browsers)
+	}
+	s.drain(exitOK)
 }

@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
@@ -39,6 +41,14 @@ func (s *runningServer) open(method, path, body string) *http.Response {
 		s.t.Fatalf("%s %s: %v, %v", method, path, resp, err)
 	}
 	return resp
+}
+
+func (s *runningServer) text(path string) string {
+	s.t.Helper()
+	resp := s.open("GET", path, "")
+	defer resp.Body.Close()
+	body, _ := io.ReadAll(resp.Body)
+	return string(body)
 }
 
 type servedJob struct {
@@ -81,10 +91,11 @@ func TestJobsSurviveAKilledServer(t *testing.T) {
 	u.run(exitOK, "check", "data/collections/"+crawl.ID, "data/collections/"+single.ID)
 }
 
-func TestTheServerUsesTheClustersWorkers(t *testing.T) {
-	u, site := newUser(t), chain(t, 1)
+func TestTheServerUsesTheClustersWorkersAndAnS3Store(t *testing.T) {
+	u, site := newUser(t), fixture.ServeTLS(t, fixture.Files{"/0": `<title>Amber</title><img src=a.png>`})
 	url := fixture.RedisURL(fixture.StartRedis(t).Address)
-	s, worker := u.serve("", "--redis", url), u.worker(url)
+	u.env = append(u.env, fixture.S3Env(fixture.StartS3(t))...)
+	s, worker := u.serve("", "--redis", url, "--store", "s3://warcs/console"), u.worker(url)
 	events := s.open("GET", "/events", "")
 	defer events.Body.Close()
 	s.job("POST", "/captures", fmt.Sprintf(`{"url": %q}`, site.URL("/0")))
@@ -94,6 +105,22 @@ func TestTheServerUsesTheClustersWorkers(t *testing.T) {
 	}
 	if pages := worker.drain(exitOK).pages(); len(pages) != 1 || j.QA.State != "finished" {
 		t.Errorf("the worker took %+v, and the job is %+v", pages, j)
+	}
+	dir := "data/collections/" + j.ID
+	if local := u.glob(dir + "/archive/*"); len(local) > 0 || !strings.Contains(s.text("/pages?q=amber"), site.URL("/0")) {
+		t.Errorf("the page is not found, or the directory has %q", local)
+	}
+	if wacz := s.text("/jobs/" + j.ID + "/wacz"); !strings.Contains(wacz, "-worker.warc.gz") {
+		t.Errorf("the WACZ's %d bytes do not have the worker's file", len(wacz))
+	}
+
+	if err := os.CopyFS(u.path("copy"), os.DirFS(u.path(dir))); err != nil {
+		t.Fatal(err)
+	}
+	u.run(exitOK, "check", "copy")
+	s.job("DELETE", "/jobs/"+j.ID, "")
+	if u.start("check", "copy").Wait() == nil {
+		t.Error("the deleted job's files are still in the store")
 	}
 	s.drain(exitOK)
 }

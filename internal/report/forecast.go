@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/copal-archive/copal/archive"
@@ -47,6 +48,7 @@ type PatternForecast struct {
 	Pattern string `json:"pattern"`
 	Regexp  string `json:"regexp"` // that excludes them
 	PageCounts
+	Others   int      `json:"others,omitempty"` // the pages of other patterns that it excludes too
 	Examples []string `json:"examples"`
 }
 
@@ -89,9 +91,29 @@ func ForecastFrom(ctx context.Context, dir string) (*Forecast, error) {
 	f.Hosts = f.Hosts[:min(len(f.Hosts), maxShown)]
 	for _, host := range f.Hosts {
 		slices.SortStableFunc(host.Patterns, func(a, b *PatternForecast) int { return b.All() - a.All() })
-		host.Patterns = host.Patterns[:min(len(host.Patterns), maxShown)]
+		shown := host.Patterns[:min(len(host.Patterns), maxShown)]
+		for _, pattern := range shown {
+			if err := pattern.countOthers(host.Patterns); err != nil {
+				return nil, err
+			}
+		}
+		host.Patterns = shown
 	}
 	return &f.Forecast, nil
+}
+
+// countOthers finds those below the pattern, as /en/news/* is below /en/*.
+func (p *PatternForecast) countOthers(all []*PatternForecast) error {
+	excludes, err := regexp.Compile(p.Regexp)
+	if err != nil {
+		return err
+	}
+	for _, other := range all {
+		if other != p && slices.ContainsFunc(other.Examples, excludes.MatchString) {
+			p.Others += other.All()
+		}
+	}
+	return nil
 }
 
 func (f *forecaster) hostOf(u *weburl.URL) *HostForecast {

@@ -29,8 +29,8 @@ func TestACapturesTabsAreSearchedAndItsWholePageIsShown(t *testing.T) {
 	c.api("GET /pages/1/pictures/fullPage", "")
 
 	c.api("POST /jobs/"+j.ID+"/qa", "")
-	if screen := c.want(http.StatusOK, "", "GET /jobs/"+j.ID, c.curator, "").Body.String(); !strings.Contains(screen, "Stop QA") &&
-		decode[jobs.Job](c.api("GET /jobs/"+j.ID, "")).IsChecking() {
+	screen := c.want(http.StatusOK, "", "GET /jobs/"+j.ID, c.curator, "").Body.String()
+	if j = decode[jobs.Job](c.api("GET /jobs/"+j.ID, "")); j.IsChecking() && !strings.Contains(screen, "Stop QA") {
 		t.Error("the job does not say that QA is running")
 	}
 	c.await(j.ID, "QA's end", idle)

@@ -58,6 +58,9 @@ func TestATestKeepsNothingAndLeadsToTheRealCrawl(t *testing.T) {
 		t.Fatalf("the first of %d patterns is %+v", len(patterns), patterns[0])
 	}
 	c.want(http.StatusOK, "Forbidden by robots.txt", "GET /jobs/"+j.ID, c.curator, "")
+	if above := patterns[len(patterns)-1]; above.Others != j.Forecast.Total.All()-above.All() || patterns[0].Others > 0 {
+		t.Errorf("%+v does not say that it covers all the others", above)
+	}
 
 	c.finish("PATCH /jobs/"+j.ID, fmt.Sprintf(`{"exclude": [%q]}`, patterns[slices.IndexFunc(patterns, isCalendar)].Regexp))
 	days := site.Hits("/en/calendar/")

@@ -101,6 +101,23 @@ func TestOneOddPageDoesNotDisproveItsGroup(t *testing.T) {
 	}
 }
 
+func TestAnOddSampleIsBlamedOnAHookThatNoClassicPageHasHad(t *testing.T) {
+	const chart = `<p data-chart>`
+	firstCheck := 2 + checkGaps[0]
+	ways := route(t, firstCheck+6, func(n int) page {
+		switch {
+		case n < 2:
+			return page{markup: chart}
+		case n == firstCheck || n == firstCheck+3:
+			return page{chart, own(n)}
+		}
+		return page{markup: "<p>"}
+	})
+	if got := ways[firstCheck:]; got != "BccBcc" {
+		t.Errorf("from the spot check on: %s", got)
+	}
+}
+
 func TestNoPictureOfAGalleryIsLost(t *testing.T) {
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 0))

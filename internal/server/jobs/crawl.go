@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,6 +80,13 @@ func runSettings(
 		}
 	}
 	progress, err = settings.Run(ctx, options)
+	if hasEnded := err == nil || errors.Is(err, coordinator.ErrDrained); hasEnded && progress.Queued > 0 {
+		pages, countErr := countQueued(ctx, settings)
+		if countErr != nil {
+			return progress, countErr
+		}
+		progress.Queued = cmp.Or(pages, progress.Queued) // sitemaps and feeds count only if nothing else is left
+	}
 	if progress.Outcomes != nil {
 		setStatus(coordinator.Status{Progress: progress})
 	}

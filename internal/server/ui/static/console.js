@@ -61,25 +61,16 @@
   };
 
   // A button may turn into its opposite, as Pause does, between the two halves of a double click.
-  const doubleClickTime = 600;
+  let isSecondClick = false;
+  document.addEventListener("click", (event) => (isSecondClick = event.detail > 1), { capture: true });
   /** @type {WeakSet<HTMLFormElement>} */
   const sending = new WeakSet();
-  let lastPress = { time: -Infinity, place: "" };
-
-  /** @param {SubmitEvent} event */
-  const isSecondClick = ({ submitter, timeStamp }) => {
-    const box = submitter?.getBoundingClientRect();
-    const place = `${box?.left} ${box?.top}`;
-    const isSecond = place === lastPress.place && timeStamp - lastPress.time < doubleClickTime && submitter?.matches(":hover");
-    lastPress = { time: timeStamp, place };
-    return isSecond;
-  };
 
   document.addEventListener("submit", (event) => {
     const form = /** @type {HTMLFormElement} */ (event.target);
     if (!form.dataset.api) return;
     event.preventDefault();
-    if (isSecondClick(event) || sending.has(form) || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+    if (isSecondClick || sending.has(form) || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
     sending.add(form);
     form.ariaBusy = "true";
     send(form, event.submitter)
