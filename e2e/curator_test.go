@@ -82,7 +82,8 @@ func (c *curator) types(selector, text string) {
 func (c *curator) tabsTo(text, keys string) {
 	c.t.Helper()
 	const script = `((e) => e != document.body && (e.ariaLabel ?? (e.labels?.[0] ?? e).innerText).includes(%q))(document.activeElement)`
-	if _, err := chromedp.Call(c.tab, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}); err != nil {
+	focused := emulation.SetFocusEmulationEnabledParams{Enabled: true}
+	if _, err := chromedp.Call(c.tab, emulation.SetFocusEmulationEnabled, focused); err != nil {
 		c.t.Fatal(err)
 	}
 	c.await(`document.readyState`, "complete")

@@ -73,7 +73,8 @@ func TestLoggingInLeadsToThePageThatWasAskedFor(t *testing.T) {
 		"/pages%3Fq%3Damber": "/pages?q=amber", "//other.example": "/", `/\other.example`: "/", "https://other.example": "/", "": "/",
 		`/a/../\other.example`: "/",
 	} {
-		w := c.want(http.StatusSeeOther, "", "POST /login", "", "token="+c.reader+"&next="+next, "Content-Type", "application/x-www-form-urlencoded")
+		form := "token=" + c.reader + "&next=" + next
+		w := c.want(http.StatusSeeOther, "", "POST /login", "", form, "Content-Type", "application/x-www-form-urlencoded")
 		if got := w.Header().Get("Location"); got != want {
 			t.Errorf("%s leads to %s", next, got)
 		}

@@ -35,7 +35,8 @@ func newsSite(t *testing.T) *fixture.Site {
 
 func (c *client) crawlNews(site *fixture.Site, more string) jobs.Job {
 	c.t.Helper()
-	return c.finish("POST /crawls", fmt.Sprintf(`{"name": "The news", "seeds": [%q], "mode": "classic", "delay": "0s", %s}`, site.URL("/en/"), more))
+	const request = `{"name": "The news", "seeds": [%q], "mode": "classic", "delay": "0s", %s}`
+	return c.finish("POST /crawls", fmt.Sprintf(request, site.URL("/en/"), more))
 }
 
 func (c *client) matches(j jobs.Job, query string) jobs.Matches {
@@ -48,8 +49,8 @@ func TestATestKeepsNothingAndLeadsToTheRealCrawl(t *testing.T) {
 	site := newsSite(t)
 	j := c.crawlNews(site, `"test": true, "every": "1h"`)
 	_, err := os.Stat(filepath.Join(c.config.Dir, collectionsDir, j.ID))
-	if collections := decode[database.List[any]](c.api("GET /collections", "")).Items; err == nil || len(c.pages("").Items)+len(collections) > 0 ||
-		!j.NextRun.IsZero() {
+	collections := decode[database.List[any]](c.api("GET /collections", "")).Items
+	if err == nil || len(c.pages("").Items)+len(collections) > 0 || !j.NextRun.IsZero() {
 		t.Errorf("the test %+v has left %v", j, collections)
 	}
 	patterns := j.Forecast.Hosts[0].Patterns

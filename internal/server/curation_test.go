@@ -33,12 +33,14 @@ func TestACuratorsCollectionHoldsJobs(t *testing.T) {
 	first := c.finish("POST /crawls", fmt.Sprintf(`{"seeds": [%q], "mode": "classic", "delay": "0s", %s}`, site.URL("/a/"), within))
 	second, third := c.crawl(site.URL("/b/"), "classic"), c.crawl(site.URL("/c/"), "classic")
 	c.want(http.StatusBadRequest, "Make it first", "PATCH /api/v1/jobs/"+second.ID, c.curator, fmt.Sprintf(`{"collection": %q}`, third.ID))
-	if moved := decode[jobs.Job](c.api("PATCH /jobs/"+second.ID, fmt.Sprintf(`{"name": %q, %s}`, name, within))); moved.Name != name || !idle(moved) {
+	moved := decode[jobs.Job](c.api("PATCH /jobs/"+second.ID, fmt.Sprintf(`{"name": %q, %s}`, name, within)))
+	if moved.Name != name || !idle(moved) {
 		t.Errorf("the job is %+v", moved)
 	}
 	firstPart := decode[database.List[search.Collection]](c.api("GET /collections?limit=1", ""))
 	rest := decode[database.List[search.Collection]](c.api("GET /collections?after="+firstPart.Next, ""))
-	if firstPart.Items[0].Pages != 2 || len(rest.Items) != 1 || rest.Items[0].ID != third.ID || c.readerFinds("q=resin&collection="+made.ID) != 2 {
+	found := c.readerFinds("q=resin&collection=" + made.ID)
+	if firstPart.Items[0].Pages != 2 || len(rest.Items) != 1 || rest.Items[0].ID != third.ID || found != 2 {
 		t.Errorf("the collections are %+v and %+v", firstPart, rest)
 	}
 	c.want(http.StatusOK, "&lt;b&gt;Resins", "GET /pages?collection="+made.ID, c.reader, "")

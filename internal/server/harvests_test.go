@@ -46,8 +46,11 @@ func TestEachHarvestSaysWhatChanged(t *testing.T) {
 	var token atomic.Int32
 	site := fixture.Serve(t, fixture.Files{
 		"/":     `<a href=same>1</a><a href=token>2</a><a href=edited>3</a><a href=gone>4</a><a href=picture>5</a><a href=later>6</a>`,
-		"/same": "<html>Amber", "/edited": "<html><p>Rosin is a <b>yellow</b> resin.", "/gone": "<html>Myrrh", "/picture": "<html><img src=a.png>Jet",
-		"/token": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `<html data-token=%d>Copal`, token.Add(1)) },
+		"/same": "<html>Amber", "/edited": "<html><p>Rosin is a <b>yellow</b> resin.", "/gone": "<html>Myrrh",
+		"/picture": "<html><img src=a.png>Jet",
+		"/token": func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, `<html data-token=%d>Copal`, token.Add(1))
+		},
 	})
 	j := c.crawl(site.URL("/"), "classic")
 	site.Add(fixture.Files{
@@ -87,7 +90,8 @@ func TestAnUnchangedPageInTheBrowserIsMarked(t *testing.T) {
 	c.want(http.StatusOK, "unchanged", fmt.Sprint("GET /pages/", c.harvested(j, harvests.Same)[0].ID), c.reader, "")
 	site.Add(fixture.Files{"/data.txt": "Copal"})
 	changed := c.harvested(c.harvestAgain(j, changes{harvests.Changed: 1}), harvests.Changed)[0]
-	c.want(http.StatusOK, fmt.Sprintf("/pages/%d/pictures/view", changed.Earlier), fmt.Sprintf("GET /pages/%d/comparison", changed.ID), c.reader, "")
+	earlierPicture := fmt.Sprintf("/pages/%d/pictures/view", changed.Earlier)
+	c.want(http.StatusOK, earlierPicture, fmt.Sprintf("GET /pages/%d/comparison", changed.ID), c.reader, "")
 }
 
 func TestAScheduleIsKeptOnAFakeClock(t *testing.T) {
@@ -102,7 +106,8 @@ func TestAScheduleIsKeptOnAFakeClock(t *testing.T) {
 	} {
 		c.want(http.StatusBadRequest, fault, "POST /api/v1/crawls", c.curator, fmt.Sprintf(request, site.URL("/"), schedule))
 	}
-	j := c.finish("POST /crawls", fmt.Sprintf(request, site.URL("/"), `{"days": ["Mon", "saturday"], "times": ["6:30"], "zone": "Europe/Oslo"}`))
+	const schedule = `{"days": ["Mon", "saturday"], "times": ["6:30"], "zone": "Europe/Oslo"}`
+	j := c.finish("POST /crawls", fmt.Sprintf(request, site.URL("/"), schedule))
 	for harvest, due := range []string{"2031-03-29T05:30:00Z", "2031-03-31T04:30:00Z"} {
 		if j.NextRun.Format(time.RFC3339) != due || site.Hits("/") != harvest+1 {
 			t.Fatalf("after %d harvests the next is at %v, want %s", site.Hits("/"), j.NextRun, due)

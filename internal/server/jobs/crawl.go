@@ -67,7 +67,9 @@ func runSettings(
 		store.live.setStatus(j.ID, s)
 		store.Changes.Add(j.ID)
 	}
-	options := config.RunOptions{Log: env.Log.With("job", j.ID), Drain: drain, Untrusted: true, Single: j.Kind == KindPage, OnStatus: setStatus}
+	options := config.RunOptions{
+		Log: env.Log.With("job", j.ID), Drain: drain, Untrusted: true, Single: j.Kind == KindPage, OnStatus: setStatus,
+	}
 	if settings.Redis == "" && settings.Mode != capture.Classic {
 		if options.Browser, err = env.Browser(ctx); err != nil {
 			return progress, err

@@ -87,7 +87,7 @@ var useOwnErrors = sync.OnceFunc(func() {
 
 // describeFault leaves out the value, which may be long.
 func describeFault(fault error) string {
-	if detailer, ok := fault.(huma.ErrorDetailer); ok { //nolint:errorlint // huma does not wrap them
+	if detailer, ok := fault.(huma.ErrorDetailer); ok {
 		return detailer.ErrorDetail().Location + ": " + detailer.ErrorDetail().Message
 	}
 	return fault.Error()

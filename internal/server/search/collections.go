@@ -37,7 +37,8 @@ const (
 
 func selectNamed(ctx context.Context) string {
 	sum := func(column string) string {
-		return "(SELECT coalesce(sum(" + column + "), 0) FROM jobs JOIN marks ON job = jobs.id WHERE collection = c.id AND " + isShown(ctx) + "), "
+		return "(SELECT coalesce(sum(" + column + "), 0) FROM jobs JOIN marks ON job = jobs.id " +
+			"WHERE collection = c.id AND " + isShown(ctx) + "), "
 	}
 	return "SELECT id, name, description, TRUE, created, " + sum("held") + sum("pages") + sum("bytes") +
 		"seq + " + namedFirst + " AS position FROM collections c WHERE "
