@@ -17,6 +17,7 @@
     return Math.max(ratio, 1 / ratio) < 4.5;
   };
   const hasText = (element) => [...element.childNodes].some((node) => node instanceof Text && node.data.trim());
-  const shown = [...document.body.querySelectorAll("*")].filter((element) => hasText(element) && element.checkVisibility());
+  const all = document.body.querySelectorAll(":not(a:not([href])[aria-label])"); // which is a control that is off, and so exempt
+  const shown = [...all].filter((element) => hasText(element) && element.checkVisibility());
   return shown.filter(isFaint).map((element) => element.textContent);
 })()

@@ -14,6 +14,7 @@ const failuresBeforeProbe = 2
 type outage struct {
 	failures  int       // pages in a row
 	wantProbe bool      // its next turn is a probe
+	isProbing bool      // and has begun
 	downSince time.Time // zero unless the last probe failed
 	givenUp   bool      // the crawl may end without it
 	held      bool      // and does not even probe it
@@ -31,6 +32,9 @@ type Wait struct {
 // NoteAnswer ends a host's outage. It returns how long the host was known to be down.
 func (s *Schedule) NoteAnswer(name string, now time.Time) (wasDown time.Duration) {
 	s.update(name, func(h *host) {
+		if h.wantProbe && !h.isProbing { // this page may have been served before those that have failed
+			return
+		}
 		if !h.downSince.IsZero() {
 			wasDown = now.Sub(h.downSince)
 		}

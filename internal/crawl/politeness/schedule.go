@@ -120,6 +120,7 @@ func (s *Schedule) Start(name string, now time.Time) {
 	s.update(name, func(h *host) {
 		h.running++
 		h.started++
+		h.isProbing = h.wantProbe
 		h.turn = s.nextTurn()
 	})
 	s.RestartDelay(name, now)

@@ -40,3 +40,24 @@ func TestSchedule(t *testing.T) {
 		t.Errorf("left over: %+v", s)
 	}
 }
+
+func TestALateAnswerDoesNotStandInForAProbe(t *testing.T) {
+	s, now := New(Options{PerHost: 2, Slots: 8}), time.Now()
+	defer s.Close()
+	s.AddQueued("a", 3)
+	s.Start("a", now)
+	s.Start("a", now)
+	s.End("a", now)
+	s.NoteFailure("a", true, true)
+	s.End("a", now)
+	s.NoteAnswer("a", now)
+	if !s.WantsProbe("a") {
+		t.Fatal("a page would have its last try on a host that may be down")
+	}
+	s.Start("a", now)
+	s.End("a", now)
+	s.NoteAnswer("a", now)
+	if s.WantsProbe("a") {
+		t.Error("the probe's answer is not taken")
+	}
+}
