@@ -62,4 +62,25 @@ func TestALaterPagePaysOnlyForWhatIsNewInIt(t *testing.T) {
 	}
 }
 
+func TestALaterPagePassesOverAViewersButtonsButNotItsPictures(t *testing.T) {
+	t.Parallel()
+	const tools = "Share Embed Rotate Mirror Caption Colours Credits Frame Licence Measure Grid Ruler"
+	site := fixture.Serve(t, fixture.Files{"/": doctype + `<img id=thumb src=small.png width=99 height=99><div id=box></div><script>
+		let n = 0;
+		const show = (step) => box.firstChild.src = "lar" + "ge" + (n = Math.min(Math.max(n + step, 0), 4)) + ".png";
+		const add = (innerText, className, onclick) =>
+			box.append(Object.assign(document.createElement("button"), { innerText, className, onclick }));
+		thumb.onclick = () => {
+			box.replaceChildren(new Image());
+			show(0);
+			for (const name of "` + tools + `".split(" ")) add(name, name, (event) => event.target.title = "on");
+			add("‹", "arrow", () => show(-1));
+			add("›", "arrow", () => show(1));
+		}</script>`})
+	clicks := newTestCapturer(t, Options{Mode: Browser}).found(t, site, "/")
+	if site.Hits("/large4.png") == 0 || clicks > 16 {
+		t.Errorf("%d clicks, and %d requests for the last picture", clicks, site.Hits("/large4.png"))
+	}
+}
+
 func echoQuery(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.URL.Path, r.URL.RawQuery) }

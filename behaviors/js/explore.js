@@ -169,7 +169,7 @@ function finishTrial(outcome) {
       scanIfChanged();
       const grew = document.documentElement.scrollHeight > trial.height;
       const mayHoldMore = outcome.newResources > 0 || (trial.control.verb !== "hover" && (grew || !isRunningDry()));
-      if (mayHoldMore && !isOnOtherPage()) rescroll(changedElements);
+      if (mayHoldMore && !isOnOtherPage() && !showedKnownPicture(trial.control, outcome)) rescroll(changedElements);
     }
   }
   const scrolling = isOnOtherPage() ? undefined : scrollAction();

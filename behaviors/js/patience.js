@@ -75,14 +75,24 @@ function isPromising(control) {
 function isNotWorthReturning(lost) {
   const maxReturns = isMinorPage() ? 1 : 3;
   const isContent = lost.uses === 0 && (saysItHasMore(lost) || lost.group.productive || hidesMedia(lost.element));
-  return isLaterPage() && Boolean(lost.opener) && returnsSinceNovel >= maxReturns && !isContent;
+  const isSpent = isInViewer(lost) && lost.twins.emptyUses > 0;
+  return isLaterPage() && Boolean(lost.opener) && returnsSinceNovel >= maxReturns && (!isContent || isSpent);
 }
 
-/** @param {Control} control that a thumbnail has led to, and that shows no other picture, such as its viewer's share button */
+/** @param {Control} control that a thumbnail has led to */
+const isInViewer = (control) => openersOf(control).some(({ element }) => isThumbnail(element));
+
+/** @param {Control} control of a picture viewer that shows no other picture, such as its share button */
 function isDialogExtra(control) {
-  const isInViewer = openersOf(control).some(({ element }) => isThumbnail(element));
-  return isInViewer && control.controlType !== "close" && !saysItHasMore(control);
+  const mayShowMore = ["step", "zoom"].includes(control.controlType) || saysItHasMore(control) || isThumbnail(control.element);
+  return isInViewer(control) && control.controlType !== "close" && (!mayShowMore || control.twins.emptyUses > 0);
 }
+
+/**
+ * Reports whether a later page need not be scrolled again after a control's use, since that only showed a known picture.
+ * @type {(control: Control, outcome: Outcome) => boolean}
+ */
+const showedKnownPicture = (control, outcome) => isLaterPage() && !outcome.novel && isInViewer(control);
 
 /** @param {Element} element */
 const isThumbnail = (element) => element.matches("img") || (!element.textContent?.trim() && Boolean(element.querySelector("img")));
@@ -105,7 +115,7 @@ function isPastPatience(control) {
   const { group, twins, controlType, verb } = control;
   if (!isLaterPage() || controlType === "link") return false;
   if (openersOf(control).some(({ loadedKnown }) => loadedKnown)) return controlType !== "close" && !saysItHasMore(control);
-  if (isMinorPage() && isDialogExtra(control)) return true;
+  if ((isMinorPage() || usesSinceNovel >= weakPatience) && isDialogExtra(control)) return !hidesMedia(control.element);
   const isWeak = control.isGuess || controlType === "guess" || verb === "hover" || onlyScrolls(control);
   const isLikeOneTried = group.kin.emptyUses > (isWeak ? 0 : sampleSize / 2) || twins.emptyUses > 1;
   const isDry =
