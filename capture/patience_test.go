@@ -62,10 +62,11 @@ func TestALaterPagePaysOnlyForWhatIsNewInIt(t *testing.T) {
 	}
 }
 
-func TestALaterPagePassesOverAViewersButtonsButNotItsPictures(t *testing.T) {
+func TestAMinorPagePassesOverAViewersButtonsButNotItsPictures(t *testing.T) {
 	t.Parallel()
 	const tools = "Share Embed Rotate Mirror Caption Colours Credits Frame Licence Measure Grid Ruler"
-	site := fixture.Serve(t, fixture.Files{"/": doctype + `<img id=thumb src=small.png width=99 height=99><div id=box></div><script>
+	site := fixture.Serve(t, fixture.Files{"/": "Home", "/files": doctype + `<meta name=robots content=noindex>
+		<img id=thumb src=small.png width=99 height=99><div id=box></div><script>
 		let n = 0;
 		const show = (step) => box.firstChild.src = "lar" + "ge" + (n = Math.min(Math.max(n + step, 0), 4)) + ".png";
 		const add = (innerText, className, onclick) =>
@@ -77,7 +78,9 @@ func TestALaterPagePassesOverAViewersButtonsButNotItsPictures(t *testing.T) {
 			add("‹", "arrow", () => show(-1));
 			add("›", "arrow", () => show(1));
 		}</script>`})
-	clicks := newTestCapturer(t, Options{Mode: Browser}).found(t, site, "/")
+	b := newTestCapturer(t, Options{Mode: Browser})
+	b.found(t, site, "/")
+	clicks := b.found(t, site, "/files")
 	if site.Hits("/large4.png") == 0 || clicks > 16 {
 		t.Errorf("%d clicks, and %d requests for the last picture", clicks, site.Hits("/large4.png"))
 	}

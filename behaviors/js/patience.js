@@ -115,7 +115,7 @@ function isPastPatience(control) {
   const { group, twins, controlType, verb } = control;
   if (!isLaterPage() || controlType === "link") return false;
   if (openersOf(control).some(({ loadedKnown }) => loadedKnown)) return controlType !== "close" && !saysItHasMore(control);
-  if ((isMinorPage() || usesSinceNovel >= weakPatience) && isDialogExtra(control)) return !hidesMedia(control.element);
+  if (isMinorPage() && isDialogExtra(control)) return !hidesMedia(control.element);
   const isWeak = control.isGuess || controlType === "guess" || verb === "hover" || onlyScrolls(control);
   const isLikeOneTried = group.kin.emptyUses > (isWeak ? 0 : sampleSize / 2) || twins.emptyUses > 1;
   const isDry =
