@@ -86,6 +86,23 @@ func TestInteractiveCapture(t *testing.T) {
 	p.run(exitOK, "check", "out", "out/out.wacz")
 }
 
+func TestExactReplayHasFlashInAPopup(t *testing.T) {
+	p := newPerson(t)
+	site := fixture.Serve(t, fixture.Files{
+		"/": `<title>Entrance</title><body onclick="window.shown ??= open('/movie', '', 'width=300,height=300')" style="height: 100vh">`,
+		"/movie": `<embed src=gone.swf><script>
+			customElements.whenDefined("ruffle-embed").then(() => document.title = "Emulated")</script>`,
+	})
+	p.run(exitOK, "capture", site.URL("/"), site.URL("/movie"), "-o", "out", "--mode", "classic")
+	run := p.start("view", "out", "--exact", "--url", site.URL("/"))
+	p.sees("Entrance")
+	fixture.Await(t, "Ruffle in the popup", func() bool {
+		return p.do("mousemove", "600", "600", "click", "1") && p.do("search", "--name", "Emulated")
+	})
+	_ = run.Process.Signal(os.Interrupt)
+	_ = run.Wait()
+}
+
 func TestExactReplay(t *testing.T) {
 	p := newPerson(t)
 	site := fixture.Serve(t, fixture.Files{

@@ -7,6 +7,11 @@ announcePlugin();
     ruffleIsLoaded = true;
     if (!("RufflePlayer" in window)) loadRuffle({});
   };
-  new MutationObserver(startRuffle).observe(document, { childList: true, subtree: true });
-  document.addEventListener("readystatechange", startRuffle);
+  const watchDocument = () => {
+    new MutationObserver(startRuffle).observe(document, { childList: true, subtree: true });
+    startRuffle();
+  };
+  watchDocument();
+  // A popup or a frame keeps the window of its first, blank document, and this script does not run in it again.
+  addEventListener("DOMContentLoaded", watchDocument);
 }
