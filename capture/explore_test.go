@@ -144,3 +144,22 @@ func TestAViewerThatAsksForALanguageIsNoPreference(t *testing.T) {
 		b.WantWhole(t, site.URL(path+".png"))
 	}
 }
+
+func TestChangesAreSeenInAPopup(t *testing.T) {
+	t.Parallel()
+	site := fixture.Serve(t, fixture.Files{
+		"/": doctype + `<button onclick="open('/gal' + 'lery', '', 'width=600,height=400')">Enter</button>`,
+		"/gallery": doctype + `<button id=next>Next</button><p id=stage></p><script>let n = 0;
+			next.onclick = () => {
+				if (n < 9) stage.innerHTML = "Room " + "abcdefghi"[n++] + " <a href=/ro" + "om" + n + ">Visit</a>";
+				if (n == 9) new Image().src = "/la" + "st.png";
+			}</script>`,
+	})
+	result, err := newTestCapturer(t, Options{Mode: Browser}).capturer.Capture(t.Context(), Request{URL: site.URL("/")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if links := fmt.Sprint(result.Links); site.Hits("/last.png") == 0 || !strings.Contains(links, "/room2") {
+		t.Errorf("the links are %s, after %+v", links, result.Page.Actions)
+	}
+}

@@ -75,9 +75,13 @@ function observeContent(root) {
   contentObserver.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 }
 shadowRootWatchers.push(observeContent);
-native.listen.call(document, "DOMContentLoaded", () => {
-  snapshotWithin(document);
-  observeContent(document);
+watchEachDocument(() => {
+  const begin = () => {
+    snapshotWithin(document);
+    observeContent(document);
+  };
+  if (document.readyState === "loading") native.listen.call(document, "DOMContentLoaded", begin);
+  else begin();
 });
 
 /** Notes the text that the last control has put into the page, since the next may replace it. */

@@ -95,9 +95,12 @@ function noteSubmitEvent(event) {
 }
 
 if (window === top) {
-  for (const type of ["click", "change"]) native.listen.call(window, type, noteFormTrigger, true);
   // Added again for each event, so that it runs after the page's listeners.
-  native.listen.call(window, "submit", () => native.listen.call(window, "submit", noteSubmitEvent, { once: true }), true);
+  const followSubmit = () => native.listen.call(window, "submit", noteSubmitEvent, { once: true });
+  watchEachDocument(() => {
+    for (const type of ["click", "change"]) native.listen.call(window, type, noteFormTrigger, true);
+    native.listen.call(window, "submit", followSubmit, true);
+  });
   intercept(HTMLFormElement.prototype, "submit", (submit, form, args) => {
     noteSentForm(form, null);
     return Reflect.apply(submit, form, args);

@@ -143,12 +143,8 @@ for (const type of clickTypes) {
 }
 
 // A link is for the crawl to follow. This listener is added again for each click, so that it runs after the page's.
-native.listen.call(
-  window,
-  "click",
-  () => guardingInput && native.listen.call(window, "click", keepFromLeaving, { once: true }),
-  true,
-);
+const guardClick = () => guardingInput && native.listen.call(window, "click", keepFromLeaving, { once: true });
+watchEachDocument(() => native.listen.call(window, "click", guardClick, true));
 
 /** @param {Event} event */
 function keepFromLeaving(event) {

@@ -9,7 +9,12 @@ Object.defineProperty(globalThis, "__copal", { value: exposed });
  * @param {Record<string, Function>} functions
  */
 function expose(functions) {
-  Object.assign(exposed, functions);
+  for (const [name, run] of Object.entries(functions)) {
+    exposed[name] = (/** @type {unknown[]} */ ...args) => {
+      adoptDocument();
+      return run(...args);
+    };
+  }
 }
 
 /** The browser's own functions, before the clock or the page replaces them. */
@@ -76,3 +81,24 @@ function allElements(root = document, found = []) {
   }
   return found;
 }
+
+/** @type {Array<() => void>} */
+const documentWatchers = [];
+let watchedDocument = document;
+
+/**
+ * Calls back now, and for the window's next document. A popup keeps the window of its first, blank document,
+ * and these scripts do not run in it again.
+ * @param {() => void} watch
+ */
+function watchEachDocument(watch) {
+  documentWatchers.push(watch);
+  watch();
+}
+
+function adoptDocument() {
+  if (watchedDocument === document) return;
+  watchedDocument = document;
+  for (const watch of documentWatchers) watch();
+}
+native.listen.call(window, "DOMContentLoaded", adoptDocument);

@@ -82,7 +82,7 @@ const changeObserver = new MutationObserver((records) => {
 function observeChanges(root) {
   changeObserver.observe(root, { subtree: true, childList: true, attributes: true });
 }
-observeChanges(document);
+watchEachDocument(() => observeChanges(document));
 shadowRootWatchers.push(observeChanges);
 
 /** Reports whether scripts may run here. In a sandbox that forbids them, no callback would ever come. */

@@ -7,11 +7,9 @@ announcePlugin();
     ruffleIsLoaded = true;
     if (!("RufflePlayer" in window)) loadRuffle({});
   };
-  const watchDocument = () => {
+  watchEachDocument(() => {
     new MutationObserver(startRuffle).observe(document, { childList: true, subtree: true });
+    document.addEventListener("readystatechange", startRuffle);
     startRuffle();
-  };
-  watchDocument();
-  // A popup or a frame keeps the window of its first, blank document, and this script does not run in it again.
-  addEventListener("DOMContentLoaded", watchDocument);
+  });
 }
