@@ -39,12 +39,14 @@ func newMemberSite(t *testing.T, pages int) *memberSite {
 		index += fmt.Sprintf(`<a href=page?%d>Page</a>`, n)
 	}
 	c.Site = fixture.Serve(t, fixture.Files{
-		"/login":      c.login,
-		"/club/":      c.members(index + `<script>localStorage.token ??= "t-" + Math.random()</script>`),
-		"/club/page":  c.members(`<img src=/club/seal.png>`),
-		"/club/app":   c.members(`<script>fetch("/club/api", {headers: {Authorization: "Bearer " + localStorage.token}})</script>`),
-		"/club/api":   "{}",
-		"/club/board": fixture.Redirect("/login"),
+		"/login": c.login,
+		"/club/": c.members(index + `<script>localStorage.token ??= "t-" + Math.random()
+			if (!localStorage.cache) fetch("words" + ".txt").then((r) => r.text()).then((text) => localStorage.cache = text)</script>`),
+		"/club/words.txt": strings.Repeat("cached words ", 1000),
+		"/club/page":      c.members(`<img src=/club/seal.png>`),
+		"/club/app":       c.members(`<script>fetch("/club/api", {headers: {Authorization: "Bearer " + localStorage.token}})</script>`),
+		"/club/api":       "{}",
+		"/club/board":     fixture.Redirect("/login"),
 	})
 	return c
 }
@@ -221,4 +223,12 @@ func TestOtherSignsOfALostSession(t *testing.T) {
 	for path, want := range map[string]string{"moved": "logged out", "closed": "logged out", "empty": "partial"} {
 		u.run(exitIncomplete, "capture", c.URL("/club/"+path), "--profile", "me.json", "-o", "out").says(want)
 	}
+}
+
+func TestACacheFromTheLoginDoesNotHideWhatAReaderNeeds(t *testing.T) {
+	u, c := newUser(t), newMemberSite(t, 0)
+	u.logIn(c)
+	wantText(t, u.read("me.json"), "cached words")
+	u.run(exitOK, "capture", c.URL("/club/"), "--profile", "me.json", "-o", "out")
+	fixture.Open(t, u.path("out")).WantWhole(t, c.URL("/club/words.txt"))
 }

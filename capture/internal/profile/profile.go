@@ -65,33 +65,6 @@ func (p *Profile) Keep(changes []*http.Cookie) (others []*http.Cookie) {
 	return slices.DeleteFunc(changes, p.owns)
 }
 
-// Storage returns the web storage, by origin.
-func (p *Profile) Storage() map[string]Storage {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.file.Storage
-}
-
-// RenewStorage takes what a page has changed in an origin's storage, from what it was given.
-func (p *Profile) RenewStorage(origin string, given, now Storage) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	held := p.file.Storage[origin]
-	renewed := Storage{renew(held.Local, given.Local, now.Local), renew(held.Session, given.Session, now.Session)}
-	p.file.Storage = merged(p.file.Storage, map[string]Storage{origin: renewed})
-}
-
-// renew changes only the items that the login stored, so the profile cannot grow.
-func renew(held, given, now map[string]string) map[string]string {
-	renewed := maps.Clone(held)
-	for key, value := range now {
-		if before, ok := given[key]; ok && before != value {
-			renewed[key] = value
-		}
-	}
-	return renewed
-}
-
 // Authorization returns the value of that field for a request to u, or "".
 func (p *Profile) Authorization(u *weburl.URL) string {
 	if len(p.file.Basic) == 0 {

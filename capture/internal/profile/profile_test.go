@@ -47,3 +47,23 @@ func TestOtherFilesAreRefusedWithoutQuotingThem(t *testing.T) {
 		}
 	}
 }
+
+func TestALargeItemIsKeptWhereItMayBeTheLogin(t *testing.T) {
+	stored := Storage{Local: map[string]string{"token": "t-1", "state": strings.Repeat("x", 9000)}}
+	path := filepath.Join(t.TempDir(), "me.json")
+	err := File{
+		Logins:  []Login{{Site: "wiki.test", Signs: &Signs{Page: "https://wiki.test/"}}, {Site: "app.test"}},
+		Storage: map[string]Storage{"https://wiki.test": stored, "https://app.test": stored},
+	}.Save(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wiki, app := p.Storage()["https://wiki.test"].Local, p.Storage()["https://app.test"].Local
+	if len(wiki) != 1 || wiki["token"] != "t-1" || len(app) != 2 {
+		t.Errorf("the wiki is given %d items, and the app %d", len(wiki), len(app))
+	}
+}
