@@ -30,6 +30,8 @@ type cssScanner struct {
 	fontFace      *fontFace // the open one
 	parentheses   int
 	imageSetDepth int // the depth at which strings are URLs; 0 outside image-set()
+
+	current, previous declaration
 }
 
 // scanCSS reads a style sheet or a list of declarations.
@@ -42,7 +44,7 @@ func scanCSS(source []byte, refs resolver) {
 	for {
 		token, text := s.lexer.Next()
 		if token == css.ErrorToken {
-			s.endFontFace()
+			s.endBlock()
 			return
 		}
 		s.take(token, text)
@@ -53,6 +55,7 @@ func (s *cssScanner) take(token css.TokenType, text []byte) {
 	if s.fontFace != nil {
 		s.fontFace.take(token, text, s.firstWord)
 	}
+	s.current.take(token, text)
 	switch token {
 	case css.AtKeywordToken:
 		s.atRule = cssName(text[1:])
@@ -77,18 +80,25 @@ func (s *cssScanner) take(token css.TokenType, text []byte) {
 		}
 		s.parentheses = max(s.parentheses-1, 0)
 	case css.LeftBraceToken, css.RightBraceToken:
-		s.endFontFace()
-		if token == css.LeftBraceToken && s.atRule == "font-face" {
+		opensFontFace := token == css.LeftBraceToken && s.atRule == "font-face"
+		s.endBlock()
+		if opensFontFace {
 			s.fontFace = new(fontFace)
 		}
-		s.endStatement()
 	case css.SemicolonToken:
 		s.endStatement()
 	default:
 	}
 }
 
+func (s *cssScanner) endBlock() {
+	s.endStatement()
+	s.endDeclaration() // nothing follows the last one
+	s.endFontFace()
+}
+
 func (s *cssScanner) endStatement() {
+	s.endDeclaration()
 	s.atRule, s.firstWord, s.parentheses, s.imageSetDepth = "", nil, 0, 0
 }
 
@@ -128,6 +138,6 @@ func (s *cssScanner) found(url string) {
 	case s.fontFace != nil:
 		s.fontFace.files = append(s.fontFace.files, url)
 	default:
-		s.refs.add(url, Image)
+		s.current.addImage(url)
 	}
 }

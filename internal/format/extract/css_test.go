@@ -15,5 +15,9 @@ func TestCSS(t *testing.T) {
 		{`a{fill:url(#no);behavior:url(#default#VML);behavior:url(no.htc);b:url()}`, ""},
 		{`/* url(no) */a{b:url(data:image/png;base64,AA);c:url(n o);d:url(a)}`, "image:a"},
 		{`a{b:url(a`, "image:a"},
+		{`a{b:url(no);b:linear-gradient(red,red),url("data:image/svg+xml,")}c{b:url(no) 0 0;b:url(data:,) 0 0;d:url(a)}`, "image:a"},
+		{`a{b:url(a);c:url(data:,)}a{b:url(b)}a{b:url(data:,)}a{b:url(c);b:url(d)}`, "image:a image:b image:c image:d"},
+		{`a{b:url(a)!important;b:url(data:,)}a{b:url(b);*b:url(data:,)}a{b:url(c);b:-o-x(),url(data:,)}`, "image:a image:b image:c"},
+		{`a{b:url(a);b:url(data:,),url(b)}`, "image:a image:b"},
 	})
 }
