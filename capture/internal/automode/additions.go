@@ -49,12 +49,12 @@ func prefixOf(state recorder.State) string {
 	}
 }
 
-// isCounter reports whether a request was only there to be counted.
+// isCounter reports whether a request was only there to be counted, or to hear that there is no news.
 func isCounter(x *recorder.Exchange) bool {
 	const pixelSize = 50 // bytes
 	state := x.State()
 	isPixel := state.Response.Header.MediaType() == "image/gif" && !state.Shared && x.Received() < pixelSize
-	return isPixel || state.Response.Status == http.StatusNoContent
+	return isPixel || state.Response.Status == http.StatusNoContent || state.Response.Status == http.StatusNotModified
 }
 
 // addedLinks leaves out those to other sites, which are mostly for sharing the page, and those to the page itself.

@@ -44,12 +44,18 @@ func (c *Controls) Standing() behaviors.Standing { return c.standing }
 // Novelty implements behaviors.Memory.
 func (c *Controls) Novelty() (novel, data bool) {
 	for _, x := range c.recording.Exchanges(c.counted) {
-		if state := x.State(); !state.Own && state.Kind != recorder.Beacon {
+		if state := x.State(); !state.Own && state.Kind != recorder.Beacon && !state.Decision.HoldBack && !isEmpty(x) {
 			novel = novel || state.Entry == nil || !state.Shared && state.Entry.Type != "revisit"
 			data = data || state.Kind == recorder.Data
 		}
 	}
 	return novel, data
+}
+
+// isEmpty reports whether a response has no body, as that of a poll for news has.
+func isEmpty(x *recorder.Exchange) bool {
+	response := x.State().Response
+	return response != nil && response.Framing(x.Request.Method) == 0
 }
 
 // Shared implements behaviors.Memory.
