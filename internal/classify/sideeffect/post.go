@@ -17,12 +17,15 @@ func judgePost(r Request) Judgement {
 	}
 	var vague string
 	saysRead := false
+	hasToken := slices.ContainsFunc(params, func(p parameter) bool { return hasTokenName(p.name) })
 	for _, name := range operationNames(r, params) {
 		switch word := writeWordOf(name); {
 		case name.startsWith(readWords) && !name.has(logoutWords, commandWords): // as in getCart
 			saysRead = true
 		case word != "":
 			return judgef(Changes, "it says %q", word)
+		case name.has(settingsWords) && hasToken:
+			return judgef(Changes, "it says %q, and has a token", name.first(settingsWords))
 		case name.has(vagueWords):
 			vague = name.first(vagueWords)
 		case name.has(readWords):

@@ -20,6 +20,7 @@ var (
 	titleFolders    = loadVocabulary("title folder")
 	commandIcons    = loadVocabulary("command icon")
 	writeWords      = loadVocabulary("write")
+	settingsWords   = loadVocabulary("settings")
 	vagueWords      = loadVocabulary("vague")
 	readWords       = loadVocabulary("read")
 	actionNames     = loadVocabulary("action name")
