@@ -31,6 +31,7 @@ var additionSeed = maphash.MakeSeed()
 // A sample agrees if the browser added nothing to it that it had not added to an earlier one.
 type group struct {
 	interests interests
+	bundles   bundles
 	hooks     map[string]*hookRecord
 	added     map[uint64]bool // hashes of what the browser has added to samples, and the archive so has
 	suspects  [][]string      // the unproven hooks of the latest samples that did not agree
@@ -52,7 +53,10 @@ type hookRecord struct {
 }
 
 func newGroup() *group {
-	return &group{interests: newInterests(), hooks: map[string]*hookRecord{}, added: map[uint64]bool{}, sampled: make(chan struct{})}
+	return &group{
+		interests: newInterests(), bundles: bundles{awaitingRepeat: map[string]bool{}},
+		hooks: map[string]*hookRecord{}, added: map[uint64]bool{}, sampled: make(chan struct{}),
+	}
 }
 
 // lacking returns how many more samples with a hook must agree before it counts as harmless.
@@ -131,19 +135,27 @@ func (g *group) isCheckDue() bool {
 // weigh takes in a sample, and reports whether it agrees.
 func (g *group) weigh(hooks []string, found Findings) bool {
 	unproven := g.unproven(hooks)
-	if anyNew, anyContent := g.addAdditions(found.Additions); anyNew {
-		if len(unproven) == 0 && anyContent {
-			unproven = g.revokeUnused(hooks)
+	anyNew, anyContent := g.addAdditions(found.Additions)
+	switch {
+	case anyContent && len(unproven) == 0:
+		g.blame(g.revokeUnused(hooks))
+	case anyContent, anyNew && len(unproven) == 0:
+		g.blame(unproven)
+	case anyNew: // code comes with a kind of page, and the next of that kind will show it
+		if g.bundles.explainNewCode(unproven) && found.Whole {
+			g.credit(unproven)
 		}
-		if len(unproven) == 0 || anyContent { // code comes with a kind of page, and the next of that kind will show it
-			g.blame(unproven)
-		}
-		return false
+	case found.Whole:
+		g.agreed++
+		g.bundles.noteAgreed(unproven)
+		g.credit(unproven)
+		return true
 	}
-	if !found.Whole {
-		return false
-	}
-	g.agreed++
+	return false
+}
+
+// credit takes in the unproven hooks of a sample that agreed.
+func (g *group) credit(unproven []string) {
 	byChance := g.resemblesSuspects(unproven)
 	for _, hook := range unproven {
 		if record := g.record(hook); byChance && record.blamed > 1 {
@@ -152,7 +164,6 @@ func (g *group) weigh(hooks []string, found Findings) bool {
 			record.agreed++
 		}
 	}
-	return true
 }
 
 // revokeUnused takes back the proof of the hooks that no classic page has had, and returns them.

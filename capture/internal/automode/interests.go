@@ -20,6 +20,9 @@ const (
 	maxUnused    = 2   // samples in a row that have an input and do not use it
 )
 
+// inputPrefix begins the hook that stands for an input's values.
+const inputPrefix = "value of "
+
 // interests are the parts of a page that a group's scripts have been seen to use.
 type interests struct {
 	selectors map[extract.Selector]string // what they look for, found or not, with its hook
@@ -54,7 +57,7 @@ func (i interests) hooksOf(shape *extract.Shape) []string {
 	for in := range i.inputs {
 		if values := in.valuesIn(shape); len(values) > 0 {
 			all := strings.Join(slices.Sorted(maps.Keys(values)), "\n") // together, since a script may ask for them in one bundle
-			hooks = append(hooks, fmt.Sprintf("value of %q (%08x)", in.name, crc32.ChecksumIEEE([]byte(all))))
+			hooks = append(hooks, fmt.Sprintf("%s%q (%08x)", inputPrefix, in.name, crc32.ChecksumIEEE([]byte(all))))
 		}
 	}
 	slices.Sort(hooks)

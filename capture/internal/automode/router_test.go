@@ -144,3 +144,19 @@ func TestNoPictureOfAGalleryIsLost(t *testing.T) {
 		}
 	}
 }
+
+func TestASettingThatKeepsChoosingTheSameCodeNeedsOneSample(t *testing.T) {
+	withCode := func(code func(n int) string) string {
+		return route(t, 24, func(n int) page {
+			kind := n / 4
+			modules := "kind" + string(rune('a'+kind))
+			return page{`<script>config = {"modules": ["` + modules + `"]}</script>`, []string{codePrefix + "/load?" + modules + code(n)}}
+		})
+	}
+	if got := withCode(func(int) string { return "" }); got != "BBBc"+"BBcc"+"BBcc"+"Bccc"+"Bccc"+"Bccc" {
+		t.Errorf("with code for each kind of page: %s", got)
+	}
+	if got := withCode(func(n int) string { return fmt.Sprint("&", n) }); strings.Contains(got, "c") {
+		t.Errorf("with code for each page: %s", got)
+	}
+}
