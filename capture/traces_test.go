@@ -136,3 +136,18 @@ func TestAPostThatAPageNeedsIsSentOrMissed(t *testing.T) {
 		})
 	}
 }
+
+func TestAControlThatOnlySendsACommandIsPressedOnce(t *testing.T) {
+	capturer := openCapturer(t, capture.Options{Header: http.Header{"Authorization": {"Bearer member"}}})
+	page := `<!doctype html><script>const post = (body) => fetch("/api", {method: "POST", body: new URLSearchParams(body)})</script>
+		<a href=/>Home</a><p><button onclick="post('action=pin')">Pin</button>
+		<p><button onclick="post('action=save&click=1'); if (location.search) fetch('/no' + 'tes')">Notes</button>`
+	site := fixture.Serve(t, fixture.Files{"/": page, "/notes": "Notes"})
+	isPin := func(a archive.Action) bool { return a.Verb == "click" && strings.Contains(a.Target, "Pin") }
+	pressed := func(result *capture.Result) bool { return slices.ContainsFunc(result.Page.Actions, isPin) }
+	first := mustCapture(t, capturer, capture.Request{URL: site.URL("/"), Seed: true})
+	second := mustCapture(t, capturer, capture.Request{URL: site.URL("/?b"), Seed: true, Facts: first.Learned})
+	if !pressed(first) || pressed(second) || site.Hits("/notes") == 0 || site.Hits("/api") > 0 {
+		t.Errorf("the actions are %+v, and then %+v", first.Page.Actions, second.Page.Actions)
+	}
+}

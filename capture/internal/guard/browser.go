@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"io"
 	"net/http"
 	"strings"
 
@@ -35,11 +34,7 @@ func (g *Guard) Decide(sent *httpclient.Request, kind recorder.Kind) recorder.De
 	if kind == recorder.Socket || sent.Method == http.MethodOptions || sideeffect.IsAllowed(g.allowed, sent.URL) {
 		return recorder.Decision{}
 	}
-	body, _ := io.ReadAll(io.LimitReader(sent.BodyReader(), sideeffect.MaxBody)) // what cannot be read cannot be sent
-	r := chromeRequest{
-		Request: sideeffect.Request{Method: sent.Method, URL: sent.URL, Body: body},
-		sent:    sent, kind: kind, loggedIn: g.isLoggedIn(sent.URL) && !g.anonymous,
-	}
+	r := chromeRequest{Request: withBody(sent), sent: sent, kind: kind, loggedIn: g.isLoggedIn(sent.URL) && !g.anonymous}
 	r.intent = g.intentBehind(r)
 
 	var decision recorder.Decision

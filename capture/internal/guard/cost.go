@@ -72,6 +72,13 @@ func (g *Guard) noteHeldBack(r chromeRequest, verdict sideeffect.Verdict) {
 	}
 }
 
+// isCostless reports whether no reader can miss r, which was held back.
+func (g *Guard) isCostless(r *httpclient.Request) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.costs[r] == costsNothing
+}
+
 // CostsContent reports whether a reader misses r, which was held back, given how the page has ended.
 func (g *Guard) CostsContent(r *httpclient.Request, playerLacksMedia bool, text string) bool {
 	const nearlyEmpty = 200 // bytes of text

@@ -14,9 +14,7 @@ func (s *Supervisor) Describe(x *recorder.Exchange) (effect string, sure bool) {
 	case effect == "":
 		return "", true
 	case state.Decision.HoldBack:
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		return "", s.costs[x.Request] == costsNothing
+		return "", s.isCostless(x.Request)
 	case state.Failure != nil:
 		return effect, state.Failure.Deliberate
 	case state.Response == nil:

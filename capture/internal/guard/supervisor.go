@@ -15,8 +15,11 @@ import (
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
-// preferenceFact, and then a control's name, says that it changes a stored preference.
-const preferenceFact = "preference "
+// The facts about a control, which its name follows.
+const (
+	preferenceFact = "preference " // it changes a stored preference
+	commandFact    = "command "    // all that it does is to send a command, which is held back
+)
 
 // A Supervisor stands between the behaviors and the Guard. It follows what exploring stores in the
 // browser, so that none of it reaches later pages. It implements behaviors.Network and behaviors.Supervisor.
@@ -47,6 +50,9 @@ func (s *Supervisor) Refusal(c behaviors.Control) string {
 	if slices.Contains(s.Known, preferenceFact+c.Name) && !c.Gate {
 		return "it changes a stored preference, and was tried on an earlier page"
 	}
+	if fact := commandFact + c.Name; slices.Contains(s.Known, fact) || slices.Contains(s.Learned, fact) {
+		return "it sends a command, which was held back when it was tried"
+	}
 	if !c.Reads && s.hasLoggedInSocket() {
 		return "the page is logged in over a WebSocket, whose messages cannot be judged"
 	}
@@ -65,6 +71,9 @@ func (s *Supervisor) BeforeUse(ctx context.Context, frame *browser.Frame) {
 
 // AfterUse implements behaviors.Supervisor.
 func (s *Supervisor) AfterUse(ctx context.Context, c behaviors.Control, newResources int) (remark string) {
+	if s.hasOnlySentCommand(c) {
+		s.Learned = append(s.Learned, commandFact+c.Name)
+	}
 	now, err := s.Tab.Cookies(ctx)
 	if err != nil {
 		return ""

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -149,4 +150,11 @@ func segmentsOf(p string) (segments []string) {
 		segments = append(segments, segment)
 	}
 	return segments
+}
+
+// IsNamedFor reports whether a control's label or markup names a command that r has too, as a "Watch" button's request does.
+func IsNamedFor(control string, r Request) bool {
+	sent := words(r.URL.Target + " " + string(r.Body))
+	shared := slices.DeleteFunc(words(control), func(word string) bool { return !slices.Contains(sent, word) })
+	return shared.has(writeWords, commandWords, objectCommands)
 }
