@@ -32,6 +32,8 @@ const (
 	SeedPage  Standing = "seed"
 	LaterPage Standing = "later" // a crawl has found it
 	MinorPage Standing = "minor" // and its site, which has others indexed, does not want it to be
+
+	VariantPage Standing = "variant" // and it shows no text or picture that other pages have not
 )
 
 // attribution is what is still to be told to a Memory.

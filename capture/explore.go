@@ -8,6 +8,7 @@ import (
 	"github.com/copal-archive/copal/behaviors"
 	"github.com/copal-archive/copal/capture/internal/facts"
 	"github.com/copal-archive/copal/internal/classify/sitefacts"
+	"github.com/copal-archive/copal/internal/net/recorder"
 )
 
 // indexedFact says that some of a site's pages may be indexed, so that noindex on another one means something.
@@ -21,10 +22,25 @@ func (r *rendering) standing() behaviors.Standing {
 	switch {
 	case r.request.Seed || r.request.Referer == "":
 		return behaviors.SeedPage
-	case isNoIndex && slices.Contains(r.knownFacts(), indexedFact):
-		return behaviors.MinorPage
+	case !isNoIndex || !slices.Contains(r.knownFacts(), indexedFact):
+		return behaviors.LaterPage
+	case r.restatesOthers():
+		return behaviors.VariantPage
 	}
-	return behaviors.LaterPage
+	return behaviors.MinorPage
+}
+
+// restatesOthers reports whether the page, as it has loaded, has no text, picture or data of its own.
+func (r *rendering) restatesOthers() bool {
+	isOwn := func(x *recorder.Exchange) bool {
+		state := x.State()
+		if state.Entry == nil || state.Shared || x == r.main {
+			return false
+		}
+		isData := state.Kind == recorder.Data && state.Entry.Type == "response" && x.Received() > 0
+		return isData || isContent(x, r.main)
+	}
+	return !slices.ContainsFunc(r.recording.Exchanges(0), isOwn) && r.novelty.Restates(r.page.Title+"\n"+r.text, r.url.String())
 }
 
 // explore tries the page's controls, but for those that the site's other pages have shown to be shared.
@@ -34,12 +50,13 @@ func (r *rendering) explore(ctx context.Context) error {
 	}
 	target := strings.TrimPrefix(r.url.String(), r.url.Origin())
 	standing := r.standing()
-	triesAll := sitefacts.IsSpotCheck(target) && standing != behaviors.MinorPage || r.request.Urgent
+	isMinor := standing == behaviors.MinorPage || standing == behaviors.VariantPage
+	triesAll := sitefacts.IsSpotCheck(target) && !isMinor || r.request.Urgent
 	controls := facts.NewControls(r.knownFacts(), r.recording, standing, triesAll) // read only now, since other pages may have ended meanwhile
 	r.explorer.Remember(controls)
 	err := r.explorer.Explore(ctx)
 
-	if standing == behaviors.MinorPage { // whose controls were not followed to their end
+	if isMinor { // whose controls were not followed to their end
 		return err
 	}
 	finished := err == nil && len(r.explorer.Report().Limits) == 0

@@ -87,3 +87,47 @@ func TestAMinorPagePassesOverAViewersButtonsButNotItsPictures(t *testing.T) {
 }
 
 func echoQuery(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.URL.Path, r.URL.RawQuery) }
+
+func TestAPageThatRestatesOthersTriesOnlyItsButtons(t *testing.T) {
+	t.Parallel()
+	page := func(head string) string {
+		return doctype + head + `<title>Moths</title><p>The garden tiger flies on warm nights, and rests by day among the nettles.
+			<p><img src=/small.png width=99 height=99 onclick="fetch('/vie' + 'wer' + location.search)">
+			<p><button onclick="fetch('/no' + 'tes' + location.search)">Notes</button>`
+	}
+	const noIndex = `<meta name=robots content=noindex>`
+	site := fixture.Serve(t, fixture.Files{
+		"/moths": page(""), "/old": page(noIndex), "/viewer": echoQuery, "/notes": "Notes",
+		"/members": page(noIndex) + `<p>Members may borrow the light trap from the warden for one week in summer.`,
+	})
+	b := newTestCapturer(t, Options{Mode: Browser})
+	for _, step := range []struct {
+		path        string
+		opensViewer bool
+	}{{"/moths?a", true}, {"/old?b", false}, {"/members?c", true}, {"/members?c", true}} {
+		viewers, notes := site.Hits("/viewer"), site.Hits("/notes")
+		b.found(t, site, step.path)
+		if opened := site.Hits("/viewer") > viewers; opened != step.opensViewer || site.Hits("/notes") == notes {
+			t.Errorf("%s: the viewer was opened: %t; the notes were asked for %d times", step.path, opened, site.Hits("/notes")-notes)
+		}
+	}
+}
+
+func TestALinkInAKnownLightboxIsPassedOver(t *testing.T) {
+	t.Parallel()
+	lightbox := func(title string) string {
+		return doctype + fmt.Sprintf(`<title>%s</title><button id=open>Enlarge %[1]s</button><div id=box></div><script>
+			document.getElementById("open").onclick = async () => {
+				await fetch("/caption?moth");
+				box.innerHTML = "<a href=/file>Sizes</a>";
+				box.firstChild.onclick = (event) => { event.preventDefault(); fetch("/si" + "zes", { cache: "no-store" }) } }</script>`, title)
+	}
+	site := fixture.Serve(t, fixture.Files{"/a": lightbox("A"), "/b": lightbox("B"), "/caption": echoQuery, "/sizes": echoQuery})
+	b := newTestCapturer(t, Options{Mode: Browser})
+	b.found(t, site, "/a")
+	first := site.Hits("/sizes")
+	b.found(t, site, "/b")
+	if first == 0 || site.Hits("/sizes") != first {
+		t.Errorf("the sizes were asked for %d times on the first page, and %d in all", first, site.Hits("/sizes"))
+	}
+}

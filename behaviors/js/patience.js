@@ -5,15 +5,17 @@ let patience = Infinity;
 let usesSinceNovel = 0;
 let returnsSinceNovel = 0; // steps back, and controls used again, in order to reach one that is gone
 let hasLoadedNovel = false;
+let isVariantPage = false;
 
 const leastPatience = 3;
 const weakPatience = 5; // with hovers, guesses and twins of a control that was tried
 const isLaterPage = () => patience !== Infinity;
 const isMinorPage = () => patience === leastPatience;
 
-/** @param {"seed" | "later" | "minor"} standing a minor page is one that its site does not want indexed */
+/** @param {"seed" | "later" | "minor" | "variant"} standing see Standing in memory.go */
 function setStanding(standing) {
-  patience = { seed: Infinity, later: 12, minor: leastPatience }[standing];
+  patience = { seed: Infinity, later: 12, minor: leastPatience, variant: leastPatience }[standing];
+  isVariantPage = standing === "variant";
 }
 
 const longPage = 5000; // elements, from which a scan takes longer than an action
@@ -88,6 +90,13 @@ function isDialogExtra(control) {
   return isInViewer(control) && control.controlType !== "close" && (!mayShowMore || control.twins.emptyUses > 0);
 }
 
+/** @param {Control} control on a page that has shown nothing of its own: a button with words may yet load something */
+function mayHoldOwnContent(control) {
+  const { element, controlType, verb, isGuess } = control;
+  const isButton = verb === "click" && !isGuess && hasWords(control) && !isThumbnail(element) && !isField(control);
+  return (isButton && ["plain", "switch", "step"].includes(controlType)) || saysItHasMore(control) || hidesMedia(element);
+}
+
 /**
  * Reports whether a later page need not be scrolled again after a control's use, since that only showed a known picture.
  * @type {(control: Control, outcome: Outcome) => boolean}
@@ -113,9 +122,13 @@ function weighed(outcome) {
  */
 function isPastPatience(control) {
   const { group, twins, controlType, verb } = control;
-  if (!isLaterPage() || controlType === "link") return false;
+  if (!isLaterPage()) return false;
+  if (isVariantPage && !hasLoadedNovel && !mayHoldOwnContent(control)) return true;
+  if (controlType === "link" && isThumbnail(control.element)) return false;
   if (openersOf(control).some(({ loadedKnown }) => loadedKnown)) return controlType !== "close" && !saysItHasMore(control);
-  if (isMinorPage() && isDialogExtra(control)) return !hidesMedia(control.element);
+  const isMenuBar = verb === "hover" && holdsControls(control.element);
+  if (isMinorPage() && (isDialogExtra(control) || isMenuBar)) return !hidesMedia(control.element);
+  if (controlType === "link") return false;
   const isWeak = control.isGuess || controlType === "guess" || verb === "hover" || onlyScrolls(control);
   const isLikeOneTried = group.kin.emptyUses > (isWeak ? 0 : sampleSize / 2) || twins.emptyUses > 1;
   const isDry =

@@ -115,7 +115,8 @@ function talliesOf(control) {
 function isSampledOut(control) {
   const { group, label, place, uses, controlType, verb } = control;
   if (uses > 0) return false;
-  if (controlType === "link") return group.onlyLinks || group.emptyUses >= (dryness >= veryDryLevel && !group.productive ? 1 : 3);
+  const maxEmptyLinks = dryness >= veryDryLevel && !group.productive ? 1 : 3;
+  if (controlType === "link") return group.onlyLinks || group.emptyUses >= maxEmptyLinks || isPastPatience(control);
   if ((controlType === "guess" || verb === "hover") && group.noEffect >= sampleSize / 2) return true;
   const sameLabel = group.labels.get(withoutNumbers(label)) ?? 0;
   if (group.refused >= 2 && label && sameLabel > 2) return true;

@@ -28,3 +28,17 @@ func TestANewOrderOfOldLinesIsNoContentOfItsOwn(t *testing.T) {
 		t.Errorf("new lines give %+v", got)
 	}
 }
+
+func TestAPageRestatesOnlyOtherPages(t *testing.T) {
+	var m Meter
+	const text = "A beetle was found in a lump of resin from the coast"
+	for range 2 {
+		if m.Restates(text, "http://a.test/1") {
+			t.Error("a new text restates")
+		}
+	}
+	m.Measure(text, "http://a.test/1")
+	if copied, again := m.Restates(text, "http://a.test/2"), m.Restates(text, "http://a.test/1"); !copied || again {
+		t.Errorf("a copy restates: %t; the same page does: %t", copied, again)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/copal-archive/copal/internal/classify/novelty"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
@@ -23,7 +24,7 @@ const (
 
 // What counts as content, in runs of words.
 const (
-	minOwn = 5
+	minOwn = novelty.MinOwn
 	// A view that the site marks also has lines of its own, such as who changed what. They are less than this share of it.
 	viewShare  = 4
 	maxViewOwn = 100
