@@ -165,3 +165,12 @@ func TestARequestThatOnlyTheReplayMakesIsAGapIfThoseLikeItHadContent(t *testing.
 		t.Errorf("the gaps are %q", gaps)
 	}
 }
+
+func TestAHeartbeatIsNoGapOfAPageThatDidWithoutTheBrowser(t *testing.T) {
+	t.Parallel()
+	site := fixture.Serve(t, fixture.Files{"/": `<p>Moths<script>const post = (path, body) => fetch(path, {method: "POST", body});
+		post("/ajax", new URLSearchParams("action=heartbeat")); post("/more", new URLSearchParams("action=get_posts"))</script>`})
+	classic := newTestCapturer(t, Options{Mode: Classic})
+	page := classic.capture(t, site.URL("/"), archive.Complete).Page
+	wantGaps(t, newTestCapturer(t, Options{Mode: Browser}).replay(t, classic.dir(), &page), site.URL("/more"))
+}

@@ -151,6 +151,8 @@ func (g *gapJudge) excuse(x *recorder.Exchange, f Finding) string {
 		return "the live site answered so too"
 	case state.Kind == recorder.Beacon, yield.IsTracking(x, g.Main.Request.URL) && !wasHeld:
 		return "it is a tracker's"
+	case yield.IsHeartbeat(x):
+		return "it only tells the site that the page is open"
 	case wasProblem:
 		return "the capture recorded it: " + recorded.Reason
 	case wasHeld && held.Status < http.StatusBadRequest:

@@ -1,8 +1,10 @@
 package yield
 
 import (
+	"io"
 	"net/http"
 
+	"github.com/copal-archive/copal/internal/classify/sideeffect"
 	"github.com/copal-archive/copal/internal/classify/trackers"
 	"github.com/copal-archive/copal/internal/net/recorder"
 	"github.com/copal-archive/copal/internal/net/weburl"
@@ -22,4 +24,13 @@ func IsTracking(x *recorder.Exchange, page *weburl.URL) bool {
 		}
 	}
 	return trackers.IsCounter(r)
+}
+
+// IsHeartbeat reports whether x only tells the site that its page is still open.
+func IsHeartbeat(x *recorder.Exchange) bool {
+	if x.Request.Repeatable() {
+		return false
+	}
+	body, _ := io.ReadAll(io.LimitReader(x.Request.BodyReader(), sideeffect.MaxBody)) // it has been read once
+	return sideeffect.IsHeartbeat(sideeffect.Request{Method: x.Request.Method, URL: x.Request.URL, Body: body})
 }
