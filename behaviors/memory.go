@@ -20,8 +20,9 @@ type Memory interface {
 	Attribute(keys, found []string)
 	// Standing returns the page's.
 	Standing() Standing
-	// Novelty says of the requests since the last Attribute whether any brought what no other page had, and whether any brought data.
-	Novelty() (novel, data bool)
+	// Novelty says of the requests since the last Attribute whether any brought what no other page had,
+	// and whether a control on another page has asked for the same data.
+	Novelty() (novel, repeated bool)
 }
 
 // A Standing says how long a page's controls are tried while they load nothing.
@@ -35,6 +36,9 @@ const (
 
 	VariantPage Standing = "variant" // and it shows no text or picture that other pages have not
 )
+
+// IsMinor reports whether the page's site does not want it indexed. Its controls are not followed to their end.
+func (s Standing) IsMinor() bool { return s == MinorPage || s == VariantPage }
 
 // attribution is what is still to be told to a Memory.
 type attribution struct {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/copal-archive/copal/behaviors"
-	"github.com/copal-archive/copal/capture/internal/facts"
 	"github.com/copal-archive/copal/internal/classify/sitefacts"
 	"github.com/copal-archive/copal/internal/net/recorder"
 )
@@ -50,13 +49,13 @@ func (r *rendering) explore(ctx context.Context) error {
 	}
 	target := strings.TrimPrefix(r.url.String(), r.url.Origin())
 	standing := r.standing()
-	isMinor := standing == behaviors.MinorPage || standing == behaviors.VariantPage
-	triesAll := sitefacts.IsSpotCheck(target) && !isMinor || r.request.Urgent
-	controls := facts.NewControls(r.knownFacts(), r.recording, standing, triesAll) // read only now, since other pages may have ended meanwhile
+	triesAll := sitefacts.IsSpotCheck(target) && !standing.IsMinor() || r.request.Urgent
+	siteFacts := r.knownFacts() // read only now, since other pages may have ended meanwhile
+	controls := r.facts.NewControls(siteFacts, r.recording, standing, triesAll)
 	r.explorer.Remember(controls)
 	err := r.explorer.Explore(ctx)
 
-	if isMinor { // whose controls were not followed to their end
+	if standing.IsMinor() {
 		return err
 	}
 	finished := err == nil && len(r.explorer.Report().Limits) == 0

@@ -115,19 +115,23 @@ func TestAPageThatRestatesOthersTriesOnlyItsButtons(t *testing.T) {
 
 func TestALinkInAKnownLightboxIsPassedOver(t *testing.T) {
 	t.Parallel()
-	lightbox := func(title string) string {
+	lightbox := func(title, photos string) string {
 		return doctype + fmt.Sprintf(`<title>%s</title><button id=open>Enlarge %[1]s</button><div id=box></div><script>
 			document.getElementById("open").onclick = async () => {
-				await fetch("/caption?moth");
+				for (const photo of [%s]) await fetch("/caption?" + photo);
 				box.innerHTML = "<a href=/file>Sizes</a>";
-				box.firstChild.onclick = (event) => { event.preventDefault(); fetch("/si" + "zes", { cache: "no-store" }) } }</script>`, title)
+				box.firstChild.onclick = (event) => { event.preventDefault(); fetch("/si" + "zes", { cache: "no-store" }) } }</script>`, title, photos)
 	}
-	site := fixture.Serve(t, fixture.Files{"/a": lightbox("A"), "/b": lightbox("B"), "/caption": echoQuery, "/sizes": echoQuery})
+	site := fixture.Serve(t, fixture.Files{
+		"/a": lightbox("A", `"moth", "fern"`), "/b": lightbox("B", `"moth", "fern"`), "/c": lightbox("C", `"fern"`),
+		"/caption": echoQuery, "/sizes": echoQuery,
+	})
 	b := newTestCapturer(t, Options{Mode: Browser})
-	b.found(t, site, "/a")
-	first := site.Hits("/sizes")
-	b.found(t, site, "/b")
-	if first == 0 || site.Hits("/sizes") != first {
-		t.Errorf("the sizes were asked for %d times on the first page, and %d in all", first, site.Hits("/sizes"))
+	for _, page := range []string{"/a", "/b", "/c"} { // whose photo /a has only loaded ahead
+		before := site.Hits("/sizes")
+		b.found(t, site, page)
+		if asked := site.Hits("/sizes") > before; asked != (page != "/b") {
+			t.Errorf("%s: the sizes were asked for: %t", page, asked)
+		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/copal-archive/copal/behaviors"
 	"github.com/copal-archive/copal/internal/classify/sitefacts"
 	"github.com/copal-archive/copal/internal/net/recorder"
+	"github.com/copal-archive/copal/internal/replay/lookup"
 )
 
 // A Describer returns what an exchange adds to the effect of the control that caused it, if anything.
@@ -18,6 +19,7 @@ type Describer func(*recorder.Exchange) (effect string, sure bool)
 // Controls follows what the controls of one page bring, and compares it with other pages. It implements behaviors.Memory.
 type Controls struct {
 	known     *sitefacts.Controls
+	cache     *Cache
 	standing  behaviors.Standing
 	spotCheck bool
 	recording *recorder.Recording
@@ -32,9 +34,10 @@ type effects struct {
 }
 
 // NewControls begins a page's exploring, with its site's facts. In a spot check, no control is skipped.
-func NewControls(siteFacts []string, recording *recorder.Recording, standing behaviors.Standing, spotCheck bool) *Controls {
+func (c *Cache) NewControls(siteFacts []string, recording *recorder.Recording, standing behaviors.Standing, spotCheck bool) *Controls {
 	return &Controls{
-		known: sitefacts.ReadControls(siteFacts), standing: standing, spotCheck: spotCheck, recording: recording, effects: map[string]*effects{},
+		known: sitefacts.ReadControls(siteFacts), cache: c, standing: standing, spotCheck: spotCheck,
+		recording: recording, effects: map[string]*effects{},
 	}
 }
 
@@ -42,14 +45,23 @@ func NewControls(siteFacts []string, recording *recorder.Recording, standing beh
 func (c *Controls) Standing() behaviors.Standing { return c.standing }
 
 // Novelty implements behaviors.Memory.
-func (c *Controls) Novelty() (novel, data bool) {
+func (c *Controls) Novelty() (novel, repeated bool) {
+	var data []string
 	for _, x := range c.recording.Exchanges(c.counted) {
-		if state := x.State(); !state.Own && state.Kind != recorder.Beacon && !state.Decision.HoldBack && !isEmpty(x) {
-			novel = novel || state.Entry == nil || !state.Shared && state.Entry.Type != "revisit"
-			data = data || state.Kind == recorder.Data
+		state := x.State()
+		if state.Own || state.Kind == recorder.Beacon || state.Decision.HoldBack || isEmpty(x) {
+			continue
+		}
+		novel = novel || state.Entry == nil || !state.Shared && state.Entry.Type != "revisit"
+		if state.Kind == recorder.Data {
+			data = append(data, lookup.WithoutCacheBusters(x.Request.URL.String()))
 		}
 	}
-	return novel, data
+	if len(data) == 0 || c.standing.IsMinor() {
+		return novel, len(data) > 0
+	}
+	// That other pages have the data is not enough: a viewer may have loaded a picture ahead, and never have shown it.
+	return novel, c.cache.addRequests(data)
 }
 
 // isEmpty reports whether a response has no body, as that of a poll for news has.

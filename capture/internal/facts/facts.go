@@ -2,6 +2,9 @@
 package facts
 
 import (
+	"hash/maphash"
+	"slices"
+	"strings"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -9,18 +12,33 @@ import (
 	"github.com/copal-archive/copal/internal/classify/sitefacts"
 )
 
-const maxSites = 2000
+const (
+	maxSites   = 2000
+	maxActions = 20_000
+)
+
+var requestsSeed = maphash.MakeSeed()
 
 // A Cache holds what pages have shown of their sites, for the captures that no crawl hands it to.
 type Cache struct {
 	mu     sync.Mutex
 	bySite *lru.Cache[string, *sitefacts.Set]
+
+	actions *lru.Cache[uint64, struct{}] // a hash of the requests for data that each one made
 }
 
 // NewCache returns an empty one.
 func NewCache() *Cache {
 	bySite, _ := lru.New[string, *sitefacts.Set](maxSites) // fails only for a size below 1
-	return &Cache{bySite: bySite}
+	actions, _ := lru.New[uint64, struct{}](maxActions)
+	return &Cache{bySite: bySite, actions: actions}
+}
+
+// addRequests takes in the URLs that one action asked for, and reports whether an earlier one asked for just the same.
+func (c *Cache) addRequests(urls []string) (repeated bool) {
+	all := strings.Join(slices.Compact(slices.Sorted(slices.Values(urls))), "\n")
+	repeated, _ = c.actions.ContainsOrAdd(maphash.String(requestsSeed, all), struct{}{})
+	return repeated
 }
 
 // Of returns a site's facts. The caller must not change them.
