@@ -135,3 +135,18 @@ func TestALinkInAKnownLightboxIsPassedOver(t *testing.T) {
 		}
 	}
 }
+
+func TestAViewerIsOpenedAgainForWhatItsFullScreenHid(t *testing.T) {
+	t.Parallel()
+	site := fixture.Serve(t, fixture.Files{"/sizes": "Sizes", "/": doctype + `<button id=thumb>Moth</button>
+		<div id=viewer hidden><button id=full>Full screen</button><p><span><button id=sizes role=tab>Sizes</button></span></div><script>
+		const show = (open) => { viewer.hidden = !open; thumb.hidden = open; sizes.hidden = false };
+		thumb.onclick = () => { history.pushState(null, "", "#moth"); show(true) };
+		onpopstate = () => show(Boolean(location.hash));
+		full.onclick = () => { sizes.hidden = true; full.remove() };
+		sizes.onclick = () => fetch("/si" + "zes")</script>`})
+	newTestCapturer(t, Options{Mode: Browser}).found(t, site, "/")
+	if site.Hits("/sizes") == 0 {
+		t.Error("the sizes were not asked for")
+	}
+}

@@ -88,8 +88,9 @@ function restoreControl(lost) {
   if ((lost.controlType === "guess" || lost.verb !== "click") && !lost.group.productive) return;
   if (lost.controlType === "link" && lost.isGuess && linksArePlain()) return;
   if (isNotWorthReturning(lost)) return;
-  const back = lost.isGoneFromView ? undefined : goBackFor(lost);
+  let back = lost.isGoneFromView ? undefined : goBackFor(lost);
   const reopener = back || isOnOtherPage() ? undefined : reopenerOf(lost);
+  if (!back && !reopener && lost.uses === 0 && lost.opener) back = goBackFor(lost.opener); // as from a viewer's full screen
   if (lost.opener && (back || reopener)) returnsSinceNovel++;
   if (!reopener) return back;
   const { action, used } = planAction({ ...reopener, uses: reopener.uses + reopener.reopenings - 1 });
