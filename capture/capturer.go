@@ -40,6 +40,7 @@ type Capturer struct {
 	robots           *robotsrules.Cache
 	novelty          novelty.Meter
 	parsed           *resources.ParseCache
+	pagePaths        *resources.PagePaths
 	facts            *facts.Cache
 	sessions         login.SessionChecker
 	credentialHeader bool     // the operator has given one
@@ -60,7 +61,8 @@ func (c *Capturer) OpenSharingBrowser(ctx context.Context, dir string, options O
 	}
 	opened := &Capturer{
 		options: options, pool: c.pool, identity: c.identity, borrowed: c.pool != nil,
-		parsed: resources.NewParseCache(), router: automode.New(), robots: robotsrules.NewCache(), facts: facts.NewCache(),
+		parsed: resources.NewParseCache(), pagePaths: resources.NewPagePaths(),
+		router: automode.New(), robots: robotsrules.NewCache(), facts: facts.NewCache(),
 	}
 	if err := opened.open(ctx, dir); err != nil {
 		return nil, errors.Join(err, opened.Close())

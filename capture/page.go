@@ -113,7 +113,7 @@ func (p *pageCapture) startRecording(ctx context.Context, settings recorder.Page
 	p.shim = flash.NewShim(p.recording)
 	o, r, capturedAt := &p.options, &p.request, p.source.capturedAt()
 	p.fetcher = resources.NewFetcher(ctx, resources.Options{
-		URL: p.url, Recording: p.recording, Guard: p.guard, Shim: p.shim, Log: &p.log, Cache: p.parsed,
+		URL: p.url, Recording: p.recording, Guard: p.guard, Shim: p.shim, Log: &p.log, Cache: p.parsed, PagePaths: p.pagePaths,
 		NoLinkedFiles: o.NoLinkedFiles, NoMedia: o.Media == NoMedia, AllMedia: o.Media == AllMedia,
 		MaxMedia: o.MaxMedia, LiveTime: o.LiveTime, MaxTiles: o.MaxTiles, CapturedAt: capturedAt, FollowsLinks: !r.Alone && p.source.isLive(),
 		WantsShape: o.Mode == Auto && p.source.isLive(), WantsFeeds: r.Sitemaps, IsFeed: r.Index, ChangesSince: r.ChangesSince,

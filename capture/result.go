@@ -84,9 +84,9 @@ func (p *pageCapture) describeFeed(r *Result) {
 // isContent reports whether x brought an image or a file that the collection did not have.
 func isContent(x, main *recorder.Exchange) bool {
 	state := x.State()
-	isFile := x == main && state.Response.Header.MediaType() != "text/html"
-	return state.Entry.Type == "response" && state.Response.Status == http.StatusOK &&
-		(isFile || state.Kind == recorder.Image || state.Kind == recorder.Media || state.Kind == recorder.File)
+	isPage := state.Response.Header.MediaType() == "text/html" // though a link to it may look like a file's
+	return state.Entry.Type == "response" && state.Response.Status == http.StatusOK && !isPage &&
+		(x == main || state.Kind == recorder.Image || state.Kind == recorder.Media || state.Kind == recorder.File)
 }
 
 func isThrottling(x *recorder.Exchange) bool {

@@ -27,6 +27,7 @@ type Options struct {
 	Shim      *flash.Shim
 	Log       *pagelog.Log
 	Cache     *ParseCache
+	PagePaths *PagePaths
 
 	NoLinkedFiles     bool
 	NoMedia, AllMedia bool
@@ -142,6 +143,9 @@ func (f *Fetcher) read(x *recorder.Exchange, why Reason) {
 		return
 	}
 	f.readFileLinks(x, why)
+	if why.Role == LinkedFile {
+		f.PagePaths.note(x)
+	}
 	if why.Role == LinkedFile && why.Kind != extract.Plugin {
 		return
 	}

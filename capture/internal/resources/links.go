@@ -72,6 +72,9 @@ func (f *Fetcher) followLink(ref extract.Ref, why Reason) {
 	if f.NoLinkedFiles || !isFile && !ref.Download || why.afterRefresh || inAdvertisement {
 		return
 	}
+	if f.FollowsLinks && !ref.Download && f.PagePaths.has(ref.URL) {
+		return
+	}
 	if len(f.pageLinks.files) == maxLinkedFiles {
 		f.Log.Note(fmt.Sprintf("Only the first %d linked files were fetched; a crawl takes the rest.", maxLinkedFiles))
 		return
