@@ -30,7 +30,8 @@ func (c *Capturer) Capture(ctx context.Context, r Request) (*Result, error) {
 	p.result.Resource = r.Expect == ExpectAlternate || r.Expect == ExpectNoPage // until it answers otherwise
 	defer p.reportSample()                                                      // other pages wait for it, also if this one is abandoned
 	_, err = p.run(ctx, recorder.Page{Decide: p.guard.Decide},
-		p.identifyResource, p.readRepository, p.readLinksAhead, p.route, p.render, p.checkSession, p.followForms, p.findSitemaps)
+		p.identifyResource, p.readRepository, p.readLinksAhead, p.route, p.readChoices, p.render,
+		p.checkSession, p.followForms, p.findSitemaps)
 	if err != nil {
 		return nil, err
 	}

@@ -22,6 +22,7 @@ type routing struct {
 	sample         *automode.Sample // if auto mode tries the page for its group
 	lookups        []string         // the selectors that its scripts looked for, if it is a sample
 	needsNoBrowser bool             // as a sample, it showed that the browser adds nothing
+	choiceForms    []extract.ChoiceForm
 }
 
 // route decides whether the page goes to the browser.
@@ -144,6 +145,7 @@ func (p *pageCapture) reportSample() {
 	if p.sample == nil {
 		return
 	}
+	p.learnChoices()
 	finished := p.page.Outcome != "" && p.page.Outcome != archive.Failed && len(p.log.PartialReasons) == 0
 	additions := append(automode.Additions(p.fetcher), p.formAdditions()...)
 	p.needsNoBrowser, p.result.Disproved = p.sample.Report(automode.Findings{Additions: additions, Lookups: p.lookups, Whole: finished})
