@@ -53,8 +53,7 @@ func (s *Session) perform(ctx context.Context, b behavior, frame *browser.Frame,
 	o.NewResources -= resourcesBefore
 	o.BlockedRequests -= blockedBefore
 	if o.NewResources > 0 && s.attribution.memory != nil {
-		novel, repeated := s.attribution.memory.Novelty()
-		o.Novel, o.Known = novel, repeated && !novel
+		o.Novelty = s.attribution.memory.Novelty()
 	}
 	entry := Action{Behavior: b.name, Verb: a.Verb, Target: a.Target, Control: a.ID}
 	if a.Verb != "scroll" {

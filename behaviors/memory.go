@@ -20,9 +20,15 @@ type Memory interface {
 	Attribute(keys, found []string)
 	// Standing returns the page's.
 	Standing() Standing
-	// Novelty says of the requests since the last Attribute whether any brought what no other page had,
-	// and whether a control on another page has asked for the same data.
-	Novelty() (novel, repeated bool)
+	// Novelty compares the requests since the last Attribute with those of other pages.
+	Novelty() Novelty
+}
+
+// A Novelty says how new to the crawl an action's requests are.
+type Novelty struct {
+	Novel    bool `json:"novel"`    // one brought what no other page had
+	Known    bool `json:"known"`    // none did, and an action on another page asked for the same data
+	Repeated bool `json:"repeated"` // none did, none is for a picture, and an action on another page made just these
 }
 
 // A Standing says how long a page's controls are tried while they load nothing.

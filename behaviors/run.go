@@ -38,8 +38,7 @@ type outcome struct {
 	Links           int  `json:"links"`
 	Skipped         bool `json:"skipped"` // the action was not performed
 	Stored          bool `json:"stored"`  // it stored a choice of the reader's
-	Known           bool `json:"known"`   // it loaded data, and other pages of the crawl have loaded all that it did
-	Novel           bool `json:"novel"`   // it loaded something that no other page has
+	Novelty
 }
 
 // dryActions is how many actions in a row must have loaded nothing, for a page to be finished when its time ends.

@@ -150,3 +150,25 @@ func TestAViewerIsOpenedAgainForWhatItsFullScreenHid(t *testing.T) {
 		t.Error("the sizes were not asked for")
 	}
 }
+
+func TestASitesTreeIsNotUnfoldedOnEveryPage(t *testing.T) {
+	t.Parallel()
+	page := func(own int) string {
+		return doctype + fmt.Sprintf(`<ul id=tree></ul><ul id=photos></ul><script>
+			const add = (list, label, load) => list.appendChild(document.createElement("li")).append(
+				Object.assign(document.createElement("button"), { innerText: label, onclick: load }));
+			for (let n = 0; n < 40; n++) add(tree, "+", (event) => fetch("/branch?" + n).then(() =>
+				event.target.replaceWith(Object.assign(document.createElement("a"), { href: "/topic" + n, innerText: "Topic" }))));
+			photos.className = "photos";
+			for (let n = 0; n < 15; n++) add(photos, "Photo " + n, () => { new Image().src = "/photo" + (n < 14 ? n : "-own%d") + ".png" })
+			</script>`, own)
+	}
+	site := fixture.Serve(t, fixture.Files{"/a": page(1), "/b": page(2), "/branch": echoQuery})
+	b := newTestCapturer(t, Options{Mode: Browser})
+	b.found(t, site, "/a")
+	first := site.Hits("/branch")
+	b.found(t, site, "/b")
+	if second := site.Hits("/branch") - first; first < 40 || second > 20 || site.Hits("/photo-own2.png") == 0 {
+		t.Errorf("%d branches on the first page, %d on the second; %d requests for its own photo", first, second, site.Hits("/photo-own2.png"))
+	}
+}

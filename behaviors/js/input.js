@@ -28,6 +28,7 @@
  * @property {boolean} [stored]
  * @property {boolean} [novel]
  * @property {boolean} [known]
+ * @property {boolean} [repeated]
  */
 
 /**

@@ -4,6 +4,7 @@
 let patience = Infinity;
 let usesSinceNovel = 0;
 let returnsSinceNovel = 0; // steps back, and controls used again, in order to reach one that is gone
+let repeatsSinceNovel = 0; // actions that loaded just what an action on another page did
 let hasLoadedNovel = false;
 let isVariantPage = false;
 
@@ -11,6 +12,9 @@ const leastPatience = 3;
 const weakPatience = 5; // with hovers, guesses and twins of a control that was tried
 const isLaterPage = () => patience !== Infinity;
 const isMinorPage = () => patience === leastPatience;
+const maxRepeats = 4; // after which the page seems to have another's controls, such as a tree of the site's pages
+/** Reports whether only what is new to the crawl counts as a yield, and not all that is new to the page. */
+const countsOnlyNovel = () => isMinorPage() || (isLaterPage() && repeatsSinceNovel >= maxRepeats);
 
 /** @param {"seed" | "later" | "minor" | "variant"} standing see Standing in memory.go */
 function setStanding(standing) {
@@ -111,9 +115,11 @@ const isThumbnail = (element) => element.matches("img") || (!element.textContent
  * @param {Outcome} outcome
  */
 function weighed(outcome) {
-  if (outcome.novel) usesSinceNovel = returnsSinceNovel = 0;
+  if (outcome.novel) usesSinceNovel = returnsSinceNovel = repeatsSinceNovel = 0;
+  if (outcome.repeated) repeatsSinceNovel++;
   hasLoadedNovel ||= Boolean(outcome.novel);
-  return isMinorPage() && !outcome.novel ? { ...outcome, newResources: 0 } : outcome;
+  const isKnown = isMinorPage() ? !outcome.novel : countsOnlyNovel() && outcome.repeated;
+  return isKnown ? { ...outcome, newResources: 0 } : outcome;
 }
 
 /**

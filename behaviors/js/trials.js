@@ -41,7 +41,7 @@ function evaluateTrial({ control, outcome, links, height, path, state = 0, chang
   const { group, controlType, element } = control;
   const showedLinks = (outcome.links > 0 && !control.isLink) || linksSeen > links; // where a link leads is known already
   const extendsList = saysMore(control.label) && !isInViewer(control);
-  const foundLinks = showedLinks && (!isMinorPage() || extendsList || outcome.newResources > 0);
+  const foundLinks = showedLinks && (!countsOnlyNovel() || extendsList || outcome.newResources > 0);
   const loadedNew = outcome.newResources > 0 || foundLinks;
   const isNewState = state !== 0 && !control.states.has(state);
   control.states.add(state);

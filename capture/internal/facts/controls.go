@@ -9,7 +9,6 @@ import (
 	"github.com/copal-archive/copal/behaviors"
 	"github.com/copal-archive/copal/internal/classify/sitefacts"
 	"github.com/copal-archive/copal/internal/net/recorder"
-	"github.com/copal-archive/copal/internal/replay/lookup"
 )
 
 // A Describer returns what an exchange adds to the effect of the control that caused it, if anything.
@@ -43,32 +42,6 @@ func (c *Cache) NewControls(siteFacts []string, recording *recorder.Recording, s
 
 // Standing implements behaviors.Memory.
 func (c *Controls) Standing() behaviors.Standing { return c.standing }
-
-// Novelty implements behaviors.Memory.
-func (c *Controls) Novelty() (novel, repeated bool) {
-	var data []string
-	for _, x := range c.recording.Exchanges(c.counted) {
-		state := x.State()
-		if state.Own || state.Kind == recorder.Beacon || state.Decision.HoldBack || isEmpty(x) {
-			continue
-		}
-		novel = novel || state.Entry == nil || !state.Shared && state.Entry.Type != "revisit"
-		if state.Kind == recorder.Data {
-			data = append(data, lookup.WithoutCacheBusters(x.Request.URL.String()))
-		}
-	}
-	if len(data) == 0 || c.standing.IsMinor() {
-		return novel, len(data) > 0
-	}
-	// That other pages have the data is not enough: a viewer may have loaded a picture ahead, and never have shown it.
-	return novel, c.cache.addRequests(data)
-}
-
-// isEmpty reports whether a response has no body, as that of a poll for news has.
-func isEmpty(x *recorder.Exchange) bool {
-	response := x.State().Response
-	return response != nil && response.Framing(x.Request.Method) == 0
-}
 
 // Shared implements behaviors.Memory.
 func (c *Controls) Shared() map[string]bool {

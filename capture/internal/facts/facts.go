@@ -24,7 +24,7 @@ type Cache struct {
 	mu     sync.Mutex
 	bySite *lru.Cache[string, *sitefacts.Set]
 
-	actions *lru.Cache[uint64, struct{}] // a hash of the requests for data that each one made
+	actions *lru.Cache[uint64, struct{}] // a hash of the requests that each one made
 }
 
 // NewCache returns an empty one.
@@ -34,9 +34,12 @@ func NewCache() *Cache {
 	return &Cache{bySite: bySite, actions: actions}
 }
 
-// addRequests takes in the URLs that one action asked for, and reports whether an earlier one asked for just the same.
-func (c *Cache) addRequests(urls []string) (repeated bool) {
-	all := strings.Join(slices.Compact(slices.Sorted(slices.Values(urls))), "\n")
+// addRequests takes in the URLs of some kind that one action asked for, and reports whether an earlier one asked for just the same.
+func (c *Cache) addRequests(kind string, urls []string) (repeated bool) {
+	if len(urls) == 0 {
+		return false
+	}
+	all := kind + strings.Join(slices.Compact(slices.Sorted(slices.Values(urls))), "\n")
 	repeated, _ = c.actions.ContainsOrAdd(maphash.String(requestsSeed, all), struct{}{})
 	return repeated
 }
