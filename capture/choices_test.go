@@ -43,7 +43,8 @@ func TestALinkThatOnlyLooksLikeAFileIsLeftToTheCrawl(t *testing.T) {
 	b := newTestCapturer(t, Options{Mode: Classic})
 	for n := range 6 {
 		result, err := b.capturer.Capture(t.Context(), Request{URL: site.URL(fmt.Sprint("/commit?", n))})
-		if err != nil || !slices.Equal(result.Links, []string{site.URL(fmt.Sprint("/tree/notes.txt?", n))}) || result.OwnContent >= 2*fileNovelty {
+		links := []string{site.URL(fmt.Sprint("/tree/notes.txt?", n))}
+		if err != nil || !slices.Equal(result.Links, links) || result.OwnContent >= 2*fileNovelty {
 			t.Fatalf("commit %d: %v, %+v", n, err, result)
 		}
 	}
