@@ -116,7 +116,10 @@ func TestAResumeTriesAgainWhatMayHavePassed(t *testing.T) {
 	u.run(exitIncomplete, args...).says("Trying 2 URLs again", "4 pages: 3 complete, 1 blocked.")
 	u.run(exitOK, append(args, "--try-again", "all")...).says("4 pages: 4 complete.")
 	u.run(exitOK, "report", "out").says("4 pages: 4 complete.")
-	wantHits(t, site, 1, "/")
+	// The site's own count may have a probe in it, if a failure came while other pages were queued.
+	if requests := fixture.Open(t, u.path("out")).Records("request", site.URL("/")); len(requests) != 1 {
+		t.Errorf("the home page was captured %d times", len(requests))
+	}
 }
 
 func TestALooserSettingReopensJustWhatItKeptOut(t *testing.T) {
