@@ -24,20 +24,14 @@ func (p *pageCapture) readChoices(ctx context.Context) error {
 	}
 	shape, facts := p.fetcher.Parse(ctx, p.main).Shape, p.knownFacts()
 	isOnPage := func(fact string) bool {
-		kind, list, _ := strings.Cut(fact, " ")
-		return (kind+" " == choiceFact || kind+" " == buttonFact) && shape.Attributes["name"][list]
+		_, list, _ := strings.Cut(fact, " ")
+		return shape.Attributes["name"][list] && (fact == choiceFact+list || fact == buttonFact+list)
 	}
 	wantsLinks := p.page.Route == string(Classic) && slices.ContainsFunc(facts, isOnPage)
 	if !shape.Attributes[""]["select"] || p.sample == nil && !wantsLinks {
 		return nil
 	}
-	body, err := p.main.Body(ctx)
-	if err != nil {
-		return nil // Parse has said so
-	}
-	defer body.Close()
-	source := extract.Source{URL: p.main.Request.URL, ContentType: p.main.State().Response.Header.Get("Content-Type")}
-	p.choiceForms, _ = extract.ChoiceForms(body, source) // and of a body that breaks off
+	p.choiceForms = readForms(ctx, p.main, extract.ChoiceForms)
 	if wantsLinks {
 		p.fetcher.AddFound(behaviors.Report{Links: linksOfChoices(p.choiceForms, facts)})
 	}

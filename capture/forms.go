@@ -3,6 +3,7 @@ package capture
 import (
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/copal-archive/copal/internal/classify/sideeffect"
 	"github.com/copal-archive/copal/internal/format/extract"
 	"github.com/copal-archive/copal/internal/net/formurl"
+	"github.com/copal-archive/copal/internal/net/recorder"
 	"github.com/copal-archive/copal/internal/net/weburl"
 )
 
@@ -60,13 +62,17 @@ func (p *pageCapture) markupForms(ctx context.Context) []extract.PostForm {
 	if !p.fetcher.Parse(ctx, p.main).HasPostButtons() {
 		return nil
 	}
-	body, err := p.main.Body(ctx)
+	return readForms(ctx, p.main, extract.PostForms)
+}
+
+// readForms reads a page's body again. The first reading has reported one that cannot be read, or that breaks off.
+func readForms[Form any](ctx context.Context, page *recorder.Exchange, read func(io.Reader, extract.Source) ([]Form, error)) []Form {
+	body, err := page.Body(ctx)
 	if err != nil {
-		return nil // Parse has said so
+		return nil
 	}
 	defer body.Close()
-	source := extract.Source{URL: p.main.Request.URL, ContentType: p.main.State().Response.Header.Get("Content-Type")}
-	found, _ := extract.PostForms(body, source) // and of a body that breaks off
+	found, _ := read(body, extract.Source{URL: page.Request.URL, ContentType: page.State().Response.Header.Get("Content-Type")})
 	return found
 }
 

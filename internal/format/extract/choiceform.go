@@ -23,11 +23,7 @@ type ChoiceForm struct {
 
 // ChoiceForms returns those of a page.
 func ChoiceForms(page io.Reader, src Source) (found []ChoiceForm, err error) {
-	in := &input{source: page, left: maxBytes}
-	defer in.buffer()()
-	charset := htmlEncoding(in.preview(), src.ContentType)
-	text, _ := decode(in, charset, src, newCollector())
-	root, err := html.Parse(text)
+	root, charset, err := parseTree(page, src)
 	if err != nil {
 		return nil, err
 	}

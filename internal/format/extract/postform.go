@@ -80,11 +80,7 @@ func (f *PostForm) Body() string {
 
 // PostForms returns the ways in which a reader can send a page's forms by POST without typing: by each button, with each choice.
 func PostForms(page io.Reader, src Source) ([]PostForm, error) {
-	in := &input{source: page, left: maxBytes}
-	defer in.buffer()()
-	charset := htmlEncoding(in.preview(), src.ContentType)
-	text, _ := decode(in, charset, src, newCollector())
-	root, err := html.Parse(text)
+	root, charset, err := parseTree(page, src)
 	if err != nil {
 		return nil, err
 	}
@@ -115,6 +111,15 @@ func PostForms(page io.Reader, src Source) ([]PostForm, error) {
 		}
 	}
 	return found, nil
+}
+
+func parseTree(page io.Reader, src Source) (root *html.Node, charset string, err error) {
+	in := &input{source: page, left: maxBytes}
+	defer in.buffer()()
+	charset = htmlEncoding(in.preview(), src.ContentType)
+	text, _ := decode(in, charset, src, newCollector())
+	root, err = html.Parse(text)
+	return root, charset, err
 }
 
 func baseOf(root *html.Node, page *weburl.URL) *weburl.URL {
